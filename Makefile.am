@@ -8,6 +8,7 @@ bin_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
 lib_LTLIBRARIES =
+noinst_LTLIBRARIES =
 dist_man_MANS =
 TESTS =
 TEST_EXTENSIONS = .sh
@@ -22,13 +23,11 @@ pkginclude_HEADERS =
 
 # The core is the clock and sync.
 core_sources =
-include src/os/local.mk
-include src/counter/local.mk
 include src/clock/local.mk
 include src/sync/local.mk
 
 if EMBEDDED
-noinst_LTLIBRARIES = libwtime-embedded.la
+noinst_LTLIBRARIES += libwtime-embedded.la
 libwtime_embedded_la_SOURCES = $(core_sources)
 else
 
@@ -49,14 +48,22 @@ libwtime_la_LDFLAGS += -Wl,--version-script=$(srcdir)/src/libwtime.map
 endif
 pkgconfig_DATA += wtime.pc
 include_HEADERS = include/wtime.h
-pkginclude_HEADERS += include/wtime/info.h include/wtime/sync.h
+pkginclude_HEADERS += include/wtime/chrono.hpp include/wtime/info.h include/wtime/mpid.h \
+	include/wtime/mpl.h include/wtime/profile.h include/wtime/scope.h include/wtime/stopwatch.h \
+	include/wtime/sync.h include/wtime/usage.h
+if MPI
+pkginclude_HEADERS += include/wtime/mpi.h
+endif
 nodist_pkginclude_HEADERS = include/wtime/config.h
 
-include src/measure/local.mk
-include src/preload/local.mk
+include src/usage/local.mk
+include src/profile/local.mk
+include src/report/local.mk
 include src/mpi/local.mk
-include src/fortran/local.mk
-include src/cmake/local.mk
+include src/interpose/local.mk
+include src/bindings/fortran/local.mk
+include src/bindings/cmake/local.mk
+include src/bindings/mpich/local.mk
 include src/tools/local.mk
 include doc/local.mk
 include test/local.mk

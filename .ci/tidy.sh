@@ -17,7 +17,7 @@ status=0
 [ $# -gt 0 ] || set -- $(git ls-files '*.c' '*.cc' '*.cpp')
 for file; do
     # Its system headers are not on Debian; the cross matrix compiles it.
-    [ "$file" != src/os/elapsed_bsd.c ] || continue
+    [ "$file" != src/usage/elapsed_bsd.c ] || continue
     # shellcheck disable=SC2046 # a list of flags
     said=$(clang-tidy --quiet "$file" -- -Iinclude -Isrc -Itest -Ibuild/include -Ibuild/src \
         $(flags_for "$file") 2>&1) || {

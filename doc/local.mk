@@ -1,7 +1,19 @@
-dist_man_MANS += doc/man/wtime.3 doc/man/wtime_info.3 doc/man/wtime_sync.3 doc/man/wtime-info.1 \
-	doc/man/wtime-run.1
-EXTRA_DIST += doc/clock.md doc/faults.md doc/speed.md doc/drop-in.md doc/embedding.md \
-	doc/building.md doc/examples/pingpong.c
+dist_man_MANS += doc/man/wtime-info.1 doc/man/wtime-run.1 doc/man/wtime.3 doc/man/wtime_chrono.3 \
+	doc/man/wtime_info.3 doc/man/wtime_mod.3 doc/man/wtime_mpid.3 doc/man/wtime_mpl.3 \
+	doc/man/wtime_profile.3 doc/man/wtime_scope.3 doc/man/wtime_stopwatch.3 doc/man/wtime_sync.3 \
+	doc/man/wtime_usage.3
+if MPI
+dist_man_MANS += doc/man/wtime-sync.1 doc/man/wtime_mpi.3
+endif
+
+EXTRA_DIST += doc/building.md
+EXTRA_DIST += doc/clock.md doc/faults.md doc/speed.md
+EXTRA_DIST += doc/drop-in.md doc/examples/pingpong.c
+EXTRA_DIST += doc/embedding.md doc/mpich.md
+EXTRA_DIST += doc/languages.md
+EXTRA_DIST += doc/measuring.md doc/measuring.png doc/examples/profile_heat.c
+EXTRA_DIST += doc/platforms.md doc/porting.md
+EXTRA_DIST += doc/sync.md doc/sync.svg doc/examples/collective.c
 
 # So that `man wtime_now` works: a link for each other name in a page's NAME section.
 man_aliases = $(AWK) 'FNR == 1 { page = FILENAME; sub(/.*\//, "", page); naming = 1 } \

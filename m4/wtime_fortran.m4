@@ -53,7 +53,7 @@ AC_DEFUN([WTIME_FORTRAN], [
   AM_CONDITIONAL([FORTRAN], [test "$wtime_fortran" = yes])
   AS_IF([test "$wtime_fortran" = yes], [
     wtime_fortran="yes ($FC)"
-    AC_CONFIG_FILES([wtime-fortran.pc:src/fortran/wtime-fortran.pc.in])
-    AM_COND_IF([MPI], [AC_CONFIG_FILES([wtime-mpi-fortran.pc:src/fortran/wtime-mpi-fortran.pc.in])])
+    AC_CONFIG_FILES([wtime-fortran.pc:src/bindings/fortran/wtime-fortran.pc.in])
+    AM_COND_IF([MPI], [AC_CONFIG_FILES([wtime-mpi-fortran.pc:src/bindings/fortran/wtime-mpi-fortran.pc.in])])
   ])
 ])

@@ -1,6 +1,6 @@
 # WTIME_KINDS(ROW): the table of timer kinds, best first. It calls
 #   ROW(KIND, ALIASES, OS CLOCK, COUNTER, HOSTS, AUTO HOSTS, NEEDS)
-# OS CLOCK and COUNTER name headers in src/os and src/counter. HOSTS and AUTO HOSTS are patterns
+# OS CLOCK and COUNTER name headers in src/clock/os and counter. HOSTS and AUTO HOSTS are patterns
 # for $host: where the kind may be asked for, and where among those `auto` may pick it, which for
 # a counter is only where it has been run. NEEDS ends the sentence "it needs ...".
 AC_DEFUN([WTIME_KINDS], [
@@ -38,9 +38,9 @@ AC_DEFUN([WTIME_PROBE_PORT], [
   CPPFLAGS="$CPPFLAGS -I$srcdir/src"
   AC_LINK_IFELSE([AC_LANG_PROGRAM([[
 #include <stdatomic.h>
-#include "os/$1.h"
+#include "clock/os/$1.h"
 ]m4_if([$2], [none], [], [[
-#include "counter/$2.h"
+#include "clock/counter/$2.h"
 #include "clock/raise.h"
 uint64_t use_counter(void) { return counter_distrust() ? 0 : counter_read(); }
 ]])[
@@ -93,8 +93,8 @@ Kinds that work here:${wtime_usable:- none}])
   ])
 
   AC_SUBST([WTIME_KIND])
-  AC_DEFINE_UNQUOTED([WTIME_OS_HEADER], ["os/$wtime_os.h"], [The OS clock.])
+  AC_DEFINE_UNQUOTED([WTIME_OS_HEADER], ["clock/os/$wtime_os.h"], [The OS clock.])
   AS_IF([test "$wtime_counter" != none],
-    [AC_DEFINE_UNQUOTED([WTIME_COUNTER_HEADER], ["counter/$wtime_counter.h"], [The counter.])])
+    [AC_DEFINE_UNQUOTED([WTIME_COUNTER_HEADER], ["clock/counter/$wtime_counter.h"], [The counter.])])
   AM_CONDITIONAL([COUNTER], [test "$wtime_counter" != none])
 ])

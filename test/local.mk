@@ -10,13 +10,20 @@ EXTRA_DIST += test/need-packages.sh test/tap.sh test/expect.h test/suite.h test/
 test_cflags = $(AM_CFLAGS) $(PTHREAD_FLAGS) -I$(srcdir)/test
 check_cflags = $(test_cflags) $(CHECK_CFLAGS)
 
-include test/unit/local.mk
-include test/fault/local.mk
-include test/measure/local.mk
+# The programs that `make check-cross` builds and runs on every target.
+portable_tests =
+
+include test/clock/local.mk
+include test/usage/local.mk
+include test/profile/local.mk
+include test/report/local.mk
 include test/sync/local.mk
+include test/mpi/local.mk
+include test/interpose/local.mk
+include test/tools/local.mk
+include test/bindings/local.mk
 include test/cross/local.mk
 include test/install/local.mk
-include test/mpich/local.mk
 include test/embed/local.mk
 include test/abi/local.mk
 include test/bench/local.mk

@@ -6,3 +6,11 @@ core_sources += src/clock/direct.c
 endif
 core_sources += src/clock/reference.c src/clock/setting.c src/clock/sampler.c \
 	src/clock/resolution.c src/clock/info.c src/clock/clock.h src/clock/raise.h
+
+# The ports. Configure names one OS clock and at most one counter.
+EXTRA_DIST += src/clock/os/gethrtime.h src/clock/os/gettimeofday.h src/clock/os/mach.h \
+	src/clock/os/monotonic.h src/clock/os/monotonic_raw.h src/clock/os/posix_clock.h \
+	src/clock/os/qpc.h src/clock/os/scale.h
+EXTRA_DIST += src/clock/counter/aarch64.h src/clock/counter/ia64.h src/clock/counter/ppc64.h \
+	src/clock/counter/riscv64.h src/clock/counter/x86.h src/clock/counter/kernel.h \
+	src/clock/counter/kernel_linux.h src/clock/counter/kernel_windows.h

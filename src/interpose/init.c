@@ -8,8 +8,8 @@
 #include <unistd.h>
 
 #include "global.h"
-#include "preload/confirm.h"
-#include "preload/spellings.h"
+#include "confirm.h"
+#include "spellings.h"
 
 static struct outcome outcome;
 static atomic_bool is_synced;

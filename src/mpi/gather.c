@@ -1,7 +1,7 @@
 #include "private_config.h"
 
 #include "gather.h"
-#include "measure/output.h"
+#include "report/output.h"
 
 /* A part travels in pieces, and an empty one ends it. */
 enum { PIECE_BYTES = 16384, PIECE_TAG = 0 };

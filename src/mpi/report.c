@@ -1,8 +1,8 @@
 /* The profile summed over ranks, as text or JSON. */
 #include "private_config.h"
 
-#include "measure/filename.h"
-#include "measure/format.h"
+#include "report/filename.h"
+#include "report/format.h"
 #include "sum.h"
 
 static void put_row(FILE *file, const struct path_sum *path)

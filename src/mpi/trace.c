@@ -4,7 +4,7 @@
 #include <wtime/profile.h>
 
 #include "gather.h"
-#include "measure/format.h"
+#include "report/format.h"
 
 struct lane {
     struct spool *spool;

@@ -3,7 +3,7 @@
 
 #include "output.h"
 #include "report.h"
-#include "trace.h"
+#include "profile/trace.h"
 
 enum { DEFAULT_TRACE_LIMIT = 10000000 };
 

@@ -1,5 +1,3 @@
-EXTRA_DIST += doc/sync.md doc/sync.svg
-
 core_sources += src/sync/tree.c src/sync/link.c src/sync/link.h src/sync/samples.c \
 	src/sync/samples.h src/sync/estimate.c src/sync/fit.c src/sync/fit.h src/sync/model.c \
 	src/sync/model.h

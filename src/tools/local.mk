@@ -14,3 +14,12 @@ bin_PROGRAMS += wtime-run
 endif
 wtime_run_SOURCES = src/tools/run.c
 wtime_run_CPPFLAGS = $(AM_CPPFLAGS) -DLIBDIR='"$(libdir)"'
+
+if MPI
+bin_PROGRAMS += wtime-sync
+endif
+wtime_sync_SOURCES = src/tools/sync.c src/tools/sync_options.c src/tools/sync_options.h
+wtime_sync_CPPFLAGS = $(mpi_cppflags)
+wtime_sync_LDADD = $(mpi_libs)
+# Static in our own libraries only, so that it runs before any ldconfig.
+wtime_sync_LDFLAGS = -static

@@ -5,8 +5,8 @@
 #include <time.h>
 #include <wtime/mpi.h>
 
-#include "measure/format.h"
-#include "settings.h"
+#include "report/format.h"
+#include "sync_options.h"
 
 #define MAX_STEP_NS INT64_C(10000000000)
 

@@ -6,7 +6,7 @@
 #include <string.h>
 #include <strings.h>
 
-#include "settings.h"
+#include "sync_options.h"
 
 static const char USAGE[] =
     "Usage: mpiexec ... wtime-sync [OPTION]...\n"

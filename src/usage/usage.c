@@ -1,4 +1,4 @@
-/* The part of <wtime/usage.h> that is the same everywhere. The rest is in src/os. */
+/* The part of <wtime/usage.h> that is the same everywhere. The rest is in the other files of this folder. */
 #include "private_config.h"
 
 #include <wtime/usage.h>

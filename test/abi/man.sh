@@ -9,7 +9,7 @@ nothing_is_missing() {
     {
         sed -nE 's/^(WTIME_API|static inline) [^(]*[ *]([A-Za-z0-9_]*[a-z0-9])\(.*/\2/p' \
             "$top_srcdir"/include/wtime.h "$top_srcdir"/include/wtime/*.h
-        sed -n 's/^bin_PROGRAMS += //p' "$top_srcdir"/src/*/local.mk
+        sed -n 's/^bin_PROGRAMS += //p' "$top_srcdir"/src/tools/local.mk
     } | sort -u >public
     grep -x wtime_now public
     grep -x wtime-run public

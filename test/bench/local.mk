@@ -34,3 +34,45 @@ else
 bench-clock:
 	@echo "bench-clock skipped: timer kind $(WTIME_KIND) has no counter"
 endif
+
+EXTRA_PROGRAMS += test/bench/regions
+test_bench_regions_CFLAGS = $(test_cflags)
+test_bench_regions_LDADD = libwtime.la
+BENCHES += bench-regions
+PHONY += bench-regions
+bench-regions: test/bench/regions$(EXEEXT)
+	test/bench/regions$(EXEEXT)
+
+if COROUTINES
+BENCHES += bench-sync-scale
+endif
+if MPI
+if PRELOAD
+BENCHES += bench-sync
+endif
+endif
+PHONY += bench-sync bench-sync-scale
+EXTRA_PROGRAMS += test/bench/sync test/bench/sync_use test/bench/sync_scale
+EXTRA_DIST += test/bench/sync.sh test/bench/sync_plot.awk
+CLEANFILES += sync-pinned.txt sync-crowded.txt sync-tcp.txt
+
+skew_sources = test/mpi/skew.c test/mpi/skew.h test/bench/sync_median.h
+test_bench_sync_SOURCES = test/bench/sync.c $(skew_sources)
+test_bench_sync_CFLAGS = $(test_cflags) $(MPI_CPPFLAGS)
+test_bench_sync_LDADD = $(mpi_libs) $(DL_LIBS)
+test_bench_sync_LDFLAGS = -no-install
+test_bench_sync_use_SOURCES = test/bench/sync_use.c $(skew_sources)
+test_bench_sync_use_CFLAGS = $(test_bench_sync_CFLAGS)
+test_bench_sync_use_LDADD = $(test_bench_sync_LDADD)
+test_bench_sync_use_LDFLAGS = -no-install
+test_bench_sync_scale_SOURCES = test/bench/sync_scale.c $(network_sources)
+test_bench_sync_scale_CFLAGS = $(test_cflags)
+test_bench_sync_scale_LDADD = libwtime.la -lm
+
+SYNC_SETUPS = use pinned crowded tcp
+MPIEXEC = `echo '$(MPICC)' | sed 's/\(.*\)mpicc/\1mpiexec/'`
+bench-sync: all test/bench/sync$(EXEEXT) test/bench/sync_use$(EXEEXT)
+	@for setup in $(SYNC_SETUPS); do \
+		MPIEXEC="$(MPIEXEC)" $(SHELL) $(srcdir)/test/bench/sync.sh $$setup || exit; done
+bench-sync-scale: test/bench/sync_scale$(EXEEXT)
+	@test/bench/sync_scale

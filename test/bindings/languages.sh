@@ -6,7 +6,7 @@
 # shellcheck source=test/mpi/launch.sh
 . "$top_srcdir/test/mpi/launch.sh"
 
-here=$top_srcdir/test/install
+here=$top_srcdir/test/bindings
 # shellcheck source=test/install/wrappers.sh
 . "$here/wrappers.sh"
 

@@ -47,7 +47,7 @@ static clock_t fake_times(struct tms *unused)
 #undef gettimeofday
 #define gettimeofday fake_gettimeofday
 #define times fake_times
-#include "os/gettimeofday.h"
+#include "clock/os/gettimeofday.h"
 
 static int64_t highest_ns;
 

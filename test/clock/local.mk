@@ -1,20 +1,36 @@
 # The simulators compile the clock's source themselves, so they run whatever kind was configured.
-simulators = test/fault/scenarios test/fault/properties test/fault/interleavings
-simulator_headers = test/fault/machine.h test/fault/memory.h test/fault/sim_os.h \
-	test/fault/sim_counter.h
+simulators = test/clock/scenarios test/clock/properties test/clock/interleavings
+simulator_headers = test/clock/machine.h test/clock/memory.h test/clock/sim_os.h \
+	test/clock/sim_counter.h
 if !WINDOWS
-check_PROGRAMS += $(simulators) test/fault/stress
-TESTS += $(simulators) test/fault/stress test/fault/outside.sh
+check_PROGRAMS += $(simulators) test/clock/stress
+TESTS += $(simulators) test/clock/stress test/clock/outside.sh
 endif
-test_fault_scenarios_SOURCES = test/fault/scenarios.c $(simulator_headers)
-test_fault_scenarios_CFLAGS = $(test_cflags)
-test_fault_properties_CFLAGS = $(test_cflags)
-test_fault_interleavings_CFLAGS = $(test_cflags)
-test_fault_stress_CFLAGS = $(test_cflags)
-test_fault_stress_LDADD = libwtime.la
-EXTRA_DIST += test/fault/outside.sh test/fault/bad_clocks.c test/fault/user.c test/fault/trapped.c \
-	test/fault/linking.c test/fault/mutants.sh test/fault/mutants.txt
+test_clock_scenarios_SOURCES = test/clock/scenarios.c $(simulator_headers)
+test_clock_scenarios_CFLAGS = $(test_cflags)
+test_clock_properties_CFLAGS = $(test_cflags)
+test_clock_interleavings_CFLAGS = $(test_cflags)
+test_clock_stress_CFLAGS = $(test_cflags)
+test_clock_stress_LDADD = libwtime.la
+EXTRA_DIST += test/clock/outside.sh test/clock/bad_clocks.c test/clock/user.c test/clock/trapped.c \
+	test/clock/linking.c test/clock/mutants.sh test/clock/mutants.txt
 
 PHONY += check-mutants
 check-mutants:
-	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS=test/fault/mutants.sh check_PROGRAMS=
+	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS=test/clock/mutants.sh check_PROGRAMS=
+
+unit_tests = test/clock/span test/clock/sampler test/clock/gettimeofday
+if CHECK
+check_PROGRAMS += $(unit_tests)
+TESTS += $(unit_tests)
+else
+TESTS += test/clock/no_check.sh
+endif
+test_clock_span_CFLAGS = $(check_cflags)
+test_clock_span_LDADD = $(CHECK_LIBS)
+test_clock_sampler_CFLAGS = $(check_cflags)
+test_clock_sampler_LDADD = $(CHECK_LIBS)
+test_clock_gettimeofday_CFLAGS = $(check_cflags)
+test_clock_gettimeofday_LDADD = $(CHECK_LIBS)
+
+EXTRA_DIST += test/clock/no_check.sh

@@ -69,8 +69,8 @@ static inline bool machine_read_os(int64_t *ns)
 
 #undef WTIME_OS_HEADER
 #undef WTIME_COUNTER_HEADER
-#define WTIME_OS_HEADER "fault/sim_os.h"
-#define WTIME_COUNTER_HEADER "fault/sim_counter.h"
+#define WTIME_OS_HEADER "clock/sim_os.h"
+#define WTIME_COUNTER_HEADER "clock/sim_counter.h"
 
 #include "clock/baseline.c"
 #include "clock/counter.c"

@@ -3,13 +3,13 @@
 # shellcheck source=test/tap.sh
 . "${top_srcdir:?}/test/tap.sh"
 
-# run TEST: builds a program of test/fault on the copied source, and runs it to its first failure.
+# run TEST: builds a program of test/clock on the copied source, and runs it to its first failure.
 run() {
     [ "$1" != stress ] || set -- stress src/clock/[bcilrs]*.c
     program=$1
     shift
     $CC -O1 -w -Isrc -I"$top_builddir/src" -I"$top_builddir/include" -I"$top_srcdir/include" \
-        -I"$top_srcdir/test" -pthread -o program "$top_srcdir/test/fault/$program.c" "$@"
+        -I"$top_srcdir/test" -pthread -o program "$top_srcdir/test/clock/$program.c" "$@"
     mkfifo results
     timeout 300 ./program >results &
     sed '/^not ok/q' results >out
@@ -26,7 +26,7 @@ passes() {
 copy_source() {
     rm -rf src
     mkdir src
-    cp -R "$top_srcdir/src/clock" "$top_srcdir/src/counter" "$top_srcdir/src/os" src
+    cp -R "$top_srcdir/src/clock" src
     chmod -R u+w src
 }
 
@@ -45,10 +45,10 @@ check "the unchanged source passes" passes scenarios
 while IFS='|' read -r name program file text replacement; do
     case $name in '#'* | '') continue ;; esac
     check "$name ($program)" caught_by "$program" "$file" "$text" "$replacement"
-done <"$top_srcdir/test/fault/mutants.txt"
+done <"$top_srcdir/test/clock/mutants.txt"
 if [ "$WTIME_KIND" = x86_cycle ] && [ "$(nproc)" -gt 1 ]; then
     check "the unchanged source passes under threads" passes stress
-    check "the fence before the counter (stress)" caught_by stress counter/x86.h '"lfence"' '""'
+    check "the fence before the counter (stress)" caught_by stress clock/counter/x86.h '"lfence"' '""'
 else
     skip "the fence before the counter" "it takes an x86 with two CPUs to show"
 fi

@@ -3,7 +3,7 @@
 # touch it.
 # shellcheck source=test/tap.sh
 . "${top_srcdir:?}/test/tap.sh"
-here=$top_srcdir/test/fault
+here=$top_srcdir/test/clock
 
 [ "$(uname -s)" = Linux ] || skip_all "the faults are injected by means that only Linux has"
 skip_if_sanitized "it builds libraries of its own, which are not sanitized"
@@ -20,7 +20,7 @@ install_kind() {
 build() {
     output=$1 source=$2
     shift 2
-    $CC -I"$prefix/include" -o "$output" "$here/$source" -L"$prefix/lib" \
+    $CC -I"$prefix/include" -I"$top_srcdir/test" -o "$output" "$here/$source" -L"$prefix/lib" \
         -Wl,-rpath,"$prefix/lib" "$@"
 }
 

@@ -9,7 +9,7 @@
 #include <unistd.h>
 #include <wtime/info.h>
 
-#include "../expect.h"
+#include "expect.h"
 
 enum { SKIP = 77, PROMISED_NS = 1000, LEASE_NS = 1000000 };
 

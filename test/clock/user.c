@@ -13,7 +13,7 @@
 #include <unistd.h>
 #include <wtime/info.h>
 
-#include "../expect.h"
+#include "expect.h"
 
 enum { SKIP = 77 };
 

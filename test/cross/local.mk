@@ -1,6 +1,4 @@
-# The programs that `make check-cross` builds and runs on every target.
-portable_tests = $(measure_portable_tests) $(sync_portable_tests) test/cross/contract
-
+portable_tests += test/cross/contract
 check_PROGRAMS += test/cross/contract
 TESTS += test/cross/contract test/cross/configure.sh
 test_cross_contract_CFLAGS = $(test_cflags)
@@ -17,7 +15,7 @@ TESTS += test/cross/mach
 test_cross_qpc_CFLAGS = $(test_cflags) -I$(srcdir)/test/cross/fake
 test_cross_mach_CFLAGS = $(test_cross_qpc_CFLAGS)
 
-EXTRA_DIST += doc/platforms.md doc/porting.md test/cross/configure.sh \
+EXTRA_DIST += test/cross/configure.sh \
 	test/cross/matrix.sh test/cross/steps.sh test/cross/targets.sh test/cross/fake/itc.h \
 	test/cross/fake/mach/mach_time.h test/cross/fake/msvc/stdio.h test/cross/fake/windows.h
 

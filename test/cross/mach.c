@@ -1,5 +1,5 @@
 /* The macOS port on the timebase of Apple silicon. The port keeps the first timebase it gets. */
-#include "os/mach.h"
+#include "clock/os/mach.h"
 
 #include "expect.h"
 

@@ -1,7 +1,7 @@
 /* The Windows port on a performance counter that does what Wine's never does. The port keeps its
  * frequency and its latest reading, so the order of the tests matters. */
-#include "os/qpc.h"
-#include "counter/kernel_windows.h"
+#include "clock/os/qpc.h"
+#include "clock/counter/kernel_windows.h"
 
 #include "expect.h"
 

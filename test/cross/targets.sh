@@ -162,7 +162,7 @@ target_gethrtime() {
 }
 
 ia64_instruction_reads_the_itc() {
-    sed -n 's/.*__asm__ volatile("\([^"]*\)".*/\1/p' "$top_srcdir/src/counter/ia64.h" |
+    sed -n 's/.*__asm__ volatile("\([^"]*\)".*/\1/p' "$top_srcdir/src/clock/counter/ia64.h" |
         sed 's/%0/r8/' | ia64-linux-gnu-as -o itc.o
     ia64-linux-gnu-objdump -d itc.o | grep 'mov.m r8=ar\.itc$'
 }
@@ -170,10 +170,10 @@ ia64_instruction_reads_the_itc() {
 # No compiler for it is to be had, so the rest of the port runs here with that one line replaced.
 target_ia64() {
     check 'the instruction assembles to a read of ar.itc' ia64_instruction_reads_the_itc
-    mkdir -p ia64/counter
-    cp "$top_srcdir/src/counter/kernel_linux.h" "$top_srcdir/test/cross/fake/itc.h" ia64/counter
+    mkdir -p ia64/clock/counter
+    cp "$top_srcdir/src/clock/counter/kernel_linux.h" "$top_srcdir/test/cross/fake/itc.h" ia64/clock/counter
     sed '1i #include "itc.h"
-        s/__asm__ volatile.*/ticks = fake_itc();/' "$top_srcdir/src/counter/ia64.h" >ia64/counter/ia64.h
+        s/__asm__ volatile.*/ticks = fake_itc();/' "$top_srcdir/src/clock/counter/ia64.h" >ia64/clock/counter/ia64.h
     builds ia64_cycle --host=ia64-linux-gnu --with-timer=gcc_ia64_cycle \
         CC="gcc -iquote $scratch/ia64" AR=ar RANLIB=ranlib NM=nm
     with_own_clocksources 'the port runs on a simulated counter' || return

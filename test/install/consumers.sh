@@ -25,7 +25,7 @@ links_statically() {
 }
 
 fortran_needs_no_mpi() {
-    runs wtime-fortran gfortran -Wl,--no-as-needed "$here/module.f90"
+    runs wtime-fortran gfortran -Wl,--no-as-needed "$top_srcdir/test/bindings/module.f90"
     ldd program >libraries
     grep libwtime-fortran libraries
     status_is 1 grep 'lib[a-z-]*mpi' libraries

@@ -114,7 +114,7 @@ use_staged() {
 use_clone() {
     step "clone: the tools run" tools_run
     step_with pkg-config "clone: C" runs wtime cc "$here/clock.c"
-    step_with 'pkg-config c++' "clone: C++" runs wtime c++ -pthread "$here/chrono.cpp"
+    step_with 'pkg-config c++' "clone: C++" runs wtime c++ -pthread "$top_srcdir/test/bindings/chrono.cpp"
     step_with cmake "clone: CMake refuses what is not there" cmake_refuses_what_is_not_there
 }
 
@@ -124,12 +124,12 @@ use_tarball() {
     step_with "$with_mpi" "tarball: wtime-run, --global and wtime-sync under MPI" mpi_tools_run
     step_with pkg-config "tarball: C" runs wtime cc "$here/clock.c"
     step_with pkg-config "tarball: C, static" links_statically
-    step_with 'pkg-config c++' "tarball: C++" runs wtime c++ -pthread "$here/chrono.cpp"
+    step_with 'pkg-config c++' "tarball: C++" runs wtime c++ -pthread "$top_srcdir/test/bindings/chrono.cpp"
     step_with 'pkg-config gfortran' "tarball: Fortran, which needs no MPI" fortran_needs_no_mpi
     step_with "$with_mpi" "tarball: C with MPI" runs_on_two_ranks wtime-mpi cc "$here/ranks.c"
     step_with "$with_mpi" "tarball: the drop-in, linked" drop_in_links
     step_with "$with_mpi gfortran $mpifort" "tarball: Fortran with MPI" \
-        runs_on_two_ranks wtime-mpi-fortran $mpifort -DBINDING=2 "$here/module_mpi.F90"
+        runs_on_two_ranks wtime-mpi-fortran $mpifort -DBINDING=2 "$top_srcdir/test/bindings/module_mpi.F90"
     step_with "$with_mpi cmake c++ gfortran $mpifort" "tarball: CMake, with every component" \
         cmake_consumers_run 'C;CXX;Fortran' 'fortran;preload;mpi;mpi_fortran'
     check_examples

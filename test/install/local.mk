@@ -1,13 +1,7 @@
-TESTS += test/install/languages.sh
-EXTRA_DIST += test/install/languages.sh test/install/chrono.cpp test/install/module.f90 \
-	test/install/module_mpi.F90 test/install/wrappers.sh
-if FORTRAN
-AM_TESTS_ENVIRONMENT += export WTIME_FC='$(FC)';
-endif
-
 PHONY += check-install
 check-install: dist
 	$(AM_V_at)top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' MPICC='$(MPICC)' \
 	    $(SHELL) $(srcdir)/test/install/installed.sh '$(abs_top_builddir)/$(distdir).tar.gz'
 EXTRA_DIST += test/install/installed.sh test/install/consumers.sh test/install/examples.sh \
-	test/install/CMakeLists.txt test/install/clock.c test/install/ranks.c test/install/unaware.c
+	test/install/CMakeLists.txt test/install/clock.c test/install/ranks.c test/install/unaware.c \
+	test/install/wrappers.sh

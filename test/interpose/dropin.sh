@@ -17,7 +17,7 @@ twice() {
 }
 
 c_is_preloaded() {
-    $mpicc -o program "$top_srcdir/test/mpi/dropin.c" -ldl
+    $mpicc -o program "$top_srcdir/test/interpose/dropin.c" -ldl
     launch 2 "$run" --verbose ./program >out 2>&1
     twice 'on our clock'
     twice 'MPI_Wtime ran on'
@@ -25,7 +25,7 @@ c_is_preloaded() {
 }
 
 c_is_linked() {
-    $mpicc -o program "$top_srcdir/test/mpi/dropin.c" -L"$libs" -Wl,-rpath,"$libs" \
+    $mpicc -o program "$top_srcdir/test/interpose/dropin.c" -L"$libs" -Wl,-rpath,"$libs" \
         -lwtime-preload -ldl
     launch 2 ./program >out
     twice 'on our clock'
@@ -59,7 +59,7 @@ telltale() {
 }
 
 fortran_is_preloaded() {
-    $mpifort -D"$1" -o program "$top_srcdir/test/mpi/dropin.F90"
+    $mpifort -D"$1" -o program "$top_srcdir/test/interpose/dropin.F90"
     telltale ./program
     twice '4242.500 4242.500 7.250 7.250'
 }

@@ -28,8 +28,8 @@ build_for_other_mpi() {
     cp "$top_builddir/.libs/libwtime-global.so" "$top_builddir"/.libs/libwtime.so.* "$tree/.libs"
     compile "$tree" -shared -fPIC -o "$tree/.libs/libwtime-mpi.so" "$top_srcdir"/src/mpi/*.c
     compile "$tree" -shared -fPIC -o "$tree/.libs/libwtime-global-mpi.so" \
-        "$top_srcdir/src/mpi/global/world.c" -lwtime-mpi
-    compile "$tree" -o "$tree/wtime-sync" "$top_srcdir"/src/mpi/tool/*.c -lwtime-mpi
+        "$top_srcdir/src/interpose/world.c" -lwtime-mpi
+    compile "$tree" -o "$tree/wtime-sync" "$top_srcdir"/src/tools/sync*.c -lwtime-mpi
 }
 
 build() {
@@ -37,7 +37,7 @@ build() {
     compile "$tree" -o library "$here/library.c" "$here/skew.c" -lwtime-mpi
     compile "$tree" -o merge "$here/merge.c" -lwtime-mpi
     compile "$tree" -o collective "$top_srcdir/doc/examples/collective.c" -lwtime-mpi
-    $mpicc $CFLAGS -o global "$here/global.c"
+    $mpicc $CFLAGS -o global "$top_srcdir/test/interpose/global.c"
 }
 
 # on_clocks 'SHIFT...' COMMAND...: a rank for each SHIFT, whose clock is that many seconds ahead
@@ -136,12 +136,12 @@ wide_bound_is_not_global() {
 }
 
 privately_loaded_mpi_is_found() {
-    $mpicc $CFLAGS -shared -fPIC -o global.so "$here/global.c"
+    $mpicc $CFLAGS -shared -fPIC -o global.so "$top_srcdir/test/interpose/global.c"
     one_clock_is_global "$scratch/plugin" ./global.so
 }
 
 fortran_is_global() {
-    $mpifort -DBINDING="$1" -o "fortran$1" "$here/global.F90"
+    $mpifort -DBINDING="$1" -o "fortran$1" "$top_srcdir/test/interpose/global.F90"
     one_clock_is_global "./fortran$1"
     two_clocks_agree "./fortran$1"
 }
@@ -211,7 +211,7 @@ elif [ "$WTIME_KIND" = gettimeofday ]; then
     skip "libwtime-mpi" "skew.c does not change gettimeofday"
 else
     $CC -O2 -shared -fPIC $includes -o skew.so "$here/skew.c" -ldl
-    $CC $CFLAGS -o plugin "$here/plugin.c" -ldl
+    $CC $CFLAGS -o plugin "$top_srcdir/test/interpose/plugin.c" -ldl
     check "--global loads no MPI into a program that has none" other_programs_are_left_alone
     each_mpi test_mpi
     test_mismatches

@@ -36,8 +36,8 @@ reading_the_clock_links_no_measuring_tool() {
 int main(void) { return wtime() + wtick() < 0; }
 END
     build "$CC" clock.c "$libs/libwtime.a" -o clock
-    nm "$top_builddir"/src/measure/.libs/*.o "$top_builddir"/src/measure/*.o \
-        "$top_builddir"/src/os/*.o 2>/dev/null | awk '$2 == "T" { print $3 }' | sort -u >tools
+    nm "$top_builddir"/src/profile/.libs/*.o "$top_builddir"/src/profile/*.o \
+        "$top_builddir"/src/usage/*.o 2>/dev/null | awk '$2 == "T" { print $3 }' | sort -u >tools
     grep wtime_region_begin tools
     nm clock >symbols
     grep wtime_seconds symbols
@@ -119,7 +119,7 @@ END
 }
 
 process_age_survives_an_odd_program_name() {
-    linked "$CC" -I"$top_builddir/src" -I"$top_srcdir/test" "$top_srcdir/test/measure/usage.c" \
+    linked "$CC" -I"$top_builddir/src" -I"$top_srcdir/test" "$top_srcdir/test/usage/usage.c" \
         -o 'a) 1 2 (3'
     './a) 1 2 (3' | grep -x 'ok . - elapsed_time_counts_from_the_start_of_the_process'
 }
@@ -142,9 +142,9 @@ wtime_instant wtime_now(void)
 }
 wtime_instant wtime_now_unordered(void) { return wtime_now(); }
 END
-    set -- os_clock.c "$top_srcdir/test/measure/race.c"
+    set -- os_clock.c "$top_srcdir/test/profile/race.c"
     for file in environment platform_posix region report table thread trace tree; do
-        set -- "$@" "$top_srcdir/src/measure/$file.c"
+        set -- "$@" "$top_srcdir/src/profile/$file.c"
     done
     with_thread_sanitizer -I"$top_builddir/src" -I"$top_srcdir/test" "$@"
 }

@@ -11,7 +11,7 @@
 #define WTIME_PROFILE
 #include <wtime/profile.h>
 
-#include "helpers.h"
+#include "profile/helpers.h"
 
 static void require(int condition)
 {

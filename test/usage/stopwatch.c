@@ -1,12 +1,12 @@
 /* Stopwatches, timestamps and scoped reports, on injected clocks. */
-#include "measure/stopwatch.c"
-#include "measure/scope.c"
+#include "usage/stopwatch.c"
+#include "usage/scope.c"
 
 #include <string.h>
 
 #include "expect.h"
-#include "fake_clock.h"
-#include "helpers.h"
+#include "profile/fake_clock.h"
+#include "profile/helpers.h"
 
 static wtime_cpu_time cpu_now;
 static int cpu_error;

@@ -7,7 +7,7 @@
 #include <wtime/usage.h>
 
 #include "expect.h"
-#include "helpers.h"
+#include "profile/helpers.h"
 
 /* The coarsest step of any system's accounting is Windows' 15.6 ms. */
 static const int64_t STEP_NS = 16000000, BURN_NS = 100000000;

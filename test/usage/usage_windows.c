@@ -16,7 +16,7 @@ static void fake_date(FILETIME *time)
 #define K32GetProcessMemoryInfo(process, counters, size)                                           \
     ((counters)->PageFaultCount = fault_count, 1)
 #define GetSystemTimePreciseAsFileTime fake_date
-#include "os/usage_windows.c"
+#include "usage/usage_windows.c"
 
 #include "expect.h"
 

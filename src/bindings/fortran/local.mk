@@ -10,26 +10,25 @@ lib_LTLIBRARIES += libwtime-mpi-fortran.la
 pkgconfig_DATA += wtime-mpi-fortran.pc
 endif
 endif
-dist_man_MANS += doc/man/wtime_mod.3
-EXTRA_DIST += src/fortran/fortran.map
+EXTRA_DIST += src/bindings/fortran/fortran.map
 CLEANFILES += wtime_mod*mod
 
 fortran_ldflags = $(library_ldflags)
 if VERSION_SCRIPT
-fortran_ldflags += -Wl,--version-script=$(srcdir)/src/fortran/fortran.map -Wl,-rpath,'$$ORIGIN'
+fortran_ldflags += -Wl,--version-script=$(srcdir)/src/bindings/fortran/fortran.map -Wl,-rpath,'$$ORIGIN'
 endif
 
-libwtime_fortran_la_SOURCES = src/fortran/wtime_mod.f90
+libwtime_fortran_la_SOURCES = src/bindings/fortran/wtime_mod.f90
 libwtime_fortran_la_LDFLAGS = $(fortran_ldflags)
 libwtime_fortran_la_LIBADD = libwtime.la
 
-libwtime_mpi_fortran_la_SOURCES = src/fortran/wtime_mpi.f90 src/fortran/bridge.c \
-	src/fortran/bridge.h
+libwtime_mpi_fortran_la_SOURCES = src/bindings/fortran/wtime_mpi.f90 src/bindings/fortran/bridge.c \
+	src/bindings/fortran/bridge.h
 libwtime_mpi_fortran_la_CPPFLAGS = $(mpi_cppflags)
 libwtime_mpi_fortran_la_LDFLAGS = $(fortran_ldflags)
 libwtime_mpi_fortran_la_LIBADD = libwtime-fortran.la $(mpi_libs)
 
 # The compiler writes the module files as it makes the object.
-wtime_mod.mod: src/fortran/wtime_mod.lo
-	@test -f $@ || { rm -f src/fortran/wtime_mod.lo && $(MAKE) src/fortran/wtime_mod.lo; }
-src/fortran/wtime_mpi.lo: wtime_mod.mod src/fortran/wtime_mod.lo
+wtime_mod.mod: src/bindings/fortran/wtime_mod.lo
+	@test -f $@ || { rm -f src/bindings/fortran/wtime_mod.lo && $(MAKE) src/bindings/fortran/wtime_mod.lo; }
+src/bindings/fortran/wtime_mpi.lo: wtime_mod.mod src/bindings/fortran/wtime_mod.lo

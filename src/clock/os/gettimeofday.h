@@ -10,7 +10,7 @@
 #include <sys/times.h>
 #include <unistd.h>
 
-#include "../clock/raise.h"
+#include "clock/raise.h"
 
 #define OS_NAME "gettimeofday"
 

@@ -3,7 +3,7 @@
 #include <stdint.h>
 #include <windows.h>
 
-#include "../clock/raise.h"
+#include "clock/raise.h"
 #include "scale.h"
 
 #define OS_NAME "QueryPerformanceCounter"

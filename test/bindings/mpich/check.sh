@@ -81,7 +81,7 @@ build_mpich_with_wtime() {
     mkdir -p ../include/wtime
     cp include/wtime.h ../include
     cp include/wtime/config.h include/wtime/mpl.h ../include/wtime
-    cp test/mpich/mpl_timer.h ../include/mpl_timer.h.in
+    cp src/bindings/mpich/mpl_timer.h ../include/mpl_timer.h.in
 
     cd "$mpich"
     # Every file includes this header. With its old date, they are not all compiled again.
@@ -108,7 +108,7 @@ MAKE="$MAKE -j${JOBS:-$(nproc)}"
 stage build_mpich_with_wtime
 stage build_wtime_for_that_mpich
 
-top_srcdir=$cache/wtime top_builddir=$cache sh "$cache/wtime/test/mpich/proof.sh" |
+top_srcdir=$cache/wtime top_builddir=$cache sh "$cache/wtime/test/bindings/mpich/proof.sh" |
     tee "$cache/proof.tap"
 grep -q '^1\.\.[1-9]' "$cache/proof.tap" || fail 'the proof stopped early'
 awk '/^ok / { passed++ } /^not ok / { failed++ }

@@ -80,15 +80,15 @@ example_times_every_size() {
 
 # step_moves_mpi_wtime LIBRARIES LEAST MOST: in seconds.
 step_moves_mpi_wtime() {
-    cc -shared -fPIC "$top_srcdir/test/fault/bad_clocks.c" -o bad_clocks.so
-    mpicc "$top_srcdir/test/mpich/step.c" -o step
+    cc -shared -fPIC "$top_srcdir/test/clock/bad_clocks.c" -o bad_clocks.so
+    mpicc "$top_srcdir/test/bindings/mpich/step.c" -o step
     launch 1 env LD_LIBRARY_PATH="$1" LD_PRELOAD="$PWD/bad_clocks.so" ./step
     awk -v least="$2" -v most="$3" '$3 < -3500 && $6 >= least && $6 <= most { good++ }
         END { exit !good }' out
 }
 
 both_costs_are_measured() {
-    cc -O2 "$top_srcdir/test/mpich/cost.c" -ldl -o cost
+    cc -O2 "$top_srcdir/test/bindings/mpich/cost.c" -ldl -o cost
     ./cost "$stock/libmpi.so" "$ours/libmpi.so" >rounds
     [ -s rounds ]
 }

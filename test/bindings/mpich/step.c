@@ -1,5 +1,5 @@
 /* Prints how far the wall clock and MPI_Wtime moved over a short sleep in which the
- * preloaded test/fault/bad_clocks.c sets the wall clock back. */
+ * preloaded test/clock/bad_clocks.c sets the wall clock back. */
 #include <mpi.h>
 #include <stdio.h>
 #include <stdlib.h>

@@ -1,0 +1,1 @@
+EXTRA_DIST += src/bindings/mpich/mpl_timer.h

@@ -1,0 +1,3 @@
+TESTS += test/interpose/dropin.sh
+EXTRA_DIST += test/interpose/dropin.sh test/interpose/dropin.c test/interpose/dropin.F90 \
+	test/interpose/global.c test/interpose/global.F90 test/interpose/plugin.c

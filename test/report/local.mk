@@ -1,0 +1,10 @@
+if !WINDOWS
+check_PROGRAMS += test/report/subject
+TESTS += test/report/files.sh
+endif
+EXTRA_DIST += test/report/files.sh
+
+test_report_subject_CFLAGS = $(test_cflags)
+test_report_subject_LDADD = libwtime.la
+# No wrapper script, which would write to the descriptors and folders under test.
+test_report_subject_LDFLAGS = -no-install
