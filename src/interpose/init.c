@@ -8,32 +8,16 @@
 #include <unistd.h>
 
 #include "global.h"
-#include "confirm.h"
-#include "spellings.h"
+#include "timers.h"
 
 static struct outcome outcome;
 static atomic_bool is_synced;
-/* NULL while the local clock is the global one, as it stays on rank 0's node. */
-static _Atomic(wtime_sync_clock *) global_clock;
+static wtime_sync_clock *global_clock;
 
-static inline double answer(void)
+static double global_seconds(void)
 {
-    wtime_sync_clock *clock = atomic_load_explicit(&global_clock, memory_order_acquire);
-
-    note_call();
-    return clock ? wtime_instant_to_s(wtime_sync_clock_now(clock)) : wtime_seconds();
+    return wtime_instant_to_s(wtime_sync_clock_now(global_clock));
 }
-
-#define DEFINE_TIMER(name, value)                                                                  \
-    WTIME_API double name(void)                                                                    \
-    {                                                                                              \
-        return value;                                                                              \
-    }
-#define DEFINE_WTIME(name) DEFINE_TIMER(name, answer())
-#define DEFINE_WTICK(name) DEFINE_TIMER(name, wtime_resolution())
-
-EACH_WTIME_SPELLING(DEFINE_WTIME)
-EACH_WTICK_SPELLING(DEFINE_WTICK)
 
 /* A clock that has been read starts as the local one, so that the switch cannot turn it back. */
 static void switch_to(const wtime_sync_model *model, bool has_been_read)
@@ -45,7 +29,8 @@ static void switch_to(const wtime_sync_model *model, bool has_been_read)
         perror("wtime-run");
         abort();
     }
-    atomic_store(&global_clock, clock);
+    global_clock = clock;
+    wtimep_timers_set_source(global_seconds);
     wtime_sync_clock_set(clock, model);
 }
 
@@ -55,9 +40,9 @@ static int sync_after(world_syncer *sync, int init_result)
     if (init_result != 0 || atomic_load(&is_synced))
         return init_result;
 
-    const bool has_been_read = atomic_load(&was_called);
+    const bool has_been_read = wtimep_timers_were_read();
 
-    sync(has_been_read, is_verbose(), &outcome);
+    sync(has_been_read, wtimep_is_verbose(), &outcome);
     if (outcome.model.offset.ns != 0 || outcome.model.drift != 0)
         switch_to(&outcome.model, has_been_read);
     atomic_store(&is_synced, true);
@@ -92,10 +77,10 @@ void wtimep_global_is_loaded(void)
 
 __attribute__((destructor)) static void confirm(void)
 {
-    if (!is_verbose())
+    if (!wtimep_is_verbose())
         return;
     if (!atomic_load(&is_synced))
         fprintf(stderr, "wtime: process %ld: loaded, but no MPI_Init call came here\n",
                 (long)getpid());
-    confirm_use();
+    wtimep_timers_report_use();
 }
