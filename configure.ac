@@ -42,6 +42,6 @@ wtime $PACKAGE_VERSION for $host
   MPI drop-in    $wtime_preload
   libwtime-mpi   $wtime_mpi
   Fortran        $wtime_fortran
-  unit tests     $wtime_check
+  Check          $wtime_check
   prefix         $prefix
 EOF

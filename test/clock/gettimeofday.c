@@ -8,8 +8,8 @@
 #include <sys/times.h>
 #include <unistd.h>
 
+#include "expect.h"
 #include "random.h"
-#include "suite.h"
 
 #define MS INT64_C(1000000)
 #define HOUR (3600000 * MS)
@@ -50,14 +50,15 @@ static clock_t fake_times(struct tms *unused)
 #include "clock/os/gettimeofday.h"
 
 static int64_t highest_ns;
+/* Which of its cases a test that is run in a loop takes. */
+static int variant;
 
 static int64_t read_in_order(void)
 {
     const int64_t at_least_ns = highest_ns;
     int64_t ns = 0;
 
-    if (!os_read(&ns) || ns < at_least_ns)
-        ck_abort_msg("a read failed or went back");
+    EXPECT(os_read(&ns) && ns >= at_least_ns);
     highest_ns = max_ns(highest_ns, ns);
     return ns;
 }
@@ -70,10 +71,10 @@ static void set_back_an_hour(void)
 /* To within one tick of times(). */
 static void assert_elapsed(int64_t start_ns, int64_t expected_ns)
 {
-    ck_assert_int_le(llabs(read_in_order() - start_ns - expected_ns), 10 * MS + 5000);
+    EXPECT(llabs(read_in_order() - start_ns - expected_ns) <= 10 * MS + 5000);
 }
 
-START_TEST(hour_back_inside_a_tenth_of_a_second_gives_a_tenth)
+static void hour_back_inside_a_tenth_of_a_second_gives_a_tenth(void)
 {
     const int64_t start_ns = read_in_order();
 
@@ -81,21 +82,19 @@ START_TEST(hour_back_inside_a_tenth_of_a_second_gives_a_tenth)
     set_back_an_hour();
     assert_elapsed(start_ns, 100 * MS);
 }
-END_TEST
 
-START_TEST(hour_back_at_any_point_of_the_first_call_gives_a_tenth)
+static void hour_back_at_any_point_of_the_first_call_gives_a_tenth(void)
 {
     event = set_back_an_hour;
-    calls_until_event = _i;
+    calls_until_event = variant;
 
     const int64_t start_ns = read_in_order();
 
     now_ns += 100 * MS;
     assert_elapsed(start_ns, 100 * MS);
 }
-END_TEST
 
-START_TEST(hour_back_inside_two_hours_gives_two)
+static void hour_back_inside_two_hours_gives_two(void)
 {
     const int64_t start_ns = read_in_order();
 
@@ -103,20 +102,18 @@ START_TEST(hour_back_inside_two_hours_gives_two)
     set_back_an_hour();
     assert_elapsed(start_ns, 2 * HOUR);
 }
-END_TEST
 
-START_TEST(time_runs_on_after_a_step_even_without_times)
+static void time_runs_on_after_a_step_even_without_times(void)
 {
-    times_fails = _i;
+    times_fails = variant;
     read_in_order();
     set_back_an_hour();
 
     const int64_t start_ns = read_in_order();
 
     now_ns += MS;
-    ck_assert_int_le(llabs(read_in_order() - start_ns - MS), 3000);
+    EXPECT(llabs(read_in_order() - start_ns - MS) <= 3000);
 }
-END_TEST
 
 static void handler_reads_later(void)
 {
@@ -124,7 +121,7 @@ static void handler_reads_later(void)
     read_in_order();
 }
 
-START_TEST(interrupted_read_is_not_taken_for_a_step)
+static void interrupted_read_is_not_taken_for_a_step(void)
 {
     uint64_t seed = 1;
 
@@ -134,24 +131,22 @@ START_TEST(interrupted_read_is_not_taken_for_a_step)
         now_ns += random_between(&seed, 0, 2 * MS);
         read_in_order();
     }
-    ck_assert_int_eq(wall_offset_ns, 0);
+    EXPECT(wall_offset_ns == 0);
 }
-END_TEST
 
-START_TEST(step_met_by_two_callers_is_absorbed_once)
+static void step_met_by_two_callers_is_absorbed_once(void)
 {
     const int64_t start_ns = read_in_order();
 
     now_ns += 97 * MS;
     set_back_an_hour();
     event = handler_reads_later;
-    calls_until_event = _i;
+    calls_until_event = variant;
     read_in_order();
     assert_elapsed(start_ns, 100 * MS);
 }
-END_TEST
 
-START_TEST(failure_is_reported_and_errno_kept)
+static void failure_is_reported_and_errno_kept(void)
 {
     int64_t ns;
 
@@ -160,17 +155,24 @@ START_TEST(failure_is_reported_and_errno_kept)
 
     const bool ok = os_read(&ns);
 
-    ck_assert(errno == EDOM && !ok);
+    EXPECT(errno == EDOM && !ok);
 }
-END_TEST
 
-static void add_tests(TCase *tests)
+int main(void)
 {
-    tcase_add_test(tests, hour_back_inside_a_tenth_of_a_second_gives_a_tenth);
-    tcase_add_loop_test(tests, hour_back_at_any_point_of_the_first_call_gives_a_tenth, 1, 7);
-    tcase_add_test(tests, hour_back_inside_two_hours_gives_two);
-    tcase_add_loop_test(tests, time_runs_on_after_a_step_even_without_times, 0, 2);
-    tcase_add_test(tests, interrupted_read_is_not_taken_for_a_step);
-    tcase_add_loop_test(tests, step_met_by_two_callers_is_absorbed_once, 1, 6);
-    tcase_add_test(tests, failure_is_reported_and_errno_kept);
+    if (!EXPECT_FRESH_PROCESS) {
+        puts("1..0 # SKIP each of these tests needs a fresh process, and Check was not found");
+        return 0;
+    }
+    RUN(hour_back_inside_a_tenth_of_a_second_gives_a_tenth);
+    for (variant = 1; variant < 7; variant++)
+        RUN(hour_back_at_any_point_of_the_first_call_gives_a_tenth);
+    RUN(hour_back_inside_two_hours_gives_two);
+    for (variant = 0; variant < 2; variant++)
+        RUN(time_runs_on_after_a_step_even_without_times);
+    RUN(interrupted_read_is_not_taken_for_a_step);
+    for (variant = 1; variant < 6; variant++)
+        RUN(step_met_by_two_callers_is_absorbed_once);
+    RUN(failure_is_reported_and_errno_kept);
+    return expect_finish();
 }

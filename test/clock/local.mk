@@ -19,18 +19,15 @@ PHONY += check-mutants
 check-mutants:
 	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS=test/clock/mutants.sh check_PROGRAMS=
 
-unit_tests = test/clock/span test/clock/sampler test/clock/gettimeofday
-if CHECK
+unit_tests = test/clock/span test/clock/sampler
+if !WINDOWS
+unit_tests += test/clock/gettimeofday
+endif
 check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
-else
-TESTS += test/clock/no_check.sh
-endif
 test_clock_span_CFLAGS = $(check_cflags)
 test_clock_span_LDADD = $(CHECK_LIBS)
 test_clock_sampler_CFLAGS = $(check_cflags)
 test_clock_sampler_LDADD = $(CHECK_LIBS)
 test_clock_gettimeofday_CFLAGS = $(check_cflags)
 test_clock_gettimeofday_LDADD = $(CHECK_LIBS)
-
-EXTRA_DIST += test/clock/no_check.sh

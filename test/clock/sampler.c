@@ -3,8 +3,8 @@
 
 #include <time.h>
 
+#include "expect.h"
 #include "random.h"
-#include "suite.h"
 
 static int64_t now_ns, read_cost_ns, step_ns, reads;
 static uint64_t preemption_seed;
@@ -29,53 +29,51 @@ static int64_t read_clock(void)
 
 static int64_t sample(int64_t cost_ns, int64_t clock_step_ns)
 {
+    now_ns = reads = 0;
     read_cost_ns = cost_ns;
     step_ns = clock_step_ns;
     return wtimep_sample_step(read_clock, 20000000);
 }
 
-START_TEST(fine_clock_steps_by_the_cost_of_a_read)
+static void fine_clock_steps_by_the_cost_of_a_read(void)
 {
-    ck_assert_int_eq(sample(29, 1), 29);
-    ck_assert_int_lt(reads, 100);
+    EXPECT(sample(29, 1) == 29);
+    EXPECT(reads < 100);
 }
-END_TEST
 
-START_TEST(clock_that_steps_every_15_6_ms_is_seen_to)
+static void clock_that_steps_every_15_6_ms_is_seen_to(void)
 {
-    ck_assert_int_eq(sample(1, 15600000), 15600000);
-    ck_assert_int_lt(now_ns, 50000000);
+    EXPECT(sample(1, 15600000) == 15600000);
+    EXPECT(now_ns < 50000000);
 }
-END_TEST
 
-START_TEST(preemption_does_not_lengthen_the_step)
+static void preemption_does_not_lengthen_the_step(void)
 {
     for (uint64_t seed = 1; seed <= 100; seed++) {
         preemption_seed = seed;
-        ck_assert_int_eq(sample(300, 1000), 1000);
+        EXPECT(sample(300, 1000) == 1000);
     }
+    preemption_seed = 0;
 }
-END_TEST
 
-START_TEST(stuck_clock_ends_the_sampling_even_if_the_calendar_is_stuck_too)
+static void stuck_clock_ends_the_sampling_even_if_the_calendar_is_stuck_too(void)
 {
-    ck_assert_int_eq(sample(0, 0), 0);
-    ck_assert_int_lt(reads, 40000000);
+    EXPECT(sample(0, 0) == 0);
+    EXPECT(reads < 40000000);
 }
-END_TEST
 
-START_TEST(stuck_clock_with_slow_reads_ends_it_in_three_seconds)
+static void stuck_clock_with_slow_reads_ends_it_in_three_seconds(void)
 {
-    ck_assert_int_eq(sample(5000, 0), 0);
-    ck_assert_int_lt(now_ns, INT64_C(3100000000));
+    EXPECT(sample(5000, 0) == 0);
+    EXPECT(now_ns < INT64_C(3100000000));
 }
-END_TEST
 
-static void add_tests(TCase *tests)
+int main(void)
 {
-    tcase_add_test(tests, fine_clock_steps_by_the_cost_of_a_read);
-    tcase_add_test(tests, clock_that_steps_every_15_6_ms_is_seen_to);
-    tcase_add_test(tests, preemption_does_not_lengthen_the_step);
-    tcase_add_test(tests, stuck_clock_ends_the_sampling_even_if_the_calendar_is_stuck_too);
-    tcase_add_test(tests, stuck_clock_with_slow_reads_ends_it_in_three_seconds);
+    RUN(fine_clock_steps_by_the_cost_of_a_read);
+    RUN(clock_that_steps_every_15_6_ms_is_seen_to);
+    RUN(preemption_does_not_lengthen_the_step);
+    RUN(stuck_clock_ends_the_sampling_even_if_the_calendar_is_stuck_too);
+    RUN(stuck_clock_with_slow_reads_ends_it_in_three_seconds);
+    return expect_finish();
 }

@@ -69,7 +69,7 @@ builds_from_a_clone() {
     mkdir build
     cd build
     ../configure --prefix="$prefix" CFLAGS=-O0 >summary
-    [ "$(grep -Ec '^  (libwtime-mpi|Fortran|unit tests) +no' summary)" -eq 3 ]
+    [ "$(grep -Ec '^  (libwtime-mpi|Fortran|Check) +no' summary)" -eq 3 ]
     make -j2
 }
 
