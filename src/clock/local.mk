@@ -4,7 +4,7 @@ core_sources += src/clock/lease.c src/clock/lease.h src/clock/baseline.c src/clo
 else
 core_sources += src/clock/direct.c
 endif
-core_sources += src/clock/reference.c src/clock/setting.c src/clock/sampler.c \
+core_sources += src/clock/reference.c src/clock/setting.c src/clock/setting.h src/clock/sampler.c \
 	src/clock/resolution.c src/clock/info.c src/clock/clock.h src/clock/raise.h
 
 # The ports. Configure names one OS clock and at most one counter.

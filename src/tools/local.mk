@@ -20,6 +20,6 @@ bin_PROGRAMS += wtime-sync
 endif
 wtime_sync_SOURCES = src/tools/sync.c src/tools/sync_options.c src/tools/sync_options.h
 wtime_sync_CPPFLAGS = $(mpi_cppflags)
-wtime_sync_LDADD = $(mpi_libs)
+wtime_sync_LDADD = libwtime-report.la $(mpi_libs)
 # Static in our own libraries only, so that it runs before any ldconfig.
 wtime_sync_LDFLAGS = -static

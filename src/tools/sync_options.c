@@ -2,10 +2,8 @@
 
 #include <getopt.h>
 #include <stdio.h>
-#include <stdlib.h>
-#include <string.h>
-#include <strings.h>
 
+#include "report/settings.h"
 #include "sync_options.h"
 
 static const char USAGE[] =
@@ -18,27 +16,13 @@ static const char USAGE[] =
     "  -h, --help           print this help\n"
     "  -V, --version        print the version\n"
     "\n"
-    "TIME is in seconds, or ends in ms, s, m, min or h.\n";
+    "TIME is in seconds, or ends in us, ms, s, m, min or h.\n";
 
 static bool read_time(const char *option, const char *text, int max_hours, wtime_span *span)
 {
-    static const struct {
-        const char *name;
-        double seconds;
-    } units[] = {{"", 1}, {"s", 1}, {"ms", 1e-3}, {"m", 60}, {"min", 60}, {"h", 3600}};
-    char *rest, unit[8] = "", extra;
-    const double number = strtod(text, &rest);
-    const bool is_clean = sscanf(rest, "%7s %c", unit, &extra) < 2;
-
-    for (size_t i = 0; is_clean && i < sizeof units / sizeof *units; i++) {
-        const double seconds = number * units[i].seconds;
-
-        if (strcasecmp(unit, units[i].name) == 0 && seconds >= 1e-3 &&
-            seconds <= max_hours * 3600) {
-            *span = wtime_span_from_s(seconds);
-            return true;
-        }
-    }
+    if (wtimep_setting_time(text, span) && span->ns >= wtime_span_from_ms(1).ns &&
+        span->ns <= wtime_span_from_s(max_hours * 3600).ns)
+        return true;
     fprintf(stderr, "wtime-sync: --%s needs a time from 1ms to %dh, such as 2.5 or 90s, not '%s'\n",
             option, max_hours, text);
     return false;

@@ -29,7 +29,8 @@ build_for_other_mpi() {
     compile "$tree" -shared -fPIC -o "$tree/.libs/libwtime-mpi.so" "$top_srcdir"/src/mpi/*.c
     compile "$tree" -shared -fPIC -o "$tree/.libs/libwtime-global-mpi.so" \
         "$top_srcdir/src/interpose/world.c" -lwtime-mpi
-    compile "$tree" -o "$tree/wtime-sync" "$top_srcdir"/src/tools/sync*.c -lwtime-mpi
+    compile "$tree" -o "$tree/wtime-sync" "$top_srcdir"/src/tools/sync*.c \
+        "$top_builddir/.libs/libwtime-report.a" -lwtime-mpi
 }
 
 build() {

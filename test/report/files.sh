@@ -5,7 +5,7 @@
 
 unset WTIME_REPORT WTIME_TRACE WTIME_TRACE_LIMIT
 unset OMPI_COMM_WORLD_RANK PMI_RANK PMI_ID PMIX_RANK SLURM_PROCID
-subject=$top_builddir/test/profile/subject
+subject=$top_builddir/test/report/subject
 
 in_new_folder() {
     mkdir "$cases"

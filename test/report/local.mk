@@ -1,3 +1,8 @@
+check_PROGRAMS += test/report/settings
+TESTS += test/report/settings
+test_report_settings_CFLAGS = $(test_cflags)
+test_report_settings_LDADD = libwtime-report.la
+
 if !WINDOWS
 check_PROGRAMS += test/report/subject
 TESTS += test/report/files.sh

@@ -1,0 +1,29 @@
+/* The one reader of environment variables and option values. It allows blanks around a value and
+ * any letter case, and ignores the program's locale. A NULL text counts as blank. */
+#ifndef WTIME_REPORT_SETTINGS_INCLUDED
+#define WTIME_REPORT_SETTINGS_INCLUDED
+
+#include <stdint.h>
+#include <wtime.h>
+
+#include "clock/setting.h"
+
+/* Like getenv, but NULL in a program that has more privileges than whoever started it. */
+const char *wtimep_setting_getenv(const char *name);
+
+/* Off is blank, 0, off, no or false. On is 1, on, yes or true. */
+bool wtimep_setting_off(const char *text);
+bool wtimep_setting_on(const char *text);
+
+/* A whole number from 0 up, such as 1000000, 1,000,000 or 2.5e7. A huge one saturates. These two
+ * return false, and leave the result alone, for any other text. */
+bool wtimep_setting_count(const char *text, uint64_t *count);
+
+/* A number of seconds from 0 up, or one that ends in ns, us, ms, s, m, min or h. */
+bool wtimep_setting_time(const char *text, wtime_span *span);
+
+/* A file's name, to be freed: "-" for "stderr", and "/dev/stdout" for "stdout". NULL if the
+ * setting is off, or memory ran out. */
+char *wtimep_setting_path(const char *text);
+
+#endif
