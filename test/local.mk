@@ -26,4 +26,5 @@ include test/cross/local.mk
 include test/install/local.mk
 include test/embed/local.mk
 include test/abi/local.mk
+include test/release/local.mk
 include test/bench/local.mk

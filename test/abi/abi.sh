@@ -9,7 +9,11 @@ skip_if_sanitized "a sanitizer adds symbols"
 exports_only_versioned_functions() {
     nm -D --defined-only --with-symbol-versions "$libs/$1.so" >symbols
     grep ' T wtime_' symbols
-    status_is 1 grep -vE ' (T wtime_[a-z_]+@@WTIME_[0-9.]+|A WTIME_[0-9.@A-Z_]+)$' symbols
+    status_is 1 grep -vE -e ' T wtime_[a-z0-9_]+@@WTIME_[0-9.]+$' \
+        -e ' T wtimep_[a-z0-9_]+@@WTIME_PRIVATE$' -e ' A WTIME_[0-9.@A-Z_]+$' symbols
+    # A released node is closed.
+    sed -n "s/.* T \\(.*@@WTIME_1\\.0\\)\$/$1 \\1/p" symbols >first_node
+    status_is 1 grep -vxFf "$top_srcdir/test/release/symbols.txt" first_node
 }
 
 # compare LIBRARY
@@ -20,7 +24,8 @@ compare() {
         skip "$1 matches its baseline" "it was not built, or not with -g"
     else
         check_with abidiff "$1 matches its baseline" abidiff --headers-dir2 "$top_srcdir/include" \
-            --drop-private-types --exported-interfaces-only "$top_srcdir/test/abi/$1.abi" \
+            --drop-private-types --exported-interfaces-only \
+            --suppressions "$top_srcdir/test/abi/private.supp" "$top_srcdir/test/abi/$1.abi" \
             "$libs/$1.so"
     fi
 }

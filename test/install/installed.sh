@@ -90,6 +90,11 @@ installs_what_it_staged() {
     status_is 1 grep -rlIF "$tree" "$prefix"
 }
 
+installs_every_released_file() {
+    files_in "$prefix" | sed 's/^..//' >installed
+    status_is 1 grep -vxFf installed "$top_srcdir/test/release/files.txt"
+}
+
 uninstall_leaves_nothing() {
     make -C "$build" uninstall
     make -C "$build" uninstall DESTDIR="$stage"
@@ -121,6 +126,8 @@ use_clone() {
 use_tarball() {
     with_mpi="pkg-config $MPICC $mpiexec"
     step "tarball: the tools run" tools_run
+    step_with "$MPICC gfortran" "tarball: every file of release 1.0 is there" \
+        installs_every_released_file
     step_with "$with_mpi" "tarball: wtime-run, --global and wtime-sync under MPI" mpi_tools_run
     step_with pkg-config "tarball: C" runs wtime cc "$here/clock.c"
     step_with pkg-config "tarball: C, static" links_statically
