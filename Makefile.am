@@ -54,6 +54,10 @@ pkginclude_HEADERS += include/wtime/chrono.hpp include/wtime/info.h include/wtim
 if MPI
 pkginclude_HEADERS += include/wtime/mpi.h
 endif
+abiincludedir = $(pkgincludedir)/abi
+if MPI_STANDARD_ABI
+abiinclude_HEADERS = include/wtime/abi/mpi.h
+endif
 nodist_pkginclude_HEADERS = include/wtime/config.h
 
 include src/usage/local.mk

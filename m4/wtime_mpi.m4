@@ -21,11 +21,17 @@ AC_DEFUN([WTIME_MPI_PROBE], [
     [wtime_mpi=yes], [wtime_mpi="no ($CC cannot link MPI 3 with the flags of '$MPICC -show')"])
   AC_MSG_RESULT([$wtime_mpi])
 
-  # For wtime-mpi.pc. Our MPI's headers come last there, so that <wtime/mpi.h> sees those of the
-  # user's compiler wrapper, and can refuse another MPI's.
-  AC_CHECK_DECL([OPEN_MPI], [wtime_open_mpi=1], [wtime_open_mpi=0], [#include <mpi.h>])
-  MPI_PC_CFLAGS=`AS_ECHO(["$MPI_CPPFLAGS"]) | sed 's/ -I/ -idirafter/g'`
-  AC_SUBST([MPI_PC_CFLAGS], ["$MPI_PC_CFLAGS -DWTIME_FOR_OPEN_MPI_=$wtime_open_mpi"])
+  # The numbers are those of <wtime/mpi.h>.
+  AC_CHECK_DECL([MPI_ABI_VERSION], [WTIME_MPI_ABI=3],
+    [AC_CHECK_DECL([OPEN_MPI], [WTIME_MPI_ABI=2],
+      [AC_CHECK_DECL([MPICH_VERSION], [WTIME_MPI_ABI=1], [WTIME_MPI_ABI=4], [#include <mpi.h>])],
+      [#include <mpi.h>])], [#include <mpi.h>])
+
+  # For wtime-mpi.pc. Our MPI's headers come last there, and its choice of ABI goes with them, so
+  # that <wtime/mpi.h> sees what the user's compiler wrapper chose, and can refuse another ABI.
+  MPI_PC_CFLAGS=`AS_ECHO(["$MPI_CPPFLAGS "]) | sed 's/ -I/ -idirafter/g; s/ -DMPI_ABI / /'`
+  AS_IF([test "$WTIME_MPI_ABI" = 3], [MPI_PC_CFLAGS='-idirafter${includedir}/wtime/abi'$MPI_PC_CFLAGS])
+  AC_SUBST([MPI_PC_CFLAGS])
   CPPFLAGS=$wtime_saved_cppflags LIBS=$wtime_saved_libs
 ])
 
@@ -34,10 +40,10 @@ AC_DEFUN([WTIME_MPI], [
   AC_REQUIRE([WTIME_SYNC])
   AC_ARG_VAR([MPICC], [the MPI compiler wrapper that libwtime-mpi is built for])
   AC_ARG_WITH([mpi], [AS_HELP_STRING([--without-mpi],
-    [leave out libwtime-mpi, wtime-sync and wtime-run --global])])
+    [leave out libwtime-mpi and wtime-sync])])
   AS_CASE([$with_mpi], [yes | no | ''], [],
     [AC_MSG_ERROR([--with-mpi takes no value: name the MPI with MPICC=/path/to/mpicc])])
-  wtime_mpi_asked=$with_mpi$MPICC MPI_CPPFLAGS= MPI_LIBS=
+  wtime_mpi_asked=$with_mpi$MPICC MPI_CPPFLAGS= MPI_LIBS= WTIME_MPI_ABI=0
 
   AS_IF([test "$with_mpi" = no], [wtime_mpi="no (--without-mpi)"],
         [test "$enable_embedded" = yes], [wtime_mpi="no (embedded)"], [
@@ -53,14 +59,17 @@ AC_DEFUN([WTIME_MPI], [
 
   AC_SUBST([MPI_CPPFLAGS])
   AC_SUBST([MPI_LIBS])
+  AC_SUBST([WTIME_MPI_ABI])
   AM_CONDITIONAL([MPI], [test "$wtime_mpi" = yes])
+  AM_CONDITIONAL([MPI_STANDARD_ABI], [test "$WTIME_MPI_ABI" = 3])
+  AM_CONDITIONAL([MPI_CORE], [test "$wtime_mpi" = yes || test "$wtime_preload" = yes])
+  wtime_saved_libs=$LIBS LIBS=
+  AS_IF([test "$wtime_preload" = yes], [AC_SEARCH_LIBS([dlopen], [dl])])
+  AC_SUBST([DL_LIBS], [$LIBS])
+  LIBS=$wtime_saved_libs
   AS_IF([test "$wtime_mpi" = yes], [
     wtime_mpi="yes ($MPICC)"
     AC_DEFINE_UNQUOTED([WTIME_MPICC], ["$MPICC"], [The MPI that libwtime-mpi is built for.])
-    wtime_saved_libs=$LIBS LIBS=
-    AC_SEARCH_LIBS([dlopen], [dl])
-    AC_SUBST([DL_LIBS], [$LIBS])
-    LIBS=$wtime_saved_libs
     AC_CONFIG_FILES([wtime-mpi.pc:src/mpi/wtime-mpi.pc.in])
   ])
 ])

@@ -6,7 +6,16 @@
 #include <mpi.h>
 #include <wtime/sync.h>
 
-#if defined(WTIME_FOR_OPEN_MPI_) && WTIME_FOR_OPEN_MPI_ != defined(OPEN_MPI)
+#if defined(MPI_ABI_VERSION)
+#define WTIME_CALLERS_MPI_ABI_ 3
+#elif defined(OPEN_MPI)
+#define WTIME_CALLERS_MPI_ABI_ 2
+#elif defined(MPICH_VERSION)
+#define WTIME_CALLERS_MPI_ABI_ 1
+#else
+#define WTIME_CALLERS_MPI_ABI_ 4
+#endif
+#if WTIME_MPI_ABI_ && WTIME_MPI_ABI_ != WTIME_CALLERS_MPI_ABI_
 #error "libwtime-mpi was built for another MPI: see `pkg-config --variable=mpicc wtime-mpi`"
 #endif
 
@@ -22,7 +31,7 @@ WTIME_API int wtime_mpi_sync(MPI_Comm comm, wtime_span budget, wtime_mpi_clock *
 /* Refines the clock, which never goes back. A failure leaves it as it was, on every rank. */
 WTIME_API int wtime_mpi_resync(wtime_mpi_clock *clock, wtime_span budget);
 
-/* Sets `*clock` to NULL. */
+/* Sets `*clock` to NULL. A clock made in a session is freed before MPI_Session_finalize. */
 WTIME_API int wtime_mpi_free(wtime_mpi_clock **clock);
 
 /* Global time. From any thread at any moment, even during a resync or after MPI_Finalize. */

@@ -4,46 +4,37 @@
 
 #include <stddef.h>
 
-#include "global.h"
+#include "loader.h"
+#include "world.h"
 
-/* An MPI_Comm is an int or a pointer. Either travels in a register or a slot of this size. */
-typedef int c_getter(intptr_t comm, int key, void *value, int *found);
-typedef void fortran_getter(void *comm, const int *key, void *value, int *found, int *error);
-
-static int get_for_c(any_function get, intptr_t comm, int key, void *value, int *found)
+static int after_c(int error, int key, void *value, const int *found)
 {
-    const int error = ((c_getter *)get)(comm, key, value, found);
-    const struct outcome *outcome = wtimep_global_outcome();
+    const int *is_global = wtimep_world_is_global();
 
-    if (!error && outcome && key == outcome->c_key && *found)
-        *(const int **)value = &outcome->is_global;
+    if (!error && is_global && key == wtimep_mpi.wtime_is_global && *found)
+        *(const int **)value = is_global;
     return error;
 }
 
 /* With mpi_f08, `error` is optional and may be NULL. */
 static bool overrides(const int *key, const int *found, const int *error)
 {
-    const struct outcome *outcome = wtimep_global_outcome();
-
-    return outcome && !(error && *error) && *key == outcome->fortran_key && *found;
+    return wtimep_world_is_global() && !(error && *error) &&
+           *key == wtimep_mpi.wtime_is_global + wtimep_mpi.fortran_key_offset && *found;
 }
 
 #define DEFINE_C(name)                                                                             \
-    WTIME_API int name(intptr_t comm, int key, void *value, int *found)                            \
+    WTIME_API int name(mpi_handle comm, int key, void *value, int *found)                          \
     {                                                                                              \
-        static _Atomic any_function cache;                                                         \
-                                                                                                   \
-        return get_for_c(wtimep_global_hidden(#name, &cache), comm, key, value, found);            \
+        return after_c(NEXT(name)(comm, key, value, found), key, value, found);                    \
     }
 
 #define DEFINE_FORTRAN(name, type)                                                                 \
     WTIME_API void name(void *comm, const int *key, void *value, int *found, int *error)           \
     {                                                                                              \
-        static _Atomic any_function cache;                                                         \
-                                                                                                   \
-        ((fortran_getter *)wtimep_global_hidden(#name, &cache))(comm, key, value, found, error);   \
+        NEXT(name)(comm, key, value, found, error);                                                \
         if (overrides(key, found, error))                                                          \
-            *(type *)value = wtimep_global_outcome()->is_global;                                   \
+            *(type *)value = *wtimep_world_is_global();                                            \
     }
 
 #define DEFINE_MANGLINGS(lower, upper, type)                                                       \

@@ -1,75 +1,52 @@
-/* MPI_Init, with a sync at its end, and MPI_Wtime on the result. Fortran's MPI_INIT comes through
- * the C function. The model outlives MPI_Finalize. */
+/* MPI_Init and MPI_Finalize, with the world's clock between them. Fortran's calls come through the
+ * C functions. A profiler's MPI_Init calls our PMPI_Init, so each may be reached twice. */
 #include "private_config.h"
 
-#include <stdatomic.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <unistd.h>
 
-#include "global.h"
+#include "loader.h"
 #include "timers.h"
+#include "world.h"
 
-static struct outcome outcome;
-static atomic_bool is_synced;
-static wtime_sync_clock *global_clock;
+static bool has_started, has_finished;
 
-static double global_seconds(void)
+static int after_init(int error)
 {
-    return wtime_instant_to_s(wtime_sync_clock_now(global_clock));
-}
-
-/* A clock that has been read starts as the local one, so that the switch cannot turn it back. */
-static void switch_to(const wtime_sync_model *model, bool has_been_read)
-{
-    static const wtime_sync_model local;
-    wtime_sync_clock *clock = wtime_sync_clock_create(has_been_read ? &local : model);
-
-    if (!clock) {
-        perror("wtime-run");
-        abort();
+    if (!error && !has_started) {
+        has_started = true;
+        wtimep_world_start();
     }
-    global_clock = clock;
-    wtimep_timers_set_source(global_seconds);
-    wtime_sync_clock_set(clock, model);
+    return error;
 }
 
-/* A profiler's MPI_Init calls our PMPI_Init, so this may be reached twice. */
-static int sync_after(world_syncer *sync, int init_result)
+static void before_finalize(void)
 {
-    if (init_result != 0 || atomic_load(&is_synced))
-        return init_result;
-
-    const bool has_been_read = wtimep_timers_were_read();
-
-    sync(has_been_read, wtimep_is_verbose(), &outcome);
-    if (outcome.model.offset.ns != 0 || outcome.model.drift != 0)
-        switch_to(&outcome.model, has_been_read);
-    atomic_store(&is_synced, true);
-    return init_result;
+    if (has_started && !has_finished) {
+        has_finished = true;
+        wtimep_world_finish();
+    }
 }
 
-#define DEFINE_INIT(name, parameters, arguments)                                                   \
-    WTIME_API int name parameters                                                                  \
+#define WRAP(prefix)                                                                               \
+    WTIME_API int prefix##_Init(int *argc, char ***argv)                                           \
     {                                                                                              \
-        static _Atomic any_function cache;                                                         \
-        __typeof__(name) *const init = (__typeof__(name) *)wtimep_global_hidden(#name, &cache);    \
-        world_syncer *const sync = wtimep_global_load();                                           \
-                                                                                                   \
-        return sync_after(sync, init arguments);                                                   \
+        wtimep_load_abi();                                                                         \
+        return after_init(NEXT(prefix##_Init)(argc, argv));                                        \
+    }                                                                                              \
+    WTIME_API int prefix##_Init_thread(int *argc, char ***argv, int required, int *provided)       \
+    {                                                                                              \
+        wtimep_load_abi();                                                                         \
+        return after_init(NEXT(prefix##_Init_thread)(argc, argv, required, provided));             \
+    }                                                                                              \
+    WTIME_API int prefix##_Finalize(void)                                                          \
+    {                                                                                              \
+        before_finalize();                                                                         \
+        return NEXT(prefix##_Finalize)();                                                          \
     }
-#define DEFINE_INITS(prefix)                                                                       \
-    DEFINE_INIT(prefix##_Init, (int *argc, char ***argv), (argc, argv))                            \
-    DEFINE_INIT(prefix##_Init_thread, (int *argc, char ***argv, int required, int *provided),      \
-                (argc, argv, required, provided))
 
-DEFINE_INITS(MPI)
-DEFINE_INITS(PMPI)
-
-const struct outcome *wtimep_global_outcome(void)
-{
-    return atomic_load(&is_synced) ? &outcome : NULL;
-}
+WRAP(MPI)
+WRAP(PMPI)
 
 void wtimep_global_is_loaded(void)
 {
@@ -79,7 +56,7 @@ __attribute__((destructor)) static void confirm(void)
 {
     if (!wtimep_is_verbose())
         return;
-    if (!atomic_load(&is_synced))
+    if (!has_started)
         fprintf(stderr, "wtime: process %ld: loaded, but no MPI_Init call came here\n",
                 (long)getpid());
     wtimep_timers_report_use();

@@ -7,18 +7,25 @@ libwtime_preload_la_LIBADD = libwtime.la
 # No version script: these symbols must match the MPI library's, whatever versions it gives them.
 libwtime_preload_la_LDFLAGS = $(library_ldflags) -Wl,-rpath,'$$ORIGIN'
 
-if MPI
+# What wtime-run preloads for one clock. Nothing is linked against these, so they have no version.
 if PRELOAD
-lib_LTLIBRARIES += libwtime-global.la libwtime-global-mpi.la
+lib_LTLIBRARIES += libwtime-global.la
+noinst_LTLIBRARIES += libwtime-world.la
+if MPI
+lib_LTLIBRARIES += libwtime-global-mpi.la
 endif
 endif
-# wtime-run --global. Nothing is linked against these two, so they have no version.
 module_ldflags = -module -shared -avoid-version -no-undefined $(WTIME_LDFLAGS) -Wl,-rpath,'$$ORIGIN'
-libwtime_global_la_SOURCES = src/interpose/init.c src/interpose/attribute.c \
-	src/interpose/loader.c src/interpose/global.h src/interpose/timers.c
+
+libwtime_world_la_SOURCES = src/interpose/init.c src/interpose/attribute.c \
+	src/interpose/loader.c src/interpose/loader.h src/interpose/timers.c \
+	src/interpose/world.c src/interpose/world.h src/interpose/calls.h
+libwtime_world_la_LIBADD = libwtime-mpi-core.la libwtime-abi.la
+
+libwtime_global_la_SOURCES = src/interpose/collectives.c
 libwtime_global_la_LDFLAGS = $(module_ldflags)
-libwtime_global_la_LIBADD = libwtime.la $(DL_LIBS)
-libwtime_global_mpi_la_SOURCES = src/interpose/world.c
-libwtime_global_mpi_la_CPPFLAGS = $(mpi_cppflags)
+libwtime_global_la_LIBADD = libwtime-world.la libwtime.la $(DL_LIBS) $(PTHREAD_FLAGS)
+
+libwtime_global_mpi_la_SOURCES = src/interpose/configured.c
 libwtime_global_mpi_la_LDFLAGS = $(module_ldflags)
-libwtime_global_mpi_la_LIBADD = $(mpi_libs)
+libwtime_global_mpi_la_LIBADD = libwtime-abi-header.la $(MPI_LIBS)

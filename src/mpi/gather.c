@@ -9,10 +9,9 @@ enum { PIECE_BYTES = 16384, PIECE_TAG = 0 };
 /* Synchronous, so that rank 0 is not flooded with the parts that it has not come to. */
 static int send_piece(const wtime_mpi_clock *clock, const char *bytes, size_t size)
 {
-    MPI_Request request;
-    const int error = PMPI_Issend(bytes, (int)size, MPI_CHAR, 0, PIECE_TAG, clock->all, &request);
+    const int error = wtimep_mpi_send(clock, 0, &size, sizeof size);
 
-    return error ? error : wtimep_mpi_wait(clock, &request, MPI_STATUS_IGNORE, INT64_MAX);
+    return error ? error : wtimep_mpi_send(clock, 0, bytes, size);
 }
 
 static int send_spool(struct spool *spool)
@@ -56,13 +55,10 @@ int wtimep_mpi_fetch(const wtime_mpi_clock *clock, int rank, part_printer *print
         return sink ? print_part(&(struct spool){.clock = clock, .file = sink}) : MPI_SUCCESS;
     for (;;) {
         char piece[PIECE_BYTES];
-        MPI_Request request;
-        MPI_Status status;
-        int size = 0;
-        int error = PMPI_Irecv(piece, PIECE_BYTES, MPI_CHAR, rank, PIECE_TAG, clock->all, &request);
+        size_t size = 0;
+        int error = wtimep_mpi_receive(clock, rank, &size, sizeof size);
 
-        error = error ? error : wtimep_mpi_wait(clock, &request, &status, INT64_MAX);
-        error = error ? error : PMPI_Get_count(&status, MPI_CHAR, &size);
+        error = error ? error : wtimep_mpi_receive(clock, rank, piece, size);
         if (error || size == 0)
             return error;
         if (sink)
@@ -125,8 +121,8 @@ static int contribute(const wtime_mpi_clock *clock, part_printer *print_part)
 int wtimep_mpi_write(const wtime_mpi_clock *clock, const char *pattern,
                      document_printer *print_document, part_printer *print_part)
 {
-    if (unusable(clock))
-        return unusable(clock);
+    if (wtimep_api_unusable(clock))
+        return wtimep_api_unusable(clock);
     if (clock->rank != 0)
         return contribute(clock, print_part);
 

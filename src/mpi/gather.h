@@ -4,7 +4,7 @@
 
 #include <stdio.h>
 
-#include "clock.h"
+#include "api.h"
 
 /* Where a rank prints its part. */
 struct spool {

@@ -9,12 +9,12 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "clock.h"
+#include "sync.h"
 
 enum { PROOF_ROUNDS = 16 };
 
 /* The CPUs that at least one rank of the node may run on. */
-static int count_cpus(const wtime_mpi_clock *clock, long *count)
+static int count_cpus(const struct wtime_mpi_clock *clock, long *count)
 {
 #ifdef CPU_COUNT
     union {
@@ -25,7 +25,7 @@ static int count_cpus(const wtime_mpi_clock *clock, long *count)
     if (sched_getaffinity(0, sizeof cpus.set, &cpus.set) != 0)
         memset(&cpus, 0xff, sizeof cpus);
 
-    const int error = wtimep_mpi_reduce(clock, clock->sharers, MPI_BOR, cpus.words,
+    const int error = wtimep_mpi_reduce(clock, clock->group, wtimep_mpi.bor, cpus.words,
                                         sizeof cpus / sizeof(int64_t));
 
     *count = CPU_COUNT(&cpus.set);
@@ -33,7 +33,7 @@ static int count_cpus(const wtime_mpi_clock *clock, long *count)
 #else
     (void)clock;
     *count = sysconf(_SC_NPROCESSORS_ONLN);
-    return MPI_SUCCESS;
+    return 0;
 #endif
 }
 
@@ -54,11 +54,11 @@ static int64_t boot_id(void)
 
 /* Splitting a communicator has no form that yields, so it is avoided where it would change nothing.
  * False, too, if the reduction failed. */
-static bool is_uniform(const wtime_mpi_clock *clock, MPI_Comm comm, int64_t value)
+static bool is_uniform(const struct wtime_mpi_clock *clock, mpi_handle comm, int64_t value)
 {
     int64_t most[2] = {value, ~value};
 
-    return wtimep_mpi_reduce(clock, comm, MPI_MAX, most, 2) == MPI_SUCCESS && most[0] == ~most[1];
+    return wtimep_mpi_reduce(clock, comm, wtimep_mpi.max, most, 2) == 0 && most[0] == ~most[1];
 }
 
 static int time_namespace(void)
@@ -69,30 +69,30 @@ static int time_namespace(void)
 }
 
 /* Replaces `*comm` with its part of this colour. Ranks keep their order. */
-static int split(MPI_Comm *comm, int colour)
+static int split(mpi_handle *comm, int colour)
 {
-    MPI_Comm whole = *comm;
-    const int error = PMPI_Comm_split(whole, colour, 0, comm);
+    mpi_slot whole = mpi_store(*comm), part;
+    const int error = wtimep_mpi.Comm_split(*comm, colour, 0, &part);
 
-    if (error == MPI_SUCCESS)
-        return PMPI_Comm_free(&whole);
-    *comm = whole;
-    return error;
+    if (error)
+        return error;
+    *comm = mpi_load(&part);
+    return wtimep_mpi.Comm_free(&whole);
 }
 
 /* The first rank's reading of a round is taken after every rank has entered the round before, and
  * before any leaves this one. On one clock, the readings are in that order too. */
-static int keeps_order(wtime_mpi_clock *clock, bool *in_order)
+static int keeps_order(struct wtime_mpi_clock *clock, bool *in_order)
 {
     int64_t before_ns = INT64_MIN;
-    int rank = 0, error = PMPI_Comm_rank(clock->sharers, &rank);
+    int rank = 0, error = wtimep_mpi.Comm_rank(clock->group, &rank);
 
     *in_order = true;
-    for (int round = 0; round < PROOF_ROUNDS && error == MPI_SUCCESS; round++) {
+    for (int round = 0; round < PROOF_ROUNDS && !error; round++) {
         const int64_t entered_ns = wtime_now_reference().ns;
         int64_t firsts_ns = rank == 0 ? entered_ns : INT64_MIN;
 
-        error = wtimep_mpi_reduce(clock, clock->sharers, MPI_MAX, &firsts_ns, 1);
+        error = wtimep_mpi_reduce(clock, clock->group, wtimep_mpi.max, &firsts_ns, 1);
         if (rank != 0 && (firsts_ns < before_ns || firsts_ns > wtime_now_reference().ns))
             *in_order = false;
         before_ns = entered_ns;
@@ -101,62 +101,81 @@ static int keeps_order(wtime_mpi_clock *clock, bool *in_order)
 }
 
 /* Those that fail against the first rank may still share a clock among themselves. */
-static int prove_sharing(wtime_mpi_clock *clock)
+static int prove_sharing(struct wtime_mpi_clock *clock)
 {
     for (;;) {
         bool in_order;
         int error = keeps_order(clock, &in_order);
         int64_t all_in_order = in_order;
 
-        if (error == MPI_SUCCESS)
-            error = wtimep_mpi_reduce(clock, clock->sharers, MPI_MIN, &all_in_order, 1);
-        if (error == MPI_SUCCESS && !all_in_order)
-            error = split(&clock->sharers, in_order);
-        if (error != MPI_SUCCESS || all_in_order)
+        if (!error)
+            error = wtimep_mpi_reduce(clock, clock->group, wtimep_mpi.min, &all_in_order, 1);
+        if (!error && !all_in_order)
+            error = split(&clock->group, in_order);
+        if (error || all_in_order)
             return error;
     }
 }
 
-static int group_node(wtime_mpi_clock *clock)
+/* The ranks of this node become the group, for a start. */
+static int split_by_node(struct wtime_mpi_clock *clock)
+{
+    const int64_t boot = boot_id();
+    mpi_slot node;
+
+    if (is_uniform(clock, clock->all, boot) && boot != 0)
+        return wtimep_mpi_dup(clock, clock->all, &clock->group);
+
+    const int error = wtimep_mpi.Comm_split_type(clock->all, wtimep_mpi.comm_type_shared, 0,
+                                                 wtimep_mpi.info_null, &node);
+
+    if (!error)
+        clock->group = mpi_load(&node);
+    return error;
+}
+
+static int group_node(struct wtime_mpi_clock *clock)
 {
     long cpus = 0;
     int ranks = 0;
-    const int64_t boot = boot_id();
     const int name_space = time_namespace();
-    int error = is_uniform(clock, clock->all, boot) && boot != 0
-                    ? wtimep_mpi_dup(clock, clock->all, &clock->sharers)
-                    : PMPI_Comm_split_type(clock->all, MPI_COMM_TYPE_SHARED, 0, MPI_INFO_NULL,
-                                           &clock->sharers);
+    int error = split_by_node(clock);
 
-    if (error != MPI_SUCCESS)
+    if (error)
         return error;
-    PMPI_Comm_size(clock->sharers, &ranks);
+    wtimep_mpi.Comm_size(clock->group, &ranks);
     error = count_cpus(clock, &cpus);
-    clock->info.oversubscribed = ranks > cpus;
-    if (!is_uniform(clock, clock->sharers, name_space))
-        error = first_error(error, split(&clock->sharers, name_space));
+    clock->is_oversubscribed = ranks > cpus;
+    if (!is_uniform(clock, clock->group, name_space))
+        error = first_error(error, split(&clock->group, name_space));
     return first_error(error, prove_sharing(clock));
 }
 
-static int choose_leaders(wtime_mpi_clock *clock)
+static int choose_leaders(struct wtime_mpi_clock *clock)
 {
     int64_t leader = clock->rank;
-    int error = wtimep_mpi_reduce(clock, clock->sharers, MPI_MIN, &leader, 1);
+    int error = wtimep_mpi_reduce(clock, clock->group, wtimep_mpi.min, &leader, 1);
     int64_t clocks = leader == clock->rank;
 
-    error = first_error(error, wtimep_mpi_reduce(clock, clock->all, MPI_SUM, &clocks, 1));
-    clock->info.leader = (int)leader;
-    clock->info.clocks = (int)clocks;
-    PMPI_Comm_size(clock->sharers, &clock->info.sharers);
+    error = first_error(error, wtimep_mpi_reduce(clock, clock->all, wtimep_mpi.sum, &clocks, 1));
+    clock->leader = (int)leader;
+    clock->clocks = (int)clocks;
+    wtimep_mpi.Comm_size(clock->group, &clock->group_size);
     if (clocks == 1)
         return error;
-    return first_error(error, PMPI_Comm_split(clock->all, leader == clock->rank ? 0 : MPI_UNDEFINED,
-                                              0, &clock->leaders));
+
+    mpi_slot leaders;
+    const int colour = leader == clock->rank ? 0 : wtimep_mpi.undefined;
+    const int not_split = wtimep_mpi.Comm_split(clock->all, colour, 0, &leaders);
+
+    if (!not_split)
+        clock->leaders = mpi_load(&leaders);
+    return first_error(error, not_split);
 }
 
-int wtimep_mpi_find_sharers(wtime_mpi_clock *clock)
+int wtimep_mpi_find_groups(struct wtime_mpi_clock *clock)
 {
     const int error = wtimep_mpi_agree(clock, group_node(clock));
 
-    return error != MPI_SUCCESS ? error : wtimep_mpi_agree(clock, choose_leaders(clock));
+    return error ? error : wtimep_mpi_agree(clock, choose_leaders(clock));
 }

@@ -5,7 +5,7 @@
 
 #include <sched.h>
 
-#include "clock.h"
+#include "sync.h"
 
 enum {
     FIRST_SLACK_NS = 50000,
@@ -27,31 +27,27 @@ static int64_t adapt(int64_t slack_ns, int64_t needed_ns)
     return slack_ns;
 }
 
-int wtime_mpi_start(wtime_mpi_clock *clock, wtime_instant *start, int *missed)
+int wtimep_mpi_start(const struct wtime_mpi_clock *clock, mpi_handle comm,
+                     struct start_history *history, wtime_instant *start, bool *missed)
 {
-    if (unusable(clock))
-        return unusable(clock);
-
     const int64_t tolerance_ns = ON_TIME_NS + wtime_span_from_s(wtime_resolution()).ns;
-    int64_t most[2] = {wtime_mpi_now(clock).ns, clock->needed_ns};
-    const int error = wtimep_mpi_reduce(clock, clock->all, MPI_MAX, most, 2);
+    int64_t most[2] = {wtime_sync_clock_now(clock->global).ns, history->needed_ns};
+    const int error = wtimep_mpi_reduce(clock, comm, wtimep_mpi.max, most, 2);
 
-    if (error != MPI_SUCCESS)
+    if (error)
         return error;
-    clock->slack_ns = adapt(clock->slack_ns, most[1]);
+    history->slack_ns = adapt(history->slack_ns, most[1]);
 
-    const int64_t start_ns = most[0] + clock->slack_ns;
-    int64_t now_ns = wtime_mpi_now(clock).ns;
+    const int64_t start_ns = most[0] + history->slack_ns;
+    int64_t now_ns = wtime_sync_clock_now(clock->global).ns;
 
-    clock->needed_ns = now_ns - most[0];
+    history->needed_ns = now_ns - most[0];
     while (now_ns < start_ns) {
-        if (clock->info.oversubscribed)
+        if (clock->is_oversubscribed)
             sched_yield();
-        now_ns = wtime_mpi_now(clock).ns;
+        now_ns = wtime_sync_clock_now(clock->global).ns;
     }
-    if (start)
-        start->ns = start_ns;
-    if (missed)
-        *missed = now_ns - start_ns > tolerance_ns;
-    return MPI_SUCCESS;
+    start->ns = start_ns;
+    *missed = now_ns - start_ns > tolerance_ns;
+    return 0;
 }

@@ -145,7 +145,7 @@ int wtimep_sum_fetch(const wtime_mpi_clock *clock, struct profile_sum *sum)
         FILE *part = open_memstream(&text, &size);
 
         error = first_error(error, wtimep_mpi_fetch(clock, rank, wtimep_sum_print_part, part));
-        if (!part || (ferror(part) | fclose(part)) != 0)
+        if (!part || fclose(part) != 0)
             error = first_error(error, MPI_ERR_NO_MEM);
         if (error == MPI_SUCCESS)
             error = add_part(sum, text, text + size, rank);

@@ -1,57 +1,62 @@
-/* What the files of libwtime-mpi share. They call MPI by its PMPI_ names, which keeps their
- * messages out of the user's profile, and works inside MPI_Init, before a profiler is ready. */
-#ifndef WTIME_MPI_CLOCK_INCLUDED
-#define WTIME_MPI_CLOCK_INCLUDED
+/* One clock over a communicator, on the ABI table. libwtime-mpi and wtime-run --global share it.
+ * Functions that return int are collective, and return an MPI error code. */
+#ifndef WTIME_MPI_SYNC_INCLUDED
+#define WTIME_MPI_SYNC_INCLUDED
 
-#include <stdbool.h>
-#include <wtime/mpi.h>
+#include <wtime/sync.h>
 
-struct wtime_mpi_clock {
-    wtime_sync_clock *global;
-    wtime_mpi_clock_info info;
-    MPI_Comm all;     /* the private duplicate */
-    MPI_Comm sharers; /* the ranks that read the same OS clock as this one */
-    MPI_Comm leaders; /* the first rank of each clock; null on the others */
-    int rank, size;
-    int tag;           /* new for each sync, so that it cannot meet what a failed one left */
+#include "abi.h"
+
+/* What one harmonized start passes on to the next. It begins as zeros. */
+struct start_history {
     int64_t slack_ns;  /* how far ahead the next start is set; the same on all ranks */
     int64_t needed_ns; /* how much of its slack the last start took on this rank */
 };
 
+struct wtime_mpi_clock {
+    wtime_sync_clock *global;
+    wtime_sync_model model;
+    mpi_handle all;     /* the private duplicate */
+    mpi_handle group;   /* the node group: the ranks that read the same OS clock as this one */
+    mpi_handle leaders; /* the first rank of each node group; null on the others */
+    int rank, size;
+    int clocks, leader, group_size;
+    bool is_oversubscribed; /* this node has more of the ranks than it has CPUs for them */
+    bool is_in_session;     /* it was made without MPI_Init */
+    int tag;                /* new for each sync, so that it cannot meet what a failed one left */
+    struct start_history starts;
+};
+
+/* sync.c. They are wtime_mpi_sync(), wtime_mpi_resync() and so on, for arguments that are known to
+ * be usable. */
+int wtimep_mpi_sync(mpi_handle comm, wtime_span budget, struct wtime_mpi_clock **clock);
+int wtimep_mpi_resync(struct wtime_mpi_clock *clock, wtime_span budget);
+int wtimep_mpi_free(struct wtime_mpi_clock *clock);
+wtime_span wtimep_mpi_bound(const struct wtime_mpi_clock *clock);
+
+/* Why collective calls cannot be made on `clock`, or 0. MPI itself would abort the job. */
+int wtimep_mpi_unusable(const struct wtime_mpi_clock *clock);
+
+/* groups.c: finds the node groups, and sets the fields that describe them. */
+int wtimep_mpi_find_groups(struct wtime_mpi_clock *clock);
+
+/* start.c: wtime_mpi_start() on `comm`, whose ranks all have `clock`. */
+int wtimep_mpi_start(const struct wtime_mpi_clock *clock, mpi_handle comm,
+                     struct start_history *history, wtime_instant *start, bool *missed);
+
 /* wait.c. These give the CPU away when they have to wait, as an MPI library may not. The first
  * cancels a receive that has not come by `deadline_ns`, on the OS clock. */
-int wtimep_mpi_wait(const wtime_mpi_clock *clock, MPI_Request *request, MPI_Status *status,
-                    int64_t deadline_ns);
-int wtimep_mpi_reduce(const wtime_mpi_clock *clock, MPI_Comm comm, MPI_Op op, int64_t *values,
-                      int count);
-int wtimep_mpi_dup(const wtime_mpi_clock *clock, MPI_Comm comm, MPI_Comm *copy);
-/* The same error class on all ranks: MPI_SUCCESS only if all gave that. */
-int wtimep_mpi_agree(const wtime_mpi_clock *clock, int error);
+int wtimep_mpi_wait(const struct wtime_mpi_clock *clock, mpi_slot *request, int64_t deadline_ns);
+int wtimep_mpi_reduce(const struct wtime_mpi_clock *clock, mpi_handle comm, mpi_handle op,
+                      int64_t *values, int count);
+int wtimep_mpi_dup(const struct wtime_mpi_clock *clock, mpi_handle comm, mpi_handle *copy);
 
-/* sharers.c: sets `sharers`, `leaders`, and all of `info` but the model. */
-int wtimep_mpi_find_sharers(wtime_mpi_clock *clock);
+/* The same error class on all ranks: 0 only if all gave that. */
+int wtimep_mpi_agree(const struct wtime_mpi_clock *clock, int error);
 
-static inline int first_error(int first, int second)
-{
-    return first != MPI_SUCCESS ? first : second;
-}
-
-/* MPI would abort the job instead of returning an error. */
-static inline bool mpi_is_running(void)
-{
-    int began = 0, ended = 0;
-
-    PMPI_Initialized(&began);
-    PMPI_Finalized(&ended);
-    return began && !ended;
-}
-
-/* Why collective calls cannot be made on `clock`, or MPI_SUCCESS. */
-static inline int unusable(const wtime_mpi_clock *clock)
-{
-    if (!clock)
-        return MPI_ERR_ARG;
-    return mpi_is_running() ? MPI_SUCCESS : MPI_ERR_OTHER;
-}
+/* Exactly `size` bytes to or from one rank of `clock->all`. A send ends only once it is received,
+ * so that many senders cannot flood one rank. These two are not collective. */
+int wtimep_mpi_send(const struct wtime_mpi_clock *clock, int peer, const void *bytes, size_t size);
+int wtimep_mpi_receive(const struct wtime_mpi_clock *clock, int peer, void *bytes, size_t size);
 
 #endif

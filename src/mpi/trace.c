@@ -16,7 +16,7 @@ static int put_event(const wtime_trace_event *event, void *context)
 {
     struct lane *lane = context;
     const wtime_mpi_clock *clock = lane->spool->clock;
-    const wtime_sync_model *model = &clock->info.model;
+    const wtime_sync_model *model = &clock->model;
     const wtime_instant start = wtime_sync_to_global(model, event->start);
     const wtime_instant end = wtime_sync_to_global(model, event->end);
     const wtime_span bounds[2] = {wtime_sync_bound(model, event->start),

@@ -82,16 +82,6 @@ static void preload(const char *name)
     free(library);
 }
 
-static const char *global_library(void)
-{
-#ifdef WTIME_MPICC
-    return "libwtime-global.so";
-#else
-    fputs("wtime-run: --global needs MPI, and this wtime was built without it\n", stderr);
-    exit(EXIT_OURS);
-#endif
-}
-
 int main(int argc, char **argv)
 {
     static const struct option options[] = {{"global", no_argument, NULL, 'g'},
@@ -105,7 +95,7 @@ int main(int argc, char **argv)
     while ((option = getopt_long(argc, argv, "+gvhV", options, NULL)) != -1) {
         switch (option) {
         case 'g':
-            library = global_library();
+            library = "libwtime-global.so";
             break;
         case 'v':
             setenv("WTIME_VERBOSE", "1", 1);

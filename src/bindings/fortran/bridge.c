@@ -1,10 +1,40 @@
 #include "private_config.h"
 
+#include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
 
 #include "bridge.h"
-#include "mpi/clock.h"
+
+/* The standard ABI has no MPI_Comm_f2c. */
+#ifdef MPI_ABI_VERSION
+#define comm_from_fortran PMPI_Comm_fromint
+#else
+#define comm_from_fortran PMPI_Comm_f2c
+#endif
+
+static bool mpi_is_running(void)
+{
+    int began = 0, ended = 0;
+
+    PMPI_Initialized(&began);
+    PMPI_Finalized(&ended);
+    return began && !ended;
+}
+
+/* Open MPI 4 aborts if a handle is converted outside MPI_Init and MPI_Finalize. An MPI that has
+ * sessions cannot, and the handle may well be from one. */
+static bool can_convert_handles(void)
+{
+#ifdef MPI_SESSION_NULL
+    int ended = 0;
+
+    PMPI_Finalized(&ended);
+    return !ended;
+#else
+    return mpi_is_running();
+#endif
+}
 
 wtime_span wtimep_fortran_span(double seconds)
 {
@@ -13,8 +43,8 @@ wtime_span wtimep_fortran_span(double seconds)
 
 int wtimep_fortran_sync(int comm, wtime_span budget, wtime_mpi_clock **clock)
 {
-    /* Open MPI aborts if a handle is converted before MPI_Init. */
-    return wtime_mpi_sync(mpi_is_running() ? PMPI_Comm_f2c(comm) : MPI_COMM_NULL, budget, clock);
+    return wtime_mpi_sync(can_convert_handles() ? comm_from_fortran(comm) : MPI_COMM_NULL, budget,
+                          clock);
 }
 
 void wtimep_fortran_abort(const char *name, int error)
