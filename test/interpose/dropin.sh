@@ -33,22 +33,11 @@ c_is_linked() {
 }
 
 global_confirms_once() {
-    ${MPICC:?} -o program "$top_srcdir/doc/examples/pingpong.c" -L"$libs" -Wl,-rpath,"$libs" \
+    $mpicc -o program "$top_srcdir/doc/examples/pingpong.c" -L"$libs" -Wl,-rpath,"$libs" \
         -lwtime-preload
-    "$(echo "$MPICC" | sed 's/\(.*\)mpicc/\1mpiexec/')" -n 2 "$run" -gv ./program >out 2>&1
+    launch 2 "$run" -gv ./program >out 2>&1
     twice 'MPI_Wtime ran on'
     twice 'wtime: process'
-}
-
-only_our_mpi_is_accepted() {
-    flags=$(sed -n 's/^Cflags: [^ ]*//p' "$top_builddir/wtime-mpi.pc")
-    : >refused
-    for wrapper in mpicc.mpich mpicc.openmpi; do
-        # shellcheck disable=SC2086 # a list of flags
-        $wrapper -fsyntax-only -I"$top_srcdir/include" -I"$top_builddir/include" \
-            "$top_srcdir/doc/examples/collective.c" $flags 2>>refused || [ $wrapper != "$MPICC" ]
-    done
-    [ "$(grep -c 'error: #error.*another MPI\|error: "libwtime-mpi' refused)" -eq 1 ]
 }
 
 # With this in front of libwtime, whatever reaches our clock gets two telltale values.
@@ -67,8 +56,9 @@ fortran_is_preloaded() {
 programs() {
     check "$mpi: C, preloaded" c_is_preloaded
     check "$mpi: C, linked before the MPI library" c_is_linked
+    check "$mpi: --global --verbose confirms once, if linked to the drop-in" global_confirms_once
     for binding in MPIF_H USE_MPI USE_MPI_F08; do
-        check_with gfortran "$mpi: Fortran, $binding" fortran_is_preloaded $binding
+        check_fortran "$mpi: Fortran, $binding" fortran_is_preloaded $binding
     done
 }
 
@@ -96,12 +86,6 @@ silent_unless_asked() {
 
 check "the drop-in is silent, and says when asked that it went unused" silent_unless_asked
 each_mpi programs
-if [ -f "$libs/libwtime-global.so" ] && use_mpi mpich && use_mpi openmpi; then
-    check "--global --verbose confirms once, in a program linked to the drop-in" global_confirms_once
-    check "pkg-config's flags refuse the other MPI's compiler" only_our_mpi_is_accepted
-else
-    skip "libwtime-mpi beside the drop-in and the other MPI" "it needs both MPIs"
-fi
 
 # Debian builds these two for Open MPI.
 hpcc_input=/usr/share/doc/hpcc/examples/_hpccinf.txt

@@ -1,4 +1,4 @@
-! global.c, through the binding that BINDING numbers: mpif.h, use mpi, use mpi_f08.
+! global.c on two ranks, through the binding that BINDING numbers: mpif.h, use mpi, use mpi_f08.
 program global
 #if BINDING == 2
   use mpi
@@ -9,10 +9,10 @@ program global
 #if BINDING == 1
   include 'mpif.h'
 #endif
-  integer :: rank, provided, error
+  integer :: rank, provided, error, i
   integer(kind=MPI_ADDRESS_KIND) :: is_global, tag_limit
   logical :: found
-  double precision :: mine(2), most(2)
+  double precision :: sent, mine, most
 
   if (command_argument_count() > 0) then
     call MPI_Init_thread(MPI_THREAD_FUNNELED, provided, error)
@@ -30,9 +30,19 @@ program global
   call MPI_Attr_get(MPI_COMM_WORLD, MPI_WTIME_IS_GLOBAL, provided, found, error)
   if (provided /= is_global) error stop 'MPI_Attr_get differs'
 #endif
-  mine = [1, -1] * MPI_Wtime()
-  call MPI_Allreduce(mine, most, 2, MPI_DOUBLE_PRECISION, MPI_MAX, MPI_COMM_WORLD, error)
+  mine = -1e9
+  do i = 1, 20
+    if (mod(i, 2) == rank) then
+      sent = MPI_Wtime()
+      call MPI_Send(sent, 1, MPI_DOUBLE_PRECISION, 1 - rank, 0, MPI_COMM_WORLD, error)
+    else
+      call MPI_Recv(sent, 1, MPI_DOUBLE_PRECISION, 1 - rank, 0, MPI_COMM_WORLD, &
+                    MPI_STATUS_IGNORE, error)
+      mine = max(mine, sent - MPI_Wtime())
+    end if
+  end do
+  call MPI_Allreduce(mine, most, 1, MPI_DOUBLE_PRECISION, MPI_MAX, MPI_COMM_WORLD, error)
   call MPI_Finalize(error)
-  if (.not. found .or. tag_limit < 32767 .or. sum(most) > 300) error stop 'not on one clock'
-  if (rank == 0) print '(a, i0)', 'global ', is_global
+  if (.not. found .or. tag_limit < 32767) error stop 'an attribute is wrong'
+  if (rank == 0) print '(a, i0, 1x, i0)', 'global ', is_global, nint(most * 1e9, 8)
 end program

@@ -1,5 +1,5 @@
 /* libwtime-mpi on any number of ranks. Rank 0 has the real clock, and the others may have one that
- * skew.c has changed. Rank 0 prints "pass NAME" or "fail NAME" for each test. */
+ * skew.c has changed. A test passes if it does on all ranks, and rank 0 reports it. */
 #include "private_config.h"
 
 #include <pthread.h>
@@ -13,22 +13,20 @@
 #include "expect.h"
 #include "skew.h"
 
-#define RUN_ON_ALL(test) run_on_all(test, #test)
+#define RUN_ON_ALL(test)                                                                           \
+    (current_test = (test), rank == 0 ? expect_run(run_on_all, #test) : run_on_all())
 
 static const wtime_span BRIEF = {10000000};
 static int rank, size;
 static wtime_mpi_clock *world;
 
-static void run_on_all(void (*test)(void), const char *name)
-{
-    int failed;
+static void (*current_test)(void);
 
+static void run_on_all(void)
+{
     expect_case_failed = 0;
-    test();
-    MPI_Allreduce(&expect_case_failed, &failed, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
-    if (rank == 0)
-        printf("%s %s\n", failed ? "fail" : "pass", name);
-    fflush(stdout);
+    current_test();
+    MPI_Allreduce(MPI_IN_PLACE, &expect_case_failed, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD);
 }
 
 static bool same_on_all(int64_t value)
@@ -169,25 +167,29 @@ static void ranks_on_different_nodes_never_share_a_model(void)
     wtime_mpi_free(&fresh);
 }
 
+/* Every rank's reduction takes a millisecond, which is more than the first slack. So whichever rank
+ * arrives last misses the first start, and the slack then has to grow past that millisecond. */
 static void late_rank_is_told_and_the_slack_grows_to_fit(void)
 {
-    const bool is_slow = rank == size - 1;
+    enum { DELAY_NS = 1000000, STARTS = 8 };
     wtime_mpi_clock *fresh;
-    wtime_instant start = {0};
-    int missed = 0;
 
     EXPECT(wtime_mpi_sync(MPI_COMM_WORLD, BRIEF, &fresh) == MPI_SUCCESS);
-    reduction_delay_ns = is_slow ? 1000000 : 0;
-    for (int i = 0; i < 8; i++) {
-        const wtime_instant entered = wtime_mpi_now(fresh);
+    for (int i = 0; i < STARTS; i++) {
+        int64_t most[2] = {wtime_mpi_now(fresh).ns, 0}; /* the last arrival, and who missed */
+        wtime_instant start = {0};
+        int missed = 0;
 
+        reduction_delay_ns = DELAY_NS;
         EXPECT(wtime_mpi_start(fresh, &start, &missed) == MPI_SUCCESS);
-        /* With more ranks, one of the others could have come later still. */
-        EXPECT(i > 0 || size > 1 || missed);
-        EXPECT(i < 7 || size > 1 || start.ns - entered.ns > 1000000);
-        EXPECT(!is_slow || missed || start.ns - entered.ns > 1000000 - 100000);
+        reduction_delay_ns = 0;
+        most[1] = missed;
+        MPI_Allreduce(MPI_IN_PLACE, most, 2, MPI_INT64_T, MPI_MAX, MPI_COMM_WORLD);
+        if (i == 0)
+            EXPECT(most[1] == 1);
+        if (i == STARTS - 1)
+            EXPECT(start.ns - most[0] > DELAY_NS);
     }
-    reduction_delay_ns = 0;
     wtime_mpi_free(&fresh);
 }
 
