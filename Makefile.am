@@ -56,7 +56,7 @@ pkginclude_HEADERS += include/wtime/mpi.h
 endif
 abiincludedir = $(pkgincludedir)/abi
 if MPI_STANDARD_ABI
-abiinclude_HEADERS = include/wtime/abi/mpi.h
+nodist_abiinclude_HEADERS = include/wtime/abi/mpi.h
 endif
 nodist_pkginclude_HEADERS = include/wtime/config.h
 

@@ -29,8 +29,13 @@ AC_DEFUN([WTIME_MPI_PROBE], [
 
   # For wtime-mpi.pc. Our MPI's headers come last there, and its choice of ABI goes with them, so
   # that <wtime/mpi.h> sees what the user's compiler wrapper chose, and can refuse another ABI.
-  MPI_PC_CFLAGS=`AS_ECHO(["$MPI_CPPFLAGS "]) | sed 's/ -I/ -idirafter/g; s/ -DMPI_ABI / /'`
-  AS_IF([test "$WTIME_MPI_ABI" = 3], [MPI_PC_CFLAGS='-idirafter${includedir}/wtime/abi'$MPI_PC_CFLAGS])
+  MPI_PC_CFLAGS=`AS_ECHO(["$MPI_CPPFLAGS"]) | sed 's/ -I/ -idirafter/g'`
+  AS_IF([test "$WTIME_MPI_ABI" = 3], [
+    echo '@%:@include <mpi.h>' >conftest.c
+    AC_SUBST([MPI_HEADER], [`$CC $CPPFLAGS -E conftest.c | sed -n 's|.*"\(.*/mpi\.h\)".*|\1|p' | sed 1q`])
+    MPI_PC_CFLAGS='-idirafter${includedir}/wtime/abi'
+    AC_CONFIG_FILES([include/wtime/abi/mpi.h])
+  ])
   AC_SUBST([MPI_PC_CFLAGS])
   CPPFLAGS=$wtime_saved_cppflags LIBS=$wtime_saved_libs
 ])

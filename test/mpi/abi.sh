@@ -36,10 +36,10 @@ only_its_own_abi_compiles() {
 
 # The flags must not bring our MPI's header in ahead of the wrapper's own.
 pkg_config_flags_leave_the_choice_to_the_wrapper() {
-    flags=$(sed -n "s|\${includedir}|$top_srcdir/include|g; s/^Cflags: //p" "$top_builddir/wtime-mpi.pc")
+    flags=$(sed -n "s|\${includedir}|$top_builddir/include|g; s/^Cflags: //p" "$top_builddir/wtime-mpi.pc")
     echo '#include <wtime/mpi.h>' >user.c
-    $CC -fsyntax-only -I"$top_builddir/include" $flags user.c
-    if $mpicc -fsyntax-only -I"$top_builddir/include" $flags user.c; then
+    $CC -fsyntax-only -I"$top_srcdir/include" $flags user.c
+    if $mpicc -fsyntax-only -I"$top_srcdir/include" $flags user.c; then
         [ "$mpi" = "$(abi_of "$MPICC")" ]
     else
         [ "$mpi" != "$(abi_of "$MPICC")" ]

@@ -4,11 +4,11 @@
 set -eu
 : "${top_srcdir:?run this through make check-newer-mpis}" "${top_builddir:?}" "${MAKE:?}"
 
-# fetch PACKAGE: prints the folder of its version 5.
+# fetch PACKAGE [OTHER]: prints the folder of its version 5.
 fetch() {
     folder=$top_builddir/build-$1-5
     [ -x "$folder/bin/mpicc" ] ||
-        micromamba create -q -y -p "$folder" --override-channels -c conda-forge "$1=5" >&2
+        micromamba create -q -y -p "$folder" --override-channels -c conda-forge "$1=5" ${2:+"$2"} >&2
     echo "$folder"
 }
 
@@ -16,10 +16,11 @@ if [ -z "${MPICH5:+${OPENMPI5:-}}" ] && ! command -v micromamba >/dev/null; then
     echo "SKIP: check-newer-mpis needs micromamba, or MPICH5 and OPENMPI5"
     exit
 fi
-mpich=${MPICH5:-$(fetch mpich)} openmpi=${OPENMPI5:-$(fetch openmpi)}
+mpich=${MPICH5:-$(fetch mpich gfortran)} openmpi=${OPENMPI5:-$(fetch openmpi)}
 
 # These builds look for conda's own compilers and network cards unless they are told otherwise.
-export MPICH_CC="$CC" OMPI_CC="$CC" MPICH_FC=gfortran OMPI_FC=gfortran FI_PROVIDER=tcp
+export MPICH_CC="$CC" OMPI_CC="$CC" OMPI_FC=gfortran FI_PROVIDER=tcp
+export MPICH_FC="${MPICH_FC:-$mpich/bin/gfortran}" # its modules are from a newer gfortran
 export OMPI_MCA_btl=self,sm
 
 tests=$(cd "$top_srcdir" && grep -l '^each_mpi\|^ *each_mpi ' test/mpi/*.sh test/interpose/*.sh |

@@ -111,7 +111,8 @@ works_in_a_session() {
 }
 
 has_sessions() {
-    printf '#include <mpi.h>\nMPI_Session session;\n' | $mpicc -fsyntax-only -xc - 2>/dev/null
+    printf '#include <mpi.h>\nMPI_Session session;\n' >probe.c
+    $mpicc -fsyntax-only probe.c 2>/dev/null
 }
 
 test_tools() {
