@@ -47,25 +47,27 @@ WTIME_API wtime_pair wtime_now_paired(void);
 
 /* Arithmetic is exact, and saturates at INT64_MIN and INT64_MAX ns (292 years). */
 
-static inline wtime_span wtime_span_from_ns(int64_t ns)
+static WTIME_INLINE_ wtime_span wtime_span_from_ns(int64_t ns)
 {
-    wtime_span span = {ns};
+    wtime_span span;
+
+    span.ns = ns;
     return span;
 }
 
-static inline int64_t wtime_span_to_ns(wtime_span span)
+static WTIME_INLINE_ int64_t wtime_span_to_ns(wtime_span span)
 {
     return span.ns;
 }
 
-static inline wtime_span wtime_span_add(wtime_span a, wtime_span b)
+static WTIME_INLINE_ wtime_span wtime_span_add(wtime_span a, wtime_span b)
 {
     if (b.ns >= 0)
         return wtime_span_from_ns(a.ns > INT64_MAX - b.ns ? INT64_MAX : a.ns + b.ns);
     return wtime_span_from_ns(a.ns < INT64_MIN - b.ns ? INT64_MIN : a.ns + b.ns);
 }
 
-static inline wtime_span wtime_span_sub(wtime_span a, wtime_span b)
+static WTIME_INLINE_ wtime_span wtime_span_sub(wtime_span a, wtime_span b)
 {
     if (b.ns >= 0)
         return wtime_span_from_ns(a.ns < INT64_MIN + b.ns ? INT64_MIN : a.ns - b.ns);
@@ -73,100 +75,103 @@ static inline wtime_span wtime_span_sub(wtime_span a, wtime_span b)
 }
 
 /* -1, 0 or 1 as `a` is less than, equal to or greater than `b`. */
-static inline int wtime_span_cmp(wtime_span a, wtime_span b)
+static WTIME_INLINE_ int wtime_span_cmp(wtime_span a, wtime_span b)
 {
     return (a.ns > b.ns) - (a.ns < b.ns);
 }
 
 /* Rounds to the nearest nanosecond. NaN gives the largest span. */
-static inline wtime_span wtime_span_scale(wtime_span span, double factor)
+static WTIME_INLINE_ wtime_span wtime_span_scale(wtime_span span, double factor)
 {
     const double two_to_63 = 9223372036854775808.0;
-    const double ns = (double)span.ns * factor;
+    const double ns = WTIME_CAST_(double, span.ns) * factor;
     int64_t whole;
+    double rest;
 
     if (!(ns < two_to_63))
         return wtime_span_from_ns(INT64_MAX);
     if (ns <= -two_to_63)
         return wtime_span_from_ns(INT64_MIN);
-    whole = (int64_t)ns;
-    return wtime_span_add(
-        wtime_span_from_ns(whole),
-        wtime_span_from_ns((ns - (double)whole >= 0.5) - (ns - (double)whole <= -0.5)));
+    whole = WTIME_CAST_(int64_t, ns);
+    rest = ns - WTIME_CAST_(double, whole);
+    return wtime_span_add(wtime_span_from_ns(whole),
+                          wtime_span_from_ns((rest >= 0.5) - (rest <= -0.5)));
 }
 
-static inline wtime_span wtime_span_from_s(double s)
+static WTIME_INLINE_ wtime_span wtime_span_from_s(double s)
 {
     return wtime_span_scale(wtime_span_from_ns(1000000000), s);
 }
 
-static inline wtime_span wtime_span_from_ms(double ms)
+static WTIME_INLINE_ wtime_span wtime_span_from_ms(double ms)
 {
     return wtime_span_scale(wtime_span_from_ns(1000000), ms);
 }
 
-static inline wtime_span wtime_span_from_us(double us)
+static WTIME_INLINE_ wtime_span wtime_span_from_us(double us)
 {
     return wtime_span_scale(wtime_span_from_ns(1000), us);
 }
 
-static inline double wtime_span_to_s(wtime_span span)
+static WTIME_INLINE_ double wtime_span_to_s(wtime_span span)
 {
-    return (double)span.ns / 1e9;
+    return WTIME_CAST_(double, span.ns) / 1e9;
 }
 
-static inline double wtime_span_to_ms(wtime_span span)
+static WTIME_INLINE_ double wtime_span_to_ms(wtime_span span)
 {
-    return (double)span.ns / 1e6;
+    return WTIME_CAST_(double, span.ns) / 1e6;
 }
 
-static inline double wtime_span_to_us(wtime_span span)
+static WTIME_INLINE_ double wtime_span_to_us(wtime_span span)
 {
-    return (double)span.ns / 1e3;
+    return WTIME_CAST_(double, span.ns) / 1e3;
 }
 
 /* An instant as the span since the origin, and back: the way to and from any unit. */
-static inline wtime_span wtime_instant_to_span(wtime_instant instant)
+static WTIME_INLINE_ wtime_span wtime_instant_to_span(wtime_instant instant)
 {
     return wtime_span_from_ns(instant.ns);
 }
 
-static inline wtime_instant wtime_instant_from_span(wtime_span since_origin)
+static WTIME_INLINE_ wtime_instant wtime_instant_from_span(wtime_span since_origin)
 {
-    wtime_instant instant = {since_origin.ns};
+    wtime_instant instant;
+
+    instant.ns = since_origin.ns;
     return instant;
 }
 
 /* What wtime_seconds() returns at `instant`, to the bit. */
-static inline double wtime_instant_to_s(wtime_instant instant)
+static WTIME_INLINE_ double wtime_instant_to_s(wtime_instant instant)
 {
-    return (double)instant.ns * 1e-9;
+    return WTIME_CAST_(double, instant.ns) * 1e-9;
 }
 
-static inline wtime_instant wtime_instant_add(wtime_instant instant, wtime_span span)
+static WTIME_INLINE_ wtime_instant wtime_instant_add(wtime_instant instant, wtime_span span)
 {
     return wtime_instant_from_span(wtime_span_add(wtime_instant_to_span(instant), span));
 }
 
-static inline wtime_instant wtime_instant_sub(wtime_instant instant, wtime_span span)
+static WTIME_INLINE_ wtime_instant wtime_instant_sub(wtime_instant instant, wtime_span span)
 {
     return wtime_instant_from_span(wtime_span_sub(wtime_instant_to_span(instant), span));
 }
 
 /* -1, 0 or 1 as `a` is before, at or after `b`. */
-static inline int wtime_instant_cmp(wtime_instant a, wtime_instant b)
+static WTIME_INLINE_ int wtime_instant_cmp(wtime_instant a, wtime_instant b)
 {
     return (a.ns > b.ns) - (a.ns < b.ns);
 }
 
 /* Time from `from` to `to`; negative if `to` is the earlier. */
-static inline wtime_span wtime_diff(wtime_instant from, wtime_instant to)
+static WTIME_INLINE_ wtime_span wtime_diff(wtime_instant from, wtime_instant to)
 {
     return wtime_span_sub(wtime_instant_to_span(to), wtime_instant_to_span(from));
 }
 
 /* *total += to - from */
-static inline void wtime_acc(wtime_instant from, wtime_instant to, wtime_span *total)
+static WTIME_INLINE_ void wtime_acc(wtime_instant from, wtime_instant to, wtime_span *total)
 {
     *total = wtime_span_add(*total, wtime_diff(from, to));
 }
@@ -181,12 +186,12 @@ static inline void wtime_acc(wtime_instant from, wtime_instant to, wtime_span *t
  * their own, since the adapters include this header without them. */
 #if !defined(WTIME_NO_SHORT_NAMES) && !defined(WTIME_SHORT_NAMES_INCLUDED)
 #define WTIME_SHORT_NAMES_INCLUDED
-static inline double wtime(void)
+static WTIME_INLINE_ double wtime(void)
 {
     return wtime_seconds();
 }
 
-static inline double wtick(void)
+static WTIME_INLINE_ double wtick(void)
 {
     return wtime_resolution();
 }

@@ -14,35 +14,37 @@
 /* A stamp, or a total from MPID_Wtime_acc(). All zero bytes is an empty total. */
 typedef wtime_instant MPID_Time_t;
 
-/* Optional: measures the resolution now, so that no timed code has to. */
-static inline void MPID_Wtime_init(void)
+/* Optional: measures the resolution now, so that no timed code has to. Returns 0, which tells
+ * MPICH that the timer is ready. */
+static WTIME_INLINE_ int MPID_Wtime_init(void)
 {
     wtime_resolution();
+    return 0;
 }
 
-static inline void MPID_Wtime(MPID_Time_t *now)
+static WTIME_INLINE_ void MPID_Wtime(MPID_Time_t *now)
 {
     *now = wtime_now();
 }
 
 /* With a null `from`, `to` is a total. */
-static inline void MPID_Wtime_diff(MPID_Time_t *from, MPID_Time_t *to, double *seconds)
+static WTIME_INLINE_ void MPID_Wtime_diff(MPID_Time_t *from, MPID_Time_t *to, double *seconds)
 {
     *seconds = wtime_span_to_s(from ? wtime_diff(*from, *to) : wtime_instant_to_span(*to));
 }
 
 /* *total += *to - *from */
-static inline void MPID_Wtime_acc(MPID_Time_t *from, MPID_Time_t *to, MPID_Time_t *total)
+static WTIME_INLINE_ void MPID_Wtime_acc(MPID_Time_t *from, MPID_Time_t *to, MPID_Time_t *total)
 {
     *total = wtime_instant_add(*total, wtime_diff(*from, *to));
 }
 
-static inline void MPID_Wtime_todouble(MPID_Time_t *stamp, double *seconds)
+static WTIME_INLINE_ void MPID_Wtime_todouble(MPID_Time_t *stamp, double *seconds)
 {
     *seconds = wtime_instant_to_s(*stamp);
 }
 
-static inline double MPID_Wtick(void)
+static WTIME_INLINE_ double MPID_Wtick(void)
 {
     return wtime_resolution();
 }

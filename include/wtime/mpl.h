@@ -16,58 +16,68 @@
 typedef wtime_instant MPL_time_t;
 
 /* Optional: measures the resolution now, so that no timed code has to. */
-static inline int MPL_wtime_init(void)
+static WTIME_INLINE_ int MPL_wtime_init(void)
 {
     wtime_resolution();
     return 0;
 }
 
-static inline int MPL_wtime(MPL_time_t *now)
+static WTIME_INLINE_ int MPL_wtime(MPL_time_t *now)
 {
     *now = wtime_now();
     return 0;
 }
 
 /* With a null `from`, `to` is a total. */
-static inline int MPL_wtime_diff(MPL_time_t *from, MPL_time_t *to, double *seconds)
+static WTIME_INLINE_ int MPL_wtime_diff(MPL_time_t *from, MPL_time_t *to, double *seconds)
 {
     *seconds = wtime_span_to_s(from ? wtime_diff(*from, *to) : wtime_instant_to_span(*to));
     return 0;
 }
 
 /* *total += *to - *from */
-static inline int MPL_wtime_acc(MPL_time_t *from, MPL_time_t *to, MPL_time_t *total)
+static WTIME_INLINE_ int MPL_wtime_acc(MPL_time_t *from, MPL_time_t *to, MPL_time_t *total)
 {
     *total = wtime_instant_add(*total, wtime_diff(*from, *to));
     return 0;
 }
 
-static inline int MPL_wtime_todouble(MPL_time_t *stamp, double *seconds)
+static WTIME_INLINE_ int MPL_wtime_todouble(MPL_time_t *stamp, double *seconds)
 {
     *seconds = wtime_instant_to_s(*stamp);
     return 0;
 }
 
 /* The low bits, which change fastest: MPICH seeds random numbers with them. */
-static inline int MPL_wtime_touint(MPL_time_t *stamp, unsigned int *bits)
+static WTIME_INLINE_ int MPL_wtime_touint(MPL_time_t *stamp, unsigned int *bits)
 {
-    *bits = (unsigned int)stamp->ns;
+    *bits = WTIME_CAST_(unsigned int, stamp->ns);
     return 0;
 }
 
-static inline int MPL_wtime_to_ticks(MPL_time_t *stamp, long long *ticks)
+/* MPICH's interface has `long long`, which C89 and C++98 lack. */
+#ifdef __GNUC__
+#pragma GCC diagnostic push
+#pragma GCC diagnostic ignored "-Wlong-long"
+#endif
+
+static WTIME_INLINE_ int MPL_wtime_to_ticks(MPL_time_t *stamp, long long *ticks)
 {
     *ticks = stamp->ns;
     return 0;
 }
 
-static inline int MPL_ticks_per_second(long long *ticks)
+static WTIME_INLINE_ int MPL_ticks_per_second(long long *ticks)
 {
     *ticks = 1000000000;
     return 0;
 }
 
-static inline int MPL_wtick(double *seconds)
+#ifdef __GNUC__
+#pragma GCC diagnostic pop
+#endif
+
+static WTIME_INLINE_ int MPL_wtick(double *seconds)
 {
     *seconds = wtime_resolution();
     return 0;

@@ -101,6 +101,22 @@ struct wtime_region_guard {
 #define WTIME_REGION_PASTE_(a, b) a##b
 #define WTIME_REGION_VARIABLE_(n) WTIME_REGION_PASTE_(wtime_region_, n)
 
+/* Clang 22 calls __COUNTER__ an extension. __LINE__ would not allow two regions on one line. */
+/* clang-format off */
+#ifdef __has_warning
+#if __has_warning("-Wc2y-extensions")
+#define WTIME_REGION_GUARD_                                                                        \
+    _Pragma("clang diagnostic push")                                                               \
+    _Pragma("clang diagnostic ignored \"-Wc2y-extensions\"")                                       \
+    WTIME_REGION_VARIABLE_(__COUNTER__)                                                            \
+    _Pragma("clang diagnostic pop")
+#endif
+#endif
+/* clang-format on */
+#ifndef WTIME_REGION_GUARD_
+#define WTIME_REGION_GUARD_ WTIME_REGION_VARIABLE_(__COUNTER__)
+#endif
+
 /* WTIME_REGION times the rest of its scope. C without `cleanup` has only _BEGIN and _END. */
 #ifndef WTIME_PROFILE
 #define WTIME_REGION(name) ((void)sizeof((name)[0]))
@@ -110,14 +126,19 @@ struct wtime_region_guard {
 #define WTIME_REGION_BEGIN(name) wtime_region_begin(name)
 #define WTIME_REGION_END(name) wtime_region_end(name)
 #if defined(__cplusplus)
-#define WTIME_REGION(name) const wtime_region_guard WTIME_REGION_VARIABLE_(__COUNTER__)(name)
+#define WTIME_REGION(name) const wtime_region_guard WTIME_REGION_GUARD_(name)
 #elif defined(__GNUC__) || defined(__clang__)
 #define WTIME_REGION(name)                                                                         \
-    const size_t WTIME_REGION_VARIABLE_(__COUNTER__)                                               \
-        __attribute__((cleanup(wtime_region_leave), unused)) = wtime_region_enter(name)
+    const size_t WTIME_REGION_GUARD_ __attribute__((cleanup(wtime_region_leave), unused)) =        \
+        wtime_region_enter(name)
 #endif
 #endif
 
+/* C89 and C++98 have __func__ only as an extension. */
+#ifdef __GNUC__
+#define WTIME_FUNCTION() WTIME_REGION(__extension__ __func__)
+#else
 #define WTIME_FUNCTION() WTIME_REGION(__func__)
+#endif
 
 #endif

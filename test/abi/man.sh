@@ -7,11 +7,12 @@ nothing_is_missing() {
     sed -n '/^\.Sh NAME/,/^\.Nd/s/^\.Nm \([^ ]*\).*/\1/p' "$top_srcdir"/doc/man/*.[13] |
         sort -u >documented
     {
-        sed -nE 's/^(WTIME_API|static inline) [^(]*[ *]([A-Za-z0-9_]*[a-z0-9])\(.*/\2/p' \
+        sed -nE 's/^(WTIME_API|static WTIME_INLINE_) [^(]*[ *]([A-Za-z0-9_]*[a-z0-9])\(.*/\2/p' \
             "$top_srcdir"/include/wtime.h "$top_srcdir"/include/wtime/*.h
         sed -n 's/^bin_PROGRAMS += //p' "$top_srcdir"/src/tools/local.mk
     } | sort -u >public
     grep -x wtime_now public
+    grep -x wtime_diff public
     grep -x wtime-run public
     comm -23 public documented >missing
     cat missing

@@ -4,7 +4,12 @@
 
 #include "expect.h"
 
-static const char wtime[] = "the host's", wtick[] = "the host's too";
+/* These would not compile if an adapter had defined the short names. */
+extern const char wtime[], wtick[];
+
+#ifdef WTIME_NO_SHORT_NAMES
+#error "the adapters must leave WTIME_NO_SHORT_NAMES as they found it"
+#endif
 
 /* Past 2^53, where a double cannot hold single nanoseconds. */
 static const int64_t LATE_NS = INT64_C(0x123456789abcdef1);
@@ -46,14 +51,6 @@ static MPID_Time_t mpid_at(int64_t ns)
 static int is_about(double seconds, double wanted)
 {
     return seconds / wanted > 1 - 1e-15 && seconds / wanted < 1 + 1e-15;
-}
-
-static void host_keeps_its_short_names(void)
-{
-    EXPECT(sizeof wtime < sizeof wtick);
-#ifdef WTIME_NO_SHORT_NAMES
-    EXPECT(!"the adapters leave WTIME_NO_SHORT_NAMES as they found it");
-#endif
 }
 
 static void stamps_are_the_clock_in_seconds(void)
@@ -129,13 +126,11 @@ static void init_has_the_resolution_measured(void)
 {
     resolution_calls = 0;
     EXPECT(MPL_wtime_init() == 0 && resolution_calls == 1);
-    MPID_Wtime_init();
-    EXPECT(resolution_calls == 2);
+    EXPECT(MPID_Wtime_init() == 0 && resolution_calls == 2);
 }
 
 int main(void)
 {
-    RUN(host_keeps_its_short_names);
     RUN(stamps_are_the_clock_in_seconds);
     RUN(differences_keep_their_sign_and_nanoseconds_at_any_uptime);
     RUN(mpl_total_is_the_exact_sum);
