@@ -8,7 +8,7 @@
 
 here=$top_srcdir/test/bindings
 # shellcheck source=test/install/wrappers.sh
-. "$here/wrappers.sh"
+. "$top_srcdir/test/install/wrappers.sh"
 
 libs="-L$top_builddir/.libs -Wl,-rpath,$top_builddir/.libs -pthread"
 for flag in $CFLAGS; do
@@ -23,7 +23,7 @@ chrono_is_a_clock() {
 }
 
 module_works_without_mpi() {
-    $WTIME_FC -I"$top_builddir" "$here/module.f90" $libs -lwtime-fortran -lwtime -o serial
+    $WTIME_FC "$@" -I"$top_builddir" "$here/module.f90" $libs -lwtime-fortran -lwtime -o serial
     ./serial 2>errors
 }
 
@@ -42,12 +42,14 @@ only_a_failure_that_nobody_takes_is_printed() {
 }
 
 module_works_under_mpi() {
-    rm -f merged.json lanes.json
-    $mpifort -DBINDING="$1" -I"$top_builddir" "$here/module_mpi.F90" $libs -lwtime-mpi-fortran \
+    rm -f ./*merged.json ./*lanes.json
+    $mpifort "$@" -I"$top_builddir" "$here/module_mpi.F90" $libs -lwtime-mpi-fortran \
         -lwtime-fortran -lwtime-mpi -lwtime -o parallel
     launch 2 ./parallel
-    grep '"step"' merged.json
-    grep traceEvents lanes.json
+    for kind in '' wide-; do
+        grep '"rank_total"' ${kind}merged.json
+        grep traceEvents ${kind}lanes.json
+    done
 }
 
 mistakes_are_named() {
@@ -70,6 +72,12 @@ if [ -z "${WTIME_FC-}" ]; then
     finish
     exit
 fi
+# The flags are gfortran's.
+case $WTIME_FC in
+*gfortran*) wide='-fdefault-integer-8 -fdefault-real-8 -fdefault-double-8' ;;
+*) wide= && skip "wtime_mod works with 8-byte defaults" "the compiler is not gfortran" ;;
+esac
+[ -z "$wide" ] || check "wtime_mod works with 8-byte defaults" module_works_without_mpi $wide
 check module_works_without_mpi module_works_without_mpi
 check_with python3 names_lose_only_trailing_blanks names_lose_only_trailing_blanks
 check only_a_failure_that_nobody_takes_is_printed only_a_failure_that_nobody_takes_is_printed
@@ -77,7 +85,9 @@ check only_a_failure_that_nobody_takes_is_printed only_a_failure_that_nobody_tak
 if [ -f "$top_builddir/libwtime-mpi-fortran.la" ] && have "$mpifort" && have "$mpiexec"; then
     export MPICH_FC="$WTIME_FC" OMPI_FC="$WTIME_FC"
     for binding in 1:mpif.h 2:mpi 3:mpi_f08; do
-        check "wtime_mod works with ${binding#*:}" module_works_under_mpi "${binding%:*}"
+        check "wtime_mod works with ${binding#*:}" module_works_under_mpi -DBINDING="${binding%:*}"
+        [ -z "$wide" ] || check "likewise with 8-byte defaults" \
+            module_works_under_mpi -DBINDING="${binding%:*}" $wide
     done
     check mistakes_are_named mistakes_are_named
 else

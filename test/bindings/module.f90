@@ -47,10 +47,10 @@ contains
     double precision :: start, elapsed
 
     call require(wtime_stopwatch_elapsed(watch) <= 0, 'a stopwatch is declared at zero')
-    call require(.not. wtime_stopwatch_is_running(watch), 'and stopped')
+    call require(.not. logical(wtime_stopwatch_is_running(watch)), 'and stopped')
     start = wtime()
     call wtime_stopwatch_start(watch)
-    call require(wtime_stopwatch_is_running(watch), 'it runs once started')
+    call require(logical(wtime_stopwatch_is_running(watch)), 'it runs once started')
     call spin(2d-3)
     call wtime_stopwatch_stop(watch)
     elapsed = wtime_stopwatch_elapsed(watch)
@@ -67,7 +67,8 @@ contains
     character(40) :: padded = 'inner loop', path = 'report.json'
     integer :: ierror
 
-    call wtime_trace_limit(100)
+    ! Cut to 32 bits, this would be 0.
+    call wtime_trace_limit(2_int64**32)
     call wtime_region_begin('outermost'(1:5))
     call wtime_region_begin(padded)
     call wtime_region_end('inner loop')
@@ -79,6 +80,7 @@ contains
     call wtime_trace_write('trace.json')
     call wtime_trace_write('missing/taken.json', ierror)
     call require(ierror /= 0, 'a failure is returned')
+    call wtime_trace_limit(0)
     call wtime_profile_write('missing/printed.json')
   end subroutine
 end program

@@ -6,6 +6,8 @@ program parallel
 #elif BINDING == 3
   use mpi_f08
 #endif
+  use, intrinsic :: iso_c_binding, only: c_int
+  use, intrinsic :: iso_fortran_env, only: int64
   use wtime_mod
   implicit none
 #if BINDING == 1
@@ -15,13 +17,15 @@ program parallel
   double precision :: before, start, latest, makespan
   character(20) :: mistake, path = 'merged.json'
   logical :: missed
-  integer :: rank, ierror
+  integer :: ierror
+  ! The MPI library's integers keep their size when this program's default integers are wider.
+  integer(c_int) :: rank, c_error
 
   call get_command_argument(1, mistake)
   if (mistake == 'unsynced') before = wtime_mpi_now(clock)
   if (mistake == 'early') call wtime_mpi_sync(MPI_COMM_WORLD, 0d0, clock)
-  call MPI_Init(ierror)
-  call MPI_Comm_rank(MPI_COMM_WORLD, rank, ierror)
+  call MPI_Init(c_error)
+  call MPI_Comm_rank(MPI_COMM_WORLD, rank, c_error)
 
   call wtime_mpi_sync(MPI_COMM_NULL, 0d0, clock, ierror)
   call require(ierror == MPI_ERR_COMM, 'a null communicator is refused')
@@ -46,7 +50,8 @@ program parallel
   call wtime_mpi_start(clock, start, missed)
   call require(before <= start, 'the start is ahead')
   call require(start <= wtime_mpi_now(clock), 'and is waited for')
-  call MPI_Allreduce(start, latest, 1, MPI_DOUBLE_PRECISION, MPI_MAX, MPI_COMM_WORLD, ierror)
+  call MPI_Allreduce(start, latest, 1_c_int, MPI_DOUBLE_PRECISION, MPI_MAX, MPI_COMM_WORLD, &
+                     c_error)
   call require(latest <= start, 'all ranks have one start')
 
   call wtime_trace_limit(10)
@@ -56,9 +61,36 @@ program parallel
   call wtime_mpi_trace_write(clock, 'lanes.json')
   call wtime_mpi_free(clock)
   call wtime_mpi_free(clock)
-  call MPI_Finalize(ierror)
+  call kinds_mix()
+  call MPI_Finalize(c_error)
 
 contains
+
+  ! Each argument may be wide or not, whatever the others are. Every result is preset to a value
+  ! that a procedure would leave partly standing if it wrote only four bytes.
+  subroutine kinds_mix()
+    integer(int64) :: wide_error(8)
+    logical(int64) :: wide_missed(2)
+
+    wide_error = -1
+    wide_missed = transfer([-1_int64, -1_int64], wide_missed)
+#if BINDING != 3
+    call wtime_mpi_sync(int(MPI_COMM_NULL, int64), 0d0, clock, c_error)
+    call require(c_error == MPI_ERR_COMM, 'a wide null communicator is refused')
+#endif
+    call wtime_mpi_sync(MPI_COMM_WORLD, 1d-3, clock, wide_error(1))
+    call wtime_mpi_resync(clock, 1d-3, wide_error(2))
+    call wtime_mpi_start(clock, ierror=wide_error(3))
+    call wtime_mpi_start(clock, start, wide_missed(1), wide_error(4))
+    call wtime_mpi_start(clock, missed=wide_missed(2), ierror=c_error)
+    call wtime_mpi_makespan(clock, 1d0, 2d0 + rank, makespan, wide_error(5))
+    call wtime_mpi_profile_write(clock, 'wide-merged.json', wide_error(6))
+    call wtime_mpi_trace_write(clock, 'wide-lanes.json', wide_error(7))
+    call wtime_mpi_free(clock, wide_error(8))
+    call require(all(wide_error == 0) .and. c_error == 0, 'wide error codes are set')
+    call require(all(transfer(wide_missed, wide_error) >= 0), 'wide logicals are set')
+    call require(abs(makespan - 2) < 1d-9, 'the makespan comes with a wide error code')
+  end subroutine
 
   subroutine require(holds, promise)
     logical, intent(in) :: holds

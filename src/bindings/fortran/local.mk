@@ -23,7 +23,7 @@ libwtime_fortran_la_LDFLAGS = $(fortran_ldflags)
 libwtime_fortran_la_LIBADD = libwtime.la
 
 libwtime_mpi_fortran_la_SOURCES = src/bindings/fortran/wtime_mpi.f90 src/bindings/fortran/bridge.c \
-	src/bindings/fortran/bridge.h
+	src/bindings/fortran/bridge.h src/bindings/fortran/wtime_mpi_wide.f90
 libwtime_mpi_fortran_la_CPPFLAGS = $(mpi_cppflags)
 libwtime_mpi_fortran_la_LDFLAGS = $(fortran_ldflags)
 libwtime_mpi_fortran_la_LIBADD = libwtime-fortran.la $(mpi_libs)
@@ -31,4 +31,5 @@ libwtime_mpi_fortran_la_LIBADD = libwtime-fortran.la $(mpi_libs)
 # The compiler writes the module files as it makes the object.
 wtime_mod.mod: src/bindings/fortran/wtime_mod.lo
 	@test -f $@ || { rm -f src/bindings/fortran/wtime_mod.lo && $(MAKE) src/bindings/fortran/wtime_mod.lo; }
-src/bindings/fortran/wtime_mpi.lo: wtime_mod.mod src/bindings/fortran/wtime_mod.lo
+src/bindings/fortran/wtime_mpi.lo src/bindings/fortran/wtime_mpi_wide.lo: wtime_mod.mod \
+	src/bindings/fortran/wtime_mod.lo

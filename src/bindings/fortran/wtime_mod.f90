@@ -2,7 +2,7 @@
 ! The wtime_mpi_* procedures are only declared here, so that a program without them needs no MPI.
 module wtime_mod
   use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env, only: error_unit
+  use, intrinsic :: iso_fortran_env, only: error_unit, int32, int64
   implicit none
   private
 
@@ -14,6 +14,10 @@ module wtime_mod
   public :: wtime_mpi_clock, wtime_mpi_sync, wtime_mpi_resync, wtime_mpi_free
   public :: wtime_mpi_now, wtime_mpi_bound, wtime_mpi_start, wtime_mpi_makespan
   public :: wtime_mpi_profile_write, wtime_mpi_trace_write
+
+  ! The default integer and logical of a program that is compiled with -fdefault-integer-8 or -i8.
+  ! If this module is compiled so too, the two kinds change places.
+  integer, parameter :: wide = merge(int32, int64, kind(0) == int64)
 
   ! C's wtime_instant and wtime_span. Some ABIs do not return a struct as they do its member.
   type, bind(c) :: c_time
@@ -69,6 +73,16 @@ module wtime_mod
   end interface
   interface wtick
     procedure wtime_resolution
+  end interface
+
+  interface wtime_profile_write
+    procedure wtime_profile_write, profile_write_wide
+  end interface
+  interface wtime_trace_limit
+    procedure wtime_trace_limit, trace_limit_wide
+  end interface
+  interface wtime_trace_write
+    procedure wtime_trace_write, trace_write_wide
   end interface
 
   ! Behind the procedures below.
@@ -164,6 +178,96 @@ module wtime_mod
     end subroutine
   end interface
 
+  ! The same for arguments of the kind `wide`, in wtime_mpi_wide.f90. A program that is compiled
+  ! with 8-byte integers may have either kind for each argument, depending on how its MPI was built.
+  interface wtime_mpi_sync
+    module subroutine sync_wide_error(comm, budget, clock, ierror)
+      integer, intent(in) :: comm
+      real(c_double), intent(in) :: budget
+      type(wtime_mpi_clock), intent(out) :: clock
+      integer(wide), intent(out) :: ierror
+    end subroutine
+    module subroutine sync_f08_wide_error(comm, budget, clock, ierror)
+      type(MPI_Comm), intent(in) :: comm
+      real(c_double), intent(in) :: budget
+      type(wtime_mpi_clock), intent(out) :: clock
+      integer(wide), intent(out) :: ierror
+    end subroutine
+    module subroutine sync_wide_comm(comm, budget, clock, ierror)
+      integer(wide), intent(in) :: comm
+      real(c_double), intent(in) :: budget
+      type(wtime_mpi_clock), intent(out) :: clock
+      integer, intent(out), optional :: ierror
+    end subroutine
+    module subroutine sync_wide(comm, budget, clock, ierror)
+      integer(wide), intent(in) :: comm
+      real(c_double), intent(in) :: budget
+      type(wtime_mpi_clock), intent(out) :: clock
+      integer(wide), intent(out) :: ierror
+    end subroutine
+  end interface
+  interface wtime_mpi_resync
+    procedure wtime_mpi_resync
+    module subroutine resync_wide(clock, budget, ierror)
+      type(wtime_mpi_clock), intent(in) :: clock
+      real(c_double), intent(in) :: budget
+      integer(wide), intent(out) :: ierror
+    end subroutine
+  end interface
+  interface wtime_mpi_free
+    procedure wtime_mpi_free
+    module subroutine free_wide(clock, ierror)
+      type(wtime_mpi_clock), intent(inout) :: clock
+      integer(wide), intent(out) :: ierror
+    end subroutine
+  end interface
+  interface wtime_mpi_start
+    procedure wtime_mpi_start
+    module subroutine start_wide_error(clock, start, missed, ierror)
+      type(wtime_mpi_clock), intent(in) :: clock
+      real(c_double), intent(out), optional :: start
+      logical, intent(out), optional :: missed
+      integer(wide), intent(out) :: ierror
+    end subroutine
+    module subroutine start_wide_missed(clock, start, missed, ierror)
+      type(wtime_mpi_clock), intent(in) :: clock
+      real(c_double), intent(out), optional :: start
+      logical(wide), intent(out) :: missed
+      integer, intent(out), optional :: ierror
+    end subroutine
+    module subroutine start_wide(clock, start, missed, ierror)
+      type(wtime_mpi_clock), intent(in) :: clock
+      real(c_double), intent(out), optional :: start
+      logical(wide), intent(out) :: missed
+      integer(wide), intent(out) :: ierror
+    end subroutine
+  end interface
+  interface wtime_mpi_makespan
+    procedure wtime_mpi_makespan
+    module subroutine makespan_wide(clock, start, finish, makespan, ierror)
+      type(wtime_mpi_clock), intent(in) :: clock
+      real(c_double), intent(in) :: start, finish
+      real(c_double), intent(out) :: makespan
+      integer(wide), intent(out) :: ierror
+    end subroutine
+  end interface
+  interface wtime_mpi_profile_write
+    procedure wtime_mpi_profile_write
+    module subroutine mpi_profile_write_wide(clock, path, ierror)
+      type(wtime_mpi_clock), intent(in) :: clock
+      character(*), intent(in) :: path
+      integer(wide), intent(out) :: ierror
+    end subroutine
+  end interface
+  interface wtime_mpi_trace_write
+    procedure wtime_mpi_trace_write
+    module subroutine mpi_trace_write_wide(clock, path, ierror)
+      type(wtime_mpi_clock), intent(in) :: clock
+      character(*), intent(in) :: path
+      integer(wide), intent(out) :: ierror
+    end subroutine
+  end interface
+
 contains
 
   ! What threads may call at once is recursive, so that no compiler makes its variables static.
@@ -228,7 +332,7 @@ contains
   recursive subroutine wtime_trace_limit(max_events)
     integer, intent(in) :: max_events
 
-    call c_trace_limit(int(max(max_events, 0), c_size_t))
+    call limit_trace(int(max_events, c_int64_t))
   end subroutine
 
   recursive subroutine wtime_trace_write(path, ierror)
@@ -236,6 +340,33 @@ contains
     integer, intent(out), optional :: ierror
 
     call written(path, c_trace_write(trim(path) // c_null_char), ierror)
+  end subroutine
+
+  recursive subroutine profile_write_wide(path, ierror)
+    character(*), intent(in) :: path
+    integer(wide), intent(out) :: ierror
+
+    ierror = c_profile_write(trim(path) // c_null_char)
+  end subroutine
+
+  recursive subroutine trace_limit_wide(max_events)
+    integer(wide), intent(in) :: max_events
+
+    call limit_trace(int(max_events, c_int64_t))
+  end subroutine
+
+  recursive subroutine trace_write_wide(path, ierror)
+    character(*), intent(in) :: path
+    integer(wide), intent(out) :: ierror
+
+    ierror = c_trace_write(trim(path) // c_null_char)
+  end subroutine
+
+  recursive subroutine limit_trace(max_events)
+    integer(c_int64_t), intent(in) :: max_events
+    integer(c_int64_t), parameter :: least = 0, most = huge(0_c_size_t)
+
+    call c_trace_limit(int(min(max(max_events, least), most), c_size_t))
   end subroutine
 
   ! A lost report is not worth ending the run for.
