@@ -12,7 +12,8 @@ AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
 AC_PROG_CXX
 AC_PROG_AWK
-LT_INIT([win32-dll])
+dnl Position-independent archives can be linked into a shared library or a plug-in.
+LT_INIT([win32-dll pic-only])
 
 WTIME_EMBED
 WTIME_TOOLCHAIN

@@ -1,6 +1,7 @@
-TESTS += test/bindings/languages.sh
+TESTS += test/bindings/languages.sh test/bindings/headers.sh test/bindings/plugin.sh
 EXTRA_DIST += test/bindings/languages.sh test/bindings/chrono.cpp test/bindings/module.f90 \
-	test/bindings/module_mpi.F90
+	test/bindings/module_mpi.F90 test/bindings/headers.sh test/bindings/headers.c \
+	test/bindings/plugin.sh test/bindings/plugin.c test/bindings/plugin_host.c
 if FORTRAN
 AM_TESTS_ENVIRONMENT += export WTIME_FC='$(FC)';
 endif
@@ -11,6 +12,15 @@ test_bindings_mpich_adapters_CFLAGS = $(test_cflags)
 
 EXTRA_DIST += test/bindings/mpich/check.sh test/bindings/mpich/proof.sh test/bindings/mpich/cost.c \
 	test/bindings/mpich/step.c
+
+# The headers under a newer compiler than the system's: CLANG, or else conda-forge's Clang 22.
+PHONY += check-newer-clang
+check-newer-clang:
+	@clang='$(CLANG)'; : "$${clang:=$(abs_builddir)/build-clang/bin/clang-22}"; \
+	command -v "$$clang" >/dev/null || test -n '$(CLANG)' || \
+	    micromamba create -qy -p '$(abs_builddir)/build-clang' --override-channels -c conda-forge clang-22; \
+	"$$clang" --version && TEST_COMPILERS=$$clang \
+	    $(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS=test/bindings/headers.sh check_PROGRAMS=
 
 MPICH_CACHE = build-mpich
 PHONY += check-mpich

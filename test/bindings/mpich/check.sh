@@ -97,7 +97,7 @@ build_wtime_for_that_mpich() {
     $MAKE libwtime-mpi.la
 }
 
-sh "$(dirname "$0")/../need-packages.sh" dpkg-dev libhwloc-dev python3
+sh "$(dirname "$0")/../../need-packages.sh" dpkg-dev libhwloc-dev python3
 rm -rf "$cache/wtime"
 $MAKE -s distdir distdir="$cache/wtime" >/dev/null
 unset MAKEFLAGS MFLAGS CC CXX CFLAGS CXXFLAGS CPPFLAGS LDFLAGS LIBS WTIME_TIMER
