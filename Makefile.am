@@ -3,6 +3,7 @@ ACLOCAL_AMFLAGS = -I m4
 
 AM_CPPFLAGS = -I$(builddir)/include -I$(srcdir)/include -I$(srcdir)/src
 AM_CFLAGS = $(WTIME_CFLAGS)
+ARFLAGS = cr
 
 bin_PROGRAMS =
 check_PROGRAMS =

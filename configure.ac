@@ -12,6 +12,7 @@ AC_PROG_CC
 AC_USE_SYSTEM_EXTENSIONS
 AC_PROG_CXX
 AC_PROG_AWK
+WTIME_MOVABLE
 dnl Position-independent archives can be linked into a shared library or a plug-in.
 LT_INIT([win32-dll pic-only])
 

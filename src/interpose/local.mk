@@ -1,11 +1,16 @@
 if PRELOAD
 lib_LTLIBRARIES += libwtime-preload.la
+lib_LIBRARIES = libwtime-preload-nonshared.a
 pkgconfig_DATA += wtime-preload.pc
 endif
-libwtime_preload_la_SOURCES = src/interpose/preload.c src/interpose/timers.c src/interpose/timers.h
-libwtime_preload_la_LIBADD = libwtime.la
+libwtime_preload_la_SOURCES = src/interpose/preload.c src/interpose/timers.c src/interpose/timers.h \
+	src/interpose/timer_names.h src/interpose/link_order.c
+libwtime_preload_la_LIBADD = libwtime.la $(DL_LIBS)
 # No version script: these symbols must match the MPI library's, whatever versions it gives them.
 libwtime_preload_la_LDFLAGS = $(library_ldflags) -Wl,-rpath,'$$ORIGIN'
+# This is no libtool library, since it is needed under --disable-static too.
+libwtime_preload_nonshared_a_SOURCES = src/interpose/nonshared.c
+libwtime_preload_nonshared_a_CFLAGS = $(AM_CFLAGS) -fPIC
 
 # What wtime-run preloads for one clock. Nothing is linked against these, so they have no version.
 if PRELOAD

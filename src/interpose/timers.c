@@ -8,6 +8,7 @@
 #include <unistd.h>
 #include <wtime/info.h>
 
+#include "timer_names.h"
 #include "timers.h"
 
 static double first_read(void);
@@ -44,16 +45,8 @@ void wtimep_timers_set_source(double (*source)(void))
         atomic_store(&entry, source);
 }
 
-/* Every name that an MPI library offers: C's, Fortran's four manglings, and MPICH's mpi_f08.
- * Leaving one out, a profiling twin included, would put two clocks in a process. */
-WTIME_API __attribute__((alias("read_time"))) double MPI_Wtime(void), PMPI_Wtime(void),
-    mpi_wtime(void), mpi_wtime_(void), mpi_wtime__(void), MPI_WTIME(void), pmpi_wtime(void),
-    pmpi_wtime_(void), pmpi_wtime__(void), PMPI_WTIME(void), mpi_wtime_f08_(void),
-    pmpi_wtime_f08_(void), pmpir_wtime_f08_(void);
-WTIME_API __attribute__((alias("read_tick"))) double MPI_Wtick(void), PMPI_Wtick(void),
-    mpi_wtick(void), mpi_wtick_(void), mpi_wtick__(void), MPI_WTICK(void), pmpi_wtick(void),
-    pmpi_wtick_(void), pmpi_wtick__(void), PMPI_WTICK(void), mpi_wtick_f08_(void),
-    pmpi_wtick_f08_(void), pmpir_wtick_f08_(void);
+WTIME_API __attribute__((alias("read_time"))) double WTIME_NAMES, wtime_preload_seconds(void);
+WTIME_API __attribute__((alias("read_tick"))) double WTICK_NAMES, wtime_preload_resolution(void);
 
 bool wtimep_timers_were_read(void)
 {

@@ -3,7 +3,7 @@ wtime_info_SOURCES = src/tools/info.c src/tools/check.c src/tools/check.h
 wtime_info_CFLAGS = $(AM_CFLAGS) $(PTHREAD_FLAGS)
 wtime_info_LDADD = libwtime.la
 # With the static library, it runs straight after `make install`, before any ldconfig.
-wtime_info_LDFLAGS = -static
+wtime_info_LDFLAGS = -static $(TOOLS_RPATH)
 if WINDOWS
 # Otherwise it would need the thread library of MinGW as a DLL.
 wtime_info_LDFLAGS += -Wc,-static
@@ -22,4 +22,4 @@ wtime_sync_SOURCES = src/tools/sync.c src/tools/sync_options.c src/tools/sync_op
 wtime_sync_CPPFLAGS = $(mpi_cppflags)
 wtime_sync_LDADD = libwtime-report.la $(mpi_libs)
 # Static in our own libraries only, so that it runs before any ldconfig.
-wtime_sync_LDFLAGS = -static
+wtime_sync_LDFLAGS = -static $(TOOLS_RPATH)

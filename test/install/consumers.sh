@@ -1,13 +1,17 @@
 # shellcheck shell=sh disable=SC2046,SC2086,SC2154 # flags are lists of words; see installed.sh
 # Sourced by installed.sh: what users do with the wtime in $prefix.
 
+# flags_of [OPTION...] PACKAGE...
+flags_of() {
+    PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs "$@"
+}
+
 # build PACKAGE COMPILER ARGUMENT...: makes ./program.
 build() {
     package=$1
     shift
     rm -f program
-    "$@" -o program $(PKG_CONFIG_PATH=$prefix/lib/pkgconfig pkg-config --cflags --libs $package) \
-        -Wl,-rpath,"$prefix/lib"
+    "$@" -o program $(flags_of $package) -Wl,-rpath,"$prefix/lib"
 }
 
 runs() {
@@ -47,6 +51,18 @@ tools_run() {
     "$prefix/bin/wtime-run" cat /proc/self/maps >maps
     grep -F "$prefix/lib/libwtime-preload.so" maps
     grep -F "$prefix/lib/libwtime.so" maps
+}
+
+# A file in the configured place, as if another version had been installed there, is not loaded.
+libraries_find_their_neighbours() {
+    mkdir -p "$configured/lib"
+    : >"$configured/lib/libwtime.so.1"
+    status=0
+    ldd "$prefix"/lib/*.so "$prefix"/bin/* >libraries || status=$?
+    rm -r "$configured"
+    [ $status -eq 0 ]
+    grep "libwtime.so.1 => $prefix/" libraries
+    [ "$(grep -c 'libwtime.*=>' libraries)" -eq "$(grep -c "libwtime.*=> $prefix/" libraries)" ]
 }
 
 mpi_tools_run() {

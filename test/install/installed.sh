@@ -13,6 +13,8 @@ here=$top_srcdir/test/install
 . "$here/wrappers.sh"
 # shellcheck source=test/install/consumers.sh
 . "$here/consumers.sh"
+# shellcheck source=test/install/link_orders.sh
+. "$here/link_orders.sh"
 # shellcheck source=test/install/examples.sh
 . "$here/examples.sh"
 
@@ -68,7 +70,7 @@ builds_from_a_clone() {
     autoreconf -i
     mkdir build
     cd build
-    ../configure --prefix="$prefix" CFLAGS=-O0 >summary
+    ../configure --prefix="$prefix" --disable-static CFLAGS=-O0 >summary
     [ "$(grep -Ec '^  (libwtime-mpi|Fortran|Check) +no' summary)" -eq 3 ]
     make -j2
 }
@@ -112,6 +114,9 @@ out_of_reach() {
 use_staged() {
     configured=$prefix prefix=$stage$prefix
     step "$from: the tools run from a moved copy" tools_run
+    step "$from: a moved copy loads its own libraries" libraries_find_their_neighbours
+    step_with pkg-config "$from: pkg-config --define-prefix uses a moved copy" \
+        runs '--define-prefix wtime' cc "$here/clock.c"
     step_with cmake "$from: CMake uses a moved copy" cmake_consumers_run C ''
     prefix=$configured
 }
@@ -139,6 +144,11 @@ use_tarball() {
         runs_on_two_ranks wtime-mpi-fortran $mpifort -DBINDING=2 "$top_srcdir/test/bindings/module_mpi.F90"
     step_with "$with_mpi cmake c++ gfortran $mpifort" "tarball: CMake, with every component" \
         cmake_consumers_run 'C;CXX;Fortran' 'fortran;preload;mpi;mpi_fortran'
+    if have pkg-config && have "$MPICC" && have "$mpiexec"; then
+        check_link_orders
+    else
+        skip "the drop-in in each order" "it needs pkg-config and MPI"
+    fi
     check_examples
 }
 
