@@ -42,10 +42,13 @@ step_with() {
 
 # path_without PATTERN...: prints a PATH that has every program but these.
 path_without() (
+    set +x
     cd "$(mktemp -d "$scratch/path.XXXXXX")" || exit
     IFS=:
     for folder in $PATH; do
-        ln -s "$folder"/* . 2>/dev/null
+        # A compiler cache would hide the compiler that it needs.
+        case $folder in */ccache*) continue ;; esac
+        ln -s "$folder"/* . 2>/dev/null || true
     done
     # shellcheck disable=SC2068 # they are patterns
     rm -f -- $@
