@@ -2,8 +2,7 @@ bin_PROGRAMS += wtime-info
 wtime_info_SOURCES = src/tools/info.c src/tools/check.c src/tools/check.h
 wtime_info_CFLAGS = $(AM_CFLAGS) $(PTHREAD_FLAGS)
 wtime_info_LDADD = libwtime.la
-# With the static library, it runs straight after `make install`, before any ldconfig.
-wtime_info_LDFLAGS = -static $(TOOLS_RPATH)
+wtime_info_LDFLAGS = $(TOOLS_LDFLAGS)
 if WINDOWS
 # Otherwise it would need the thread library of MinGW as a DLL.
 wtime_info_LDFLAGS += -Wc,-static
@@ -21,5 +20,4 @@ endif
 wtime_sync_SOURCES = src/tools/sync.c src/tools/sync_options.c src/tools/sync_options.h
 wtime_sync_CPPFLAGS = $(mpi_cppflags)
 wtime_sync_LDADD = libwtime-report.la $(mpi_libs)
-# Static in our own libraries only, so that it runs before any ldconfig.
-wtime_sync_LDFLAGS = -static $(TOOLS_RPATH)
+wtime_sync_LDFLAGS = $(TOOLS_LDFLAGS)

@@ -93,6 +93,8 @@ installs_what_it_staged() {
     make -C "$build" install
     [ "$(files_in "$prefix")" = "$(files_in "$stage$prefix")" ]
     status_is 1 grep -rlIF "$tree" "$prefix"
+    readelf -d "$prefix"/bin/* "$prefix"/lib/*.so >dynamic
+    status_is 1 grep -F "$tree" dynamic
 }
 
 installs_every_released_file() {

@@ -5,7 +5,7 @@
 # It is on our clock, and nothing is said.
 app_is_on_wtime() {
     launch 1 "$@" 2>said
-    status_is 1 grep wtime said
+    status_is 1 grep ^wtime said
 }
 
 # link_app ARGUMENT...: with no compiler wrapper, which would add the MPI library at the end.
@@ -16,7 +16,8 @@ link_app() {
 prepare_link_orders() {
     $MPICC -c "$here/link_orders/app.c"
     $MPICC -shared -fPIC "$here/link_orders/solver.c" -o libsolver.so
-    $MPICC -shared -fPIC "$here/link_orders/solver.c" $drop_in -o libsolver_with_drop_in.so
+    $MPICC -shared -fPIC "$here/link_orders/solver.c" $drop_in -Wl,-rpath,"$prefix/lib" \
+        -o libsolver_with_drop_in.so
     $MPICC app.o -L. -Wl,-rpath,"$PWD" -lsolver -o app
     status_is 1 launch 1 ./app
 }
