@@ -1,5 +1,6 @@
 /* Warns if libwtime-preload is loaded, but the MPI library's MPI_Wtime is found first. That happens
- * when only a shared library or a plug-in was linked to the drop-in, and the program to MPI. */
+ * when only a shared library or a plug-in was linked to the drop-in, and the program to MPI, or
+ * when a static MPI library came first on the link line. */
 #include "private_config.h"
 
 #include <dlfcn.h>
@@ -16,7 +17,7 @@ __attribute__((constructor)) static void check_link_order(void)
 
     if (from_c != from_fortran && launcher_rank() == 0)
         fputs("wtime: MPI_Wtime is still the MPI library's, which comes before libwtime-preload. "
-              "Link the program itself with `pkg-config --libs wtime-preload`, or start it with "
-              "wtime-run.\n",
+              "Link the program itself with `pkg-config --libs wtime-preload`, and put that before "
+              "a static MPI library.\n",
               stderr);
 }
