@@ -1,130 +1,168 @@
-/* The error bound: how far from the estimated line the samples' limits let the truth be, whatever
- * the messages did. It assumes only that the drift varies by no more than `wander`. */
+/* A line through the middles of the bursts. It is right if messages are equally fast both ways.
+ * The error bound does not rest on it. */
 #include "private_config.h"
 
-#include <float.h>
-#include <string.h>
+#include <stdlib.h>
 
 #include "fit.h"
 #include "model.h"
 
-/* Over more than this, a drift gains little in precision and may be out of date. */
-#define BASELINE_NS 10e9
+enum { POLISHES = 5 };
 
-/* The result of an earlier sync. */
-struct anchor {
-    wtime_instant epoch;
-    wtime_span offset, error;
+struct middles {
+    int count;
+    struct point points[MAX_BURSTS];
+    double excess[MAX_BURSTS]; /* of each one's width over the usual */
 };
 
-/* The reserved part of a model. An anchor with no error is unset. */
-struct history {
-    struct anchor older, newer; /* the start of the baseline, and its successor */
-    struct anchor last;
-    double drift, error_growth; /* of the last */
+/* When only one end slows down, a burst widens and its middle moves, by `lean` times as much.
+ * Left out of the fit, that would pass for drift. */
+struct plane {
+    struct line line;
+    double lean;
 };
 
-_Static_assert(sizeof(struct history) <= sizeof(((wtime_sync_model *)0)->reserved), "no room");
-
-/* The farthest that the truth can be from `line` at `time`, which is after all the bursts. */
-static double error_ns(const struct samples *samples, struct line line, double growth, double time)
+static int compare(const void *a, const void *b)
 {
-    double over = DBL_MAX, under = DBL_MAX;
-
-    for (const struct burst *b = samples->bursts; b < samples->bursts + samples->count; b++) {
-        over = least(over, growth * (time - b->limits.upper.time) + above(line, b->limits.upper));
-        under = least(under, growth * (time - b->limits.lower.time) - above(line, b->limits.lower));
-    }
-    return most(0, most(over, under));
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-static wtime_span round_trip(const struct samples *samples)
+double wtimep_median(double *values, int count)
 {
-    double means[MAX_BURSTS];
+    qsort(values, (size_t)count, sizeof *values, compare);
+    return count == 0 ? 0 : (values[(count - 1) / 2] + values[count / 2]) / 2;
+}
+
+/* The bursts that were not held up. On a busy machine those may be few. */
+static void choose(const struct samples *samples, double step_ns, struct middles *middles)
+{
+    double widths[MAX_BURSTS] = {0};
 
     for (int i = 0; i < samples->count; i++)
-        means[i] = (samples->bursts[i].ended - samples->bursts[i].began) /
-                   (double)samples->bursts[i].pings;
-    return span_above(wtimep_median(means, samples->count));
-}
+        widths[i] = samples->bursts[i].width;
+    wtimep_median(widths, samples->count);
 
-/* Takes the drift since an earlier sync, if that is surer and this sync does not contradict it. */
-static void extend_baseline(wtime_sync_model *model, struct history *history, double wander)
-{
-    const struct anchor now = {model->epoch, model->offset, model->error};
+    const double usual = widths[samples->count / 8 + 1];
 
-    if ((double)wtime_diff(history->newer.epoch, now.epoch).ns >= BASELINE_NS) {
-        history->older = history->newer;
-        history->newer = now;
-    }
-
-    const struct anchor then = history->older;
-    const double baseline_ns = (double)wtime_diff(then.epoch, now.epoch).ns;
-
-    if (then.error.ns > 0 && baseline_ns > 0) {
-        const double drift = (double)wtime_span_sub(now.offset, then.offset).ns / baseline_ns;
-        const double growth = ((double)then.error.ns + (double)now.error.ns) / baseline_ns + wander;
-
-        if (magnitude(drift - model->drift) <= growth + model->error_growth - wander) {
-            if (growth < model->error_growth) {
-                model->drift = drift;
-                model->error_growth = growth;
-            }
-            return;
+    for (const struct burst *b = samples->bursts; b < samples->bursts + samples->count; b++) {
+        if (b->width <= 4 * (usual + step_ns)) {
+            middles->points[middles->count] = b->middle;
+            middles->excess[middles->count++] = b->width - usual;
         }
     }
-    history->older = history->newer = now;
 }
 
-/* A sync on a busy network may know less than the last one still does. False if it knows more, or
- * contradicts the last. */
-static bool keep_last(wtime_sync_model *model, const struct history *history)
+static struct line through_median(const struct middles *middles, double drift)
 {
-    const wtime_sync_model last = {.epoch = history->last.epoch,
-                                   .offset = history->last.offset,
-                                   .drift = history->drift,
-                                   .error = history->last.error,
-                                   .error_growth = history->error_growth,
-                                   .round_trip = model->round_trip};
-    const double last_error_ns = (double)wtimep_model_error(&last, model->epoch).ns;
-    const wtime_span apart = wtime_diff(wtime_sync_to_global(&last, model->epoch),
-                                        wtime_sync_to_global(model, model->epoch));
+    double offsets[MAX_BURSTS];
 
-    if (last.error.ns == 0 || last_error_ns >= (double)model->error.ns ||
-        magnitude((double)apart.ns) > last_error_ns + (double)model->error.ns)
-        return false;
-    *model = last;
-    return true;
+    for (int i = 0; i < middles->count; i++)
+        offsets[i] = above((struct line){0, drift}, middles->points[i]);
+    return (struct line){wtimep_median(offsets, middles->count), drift};
 }
 
-bool wtimep_fit(const struct samples *samples, double step_ns, double wander,
-                wtime_sync_model *model)
+/* The median slope between points half the series apart: coarse, but outliers cannot drag it. */
+static struct line rough_line(const struct middles *middles)
 {
-    struct history history;
+    const struct point *const end = middles->points + middles->count;
+    double drifts[MAX_BURSTS];
+    int pairs = 0;
 
-    memcpy(&history, model->reserved, sizeof history);
+    for (const struct point *a = middles->points, *b = a + middles->count / 2; b < end; a++, b++)
+        if (b->time > a->time)
+            drifts[pairs++] = (b->offset - a->offset) / (b->time - a->time);
+    return through_median(middles, wtimep_median(drifts, pairs));
+}
 
-    const struct line line = wtimep_estimate(samples, step_ns, history.drift);
-    const struct leeway leeway = wtimep_samples_leeway(samples, line, step_ns);
-    const double growth = most(0, most(leeway.above, leeway.below)) + wander;
-    const double end = samples->bursts[samples->count - 1].ended;
-    const wtime_span one_ns = {1};
+/* Tukey's biweight: less with the distance, and nothing beyond six median distances. */
+static void weigh(const double *misses, int count, double *weights)
+{
+    for (int i = 0; i < count; i++)
+        weights[i] = magnitude(misses[i]);
 
-    if (leeway.above + leeway.below < -wander || !(magnitude(line.drift) < MAX_DRIFT))
+    const double reach = 6 * wtimep_median(weights, count) + 1;
+
+    for (int i = 0; i < count; i++) {
+        const double nearness = most(0, 1 - misses[i] * misses[i] / (reach * reach));
+
+        weights[i] = nearness * nearness;
+    }
+}
+
+/* One step of weighted least squares, of the misses y on the time t and the excess e. */
+static void polish(struct plane *plane, const struct middles *middles)
+{
+    const double noise_in_excess = 10; /* squared; keeps the lean at 0 where widths hardly vary */
+    double y[MAX_BURSTS] = {0}, weights[MAX_BURSTS];
+    double n = 0, mean_t = 0, mean_e = 0, mean_y = 0, tt = 0, te = 0, ee = 0, ty = 0, ey = 0;
+
+    for (int i = 0; i < middles->count; i++)
+        y[i] = above(plane->line, middles->points[i]) - plane->lean * middles->excess[i];
+    weigh(y, middles->count, weights);
+    for (int i = 0; i < middles->count; i++) {
+        n += weights[i];
+        mean_t += weights[i] * middles->points[i].time;
+        mean_e += weights[i] * middles->excess[i];
+        mean_y += weights[i] * y[i];
+    }
+    for (int i = 0; i < middles->count; i++) {
+        const double t = middles->points[i].time - mean_t / n, e = middles->excess[i] - mean_e / n;
+
+        tt += weights[i] * t * t;
+        te += weights[i] * t * e;
+        ee += weights[i] * (e * e + noise_in_excess);
+        ty += weights[i] * t * y[i];
+        ey += weights[i] * e * y[i];
+    }
+    if (!(tt * ee > te * te))
+        return;
+
+    /* A width moves the middle by half of itself at the most. */
+    const double wanted = plane->lean + (tt * ey - te * ty) / (tt * ee - te * te);
+    const double lean = most(-0.5, least(0.5, wanted)) - plane->lean;
+    const double tilt = (ty - te * lean) / tt;
+
+    plane->line.offset += (mean_y - tilt * mean_t - lean * mean_e) / n;
+    plane->line.drift += tilt;
+    plane->lean += lean;
+}
+
+/* Is the line's drift about three standard errors from the known one? On a slow link it can be,
+ * long before the hard limits say so. */
+static bool stands_out(const struct middles *middles, struct line line, double known_drift,
+                       double step_ns)
+{
+    enum { ENOUGH_POINTS = 6, THREE_ERRORS_SQUARED = 240 /* in median distances, over the span */ };
+    const int count = middles->count;
+    double distances[MAX_BURSTS];
+
+    if (count < ENOUGH_POINTS)
         return false;
-    model->epoch = wtime_instant_add(samples->first_time, wtime_span_scale(one_ns, end));
-    model->offset = wtime_span_add(samples->first_offset,
-                                   wtime_span_scale(one_ns, line.offset + line.drift * end));
-    model->drift = line.drift;
-    /* One step for the readings that were fitted, and one for the reading to be mapped. */
-    model->error = span_above(error_ns(samples, line, growth, end) + 2 * step_ns + 1);
-    model->error_growth = growth;
-    model->round_trip = round_trip(samples);
-    if (!keep_last(model, &history))
-        extend_baseline(model, &history, wander);
-    history.last = (struct anchor){model->epoch, model->offset, model->error};
-    history.drift = model->drift;
-    history.error_growth = model->error_growth;
-    memcpy(model->reserved, &history, sizeof history);
-    return true;
+    for (int i = 0; i < count; i++)
+        distances[i] = magnitude(above(line, middles->points[i]));
+
+    const double noise = wtimep_median(distances, count) + step_ns;
+    const double span = middles->points[count - 1].time - middles->points[0].time;
+    const double gain = (line.drift - known_drift) * span;
+
+    return gain * gain * count > THREE_ERRORS_SQUARED * noise * noise;
+}
+
+struct line wtimep_estimate(const struct samples *samples, double step_ns, double known_drift)
+{
+    struct middles middles = {0};
+
+    choose(samples, step_ns, &middles);
+
+    const struct line known = through_median(&middles, known_drift);
+    const struct leeway leeway = wtimep_samples_leeway(samples, known, step_ns);
+    struct plane plane = {rough_line(&middles), 0};
+
+    for (int i = 0; i < POLISHES; i++)
+        polish(&plane, &middles);
+    if (least(leeway.above, leeway.below) > 0 &&
+        leeway.above + leeway.below > 2 * USEFUL_DRIFT_ERROR &&
+        !stands_out(&middles, plane.line, known_drift, step_ns))
+        return known;
+    return plane.line;
 }

@@ -10,7 +10,7 @@
 static wtime_instant injected_now(void);
 
 #define wtime_now injected_now
-#include "sync/global.c"
+#include "sync/mapped.c"
 
 enum { SWITCHES = 100000, THREADS = 3, TICK_NS = 1000 };
 
