@@ -1,5 +1,5 @@
-/* A line through the middles of the bursts. It is right if messages are equally fast both ways.
- * The error bound does not rest on it. */
+/* A line through the midpoints of the bursts. It is right if messages are equally fast both ways.
+ * The error bound does not depend on it. */
 #include "private_config.h"
 
 #include <stdlib.h>
@@ -7,19 +7,20 @@
 #include "fit.h"
 #include "model.h"
 
-enum { POLISHES = 5 };
+enum { REWEIGHTINGS = 5, ENOUGH_POINTS = 6 /* to tell their noise from their scatter */ };
 
-struct middles {
+struct midpoints {
     int count;
+    double usual_width;
     struct point points[MAX_BURSTS];
     double excess[MAX_BURSTS]; /* of each one's width over the usual */
 };
 
-/* When only one end slows down, a burst widens and its middle moves, by `lean` times as much.
+/* When only one end slows down, a burst widens and its midpoint moves, by `skew` times as much.
  * Left out of the fit, that would pass for drift. */
 struct plane {
     struct line line;
-    double lean;
+    double skew;
 };
 
 static int compare(const void *a, const void *b)
@@ -27,51 +28,53 @@ static int compare(const void *a, const void *b)
     return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
 }
 
-double wtimep_median(double *values, int count)
+static double median(double *values, int count)
 {
     qsort(values, (size_t)count, sizeof *values, compare);
     return count == 0 ? 0 : (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
 /* The bursts that were not held up. On a busy machine those may be few. */
-static void choose(const struct samples *samples, double step_ns, struct middles *middles)
+static void choose(const struct samples *samples, double step_ns, struct midpoints *midpoints)
 {
     double widths[MAX_BURSTS] = {0};
 
     for (int i = 0; i < samples->count; i++)
         widths[i] = samples->bursts[i].width;
-    wtimep_median(widths, samples->count);
+    median(widths, samples->count);
 
-    const double usual = widths[samples->count / 8 + 1];
+    const double usual = widths[samples->count > 1 ? samples->count / 8 + 1 : 0];
 
+    midpoints->usual_width = usual;
     for (const struct burst *b = samples->bursts; b < samples->bursts + samples->count; b++) {
         if (b->width <= 4 * (usual + step_ns)) {
-            middles->points[middles->count] = b->middle;
-            middles->excess[middles->count++] = b->width - usual;
+            midpoints->points[midpoints->count] = b->midpoint;
+            midpoints->excess[midpoints->count++] = b->width - usual;
         }
     }
 }
 
-static struct line through_median(const struct middles *middles, double drift)
+static struct line through_median(const struct midpoints *midpoints, double drift)
 {
     double offsets[MAX_BURSTS];
 
-    for (int i = 0; i < middles->count; i++)
-        offsets[i] = above((struct line){0, drift}, middles->points[i]);
-    return (struct line){wtimep_median(offsets, middles->count), drift};
+    for (int i = 0; i < midpoints->count; i++)
+        offsets[i] = above((struct line){0, drift}, midpoints->points[i]);
+    return (struct line){median(offsets, midpoints->count), drift};
 }
 
 /* The median slope between points half the series apart: coarse, but outliers cannot drag it. */
-static struct line rough_line(const struct middles *middles)
+static struct line rough_line(const struct midpoints *midpoints)
 {
-    const struct point *const end = middles->points + middles->count;
+    const struct point *const end = midpoints->points + midpoints->count;
     double drifts[MAX_BURSTS];
     int pairs = 0;
 
-    for (const struct point *a = middles->points, *b = a + middles->count / 2; b < end; a++, b++)
+    for (const struct point *a = midpoints->points, *b = a + midpoints->count / 2; b < end;
+         a++, b++)
         if (b->time > a->time)
             drifts[pairs++] = (b->offset - a->offset) / (b->time - a->time);
-    return through_median(middles, wtimep_median(drifts, pairs));
+    return through_median(midpoints, median(drifts, pairs));
 }
 
 /* Tukey's biweight: less with the distance, and nothing beyond six median distances. */
@@ -80,33 +83,34 @@ static void weigh(const double *misses, int count, double *weights)
     for (int i = 0; i < count; i++)
         weights[i] = magnitude(misses[i]);
 
-    const double reach = 6 * wtimep_median(weights, count) + 1;
+    const double reach = 6 * median(weights, count) + 1;
 
     for (int i = 0; i < count; i++) {
-        const double nearness = most(0, 1 - misses[i] * misses[i] / (reach * reach));
+        const double nearness = larger(0, 1 - misses[i] * misses[i] / (reach * reach));
 
         weights[i] = nearness * nearness;
     }
 }
 
-/* One step of weighted least squares, of the misses y on the time t and the excess e. */
-static void polish(struct plane *plane, const struct middles *middles)
+/* One step of reweighted least squares, of the misses y on the time t and the excess e. */
+static void reweight(struct plane *plane, const struct midpoints *midpoints)
 {
-    const double noise_in_excess = 10; /* squared; keeps the lean at 0 where widths hardly vary */
+    const double noise_in_excess = 10; /* squared; keeps the skew at 0 where widths hardly vary */
     double y[MAX_BURSTS] = {0}, weights[MAX_BURSTS];
     double n = 0, mean_t = 0, mean_e = 0, mean_y = 0, tt = 0, te = 0, ee = 0, ty = 0, ey = 0;
 
-    for (int i = 0; i < middles->count; i++)
-        y[i] = above(plane->line, middles->points[i]) - plane->lean * middles->excess[i];
-    weigh(y, middles->count, weights);
-    for (int i = 0; i < middles->count; i++) {
+    for (int i = 0; i < midpoints->count; i++)
+        y[i] = above(plane->line, midpoints->points[i]) - plane->skew * midpoints->excess[i];
+    weigh(y, midpoints->count, weights);
+    for (int i = 0; i < midpoints->count; i++) {
         n += weights[i];
-        mean_t += weights[i] * middles->points[i].time;
-        mean_e += weights[i] * middles->excess[i];
+        mean_t += weights[i] * midpoints->points[i].time;
+        mean_e += weights[i] * midpoints->excess[i];
         mean_y += weights[i] * y[i];
     }
-    for (int i = 0; i < middles->count; i++) {
-        const double t = middles->points[i].time - mean_t / n, e = middles->excess[i] - mean_e / n;
+    for (int i = 0; i < midpoints->count; i++) {
+        const double t = midpoints->points[i].time - mean_t / n,
+                     e = midpoints->excess[i] - mean_e / n;
 
         tt += weights[i] * t * t;
         te += weights[i] * t * e;
@@ -117,52 +121,78 @@ static void polish(struct plane *plane, const struct middles *middles)
     if (!(tt * ee > te * te))
         return;
 
-    /* A width moves the middle by half of itself at the most. */
-    const double wanted = plane->lean + (tt * ey - te * ty) / (tt * ee - te * te);
-    const double lean = most(-0.5, least(0.5, wanted)) - plane->lean;
-    const double tilt = (ty - te * lean) / tt;
+    /* A width moves the midpoint by half of itself at the most. */
+    const double wanted = plane->skew + (tt * ey - te * ty) / (tt * ee - te * te);
+    const double skew = larger(-0.5, smaller(0.5, wanted)) - plane->skew;
+    const double tilt = (ty - te * skew) / tt;
 
-    plane->line.offset += (mean_y - tilt * mean_t - lean * mean_e) / n;
+    plane->line.offset += (mean_y - tilt * mean_t - skew * mean_e) / n;
     plane->line.drift += tilt;
-    plane->lean += lean;
+    plane->skew += skew;
 }
 
-/* Is the line's drift about three standard errors from the known one? On a slow link it can be,
- * long before the hard limits say so. */
-static bool stands_out(const struct middles *middles, struct line line, double known_drift,
-                       double step_ns)
+/* The typical distance of a midpoint from the true line. */
+static double noise_ns(const struct midpoints *midpoints, struct line line, double step_ns)
 {
-    enum { ENOUGH_POINTS = 6, THREE_ERRORS_SQUARED = 240 /* in median distances, over the span */ };
-    const int count = middles->count;
     double distances[MAX_BURSTS];
 
-    if (count < ENOUGH_POINTS)
-        return false;
-    for (int i = 0; i < count; i++)
-        distances[i] = magnitude(above(line, middles->points[i]));
-
-    const double noise = wtimep_median(distances, count) + step_ns;
-    const double span = middles->points[count - 1].time - middles->points[0].time;
-    const double gain = (line.drift - known_drift) * span;
-
-    return gain * gain * count > THREE_ERRORS_SQUARED * noise * noise;
+    if (midpoints->count < ENOUGH_POINTS)
+        return midpoints->usual_width / 4 + step_ns;
+    for (int i = 0; i < midpoints->count; i++)
+        distances[i] = magnitude(above(line, midpoints->points[i]));
+    return median(distances, midpoints->count) + step_ns;
 }
 
-struct line wtimep_estimate(const struct samples *samples, double step_ns, double known_drift)
+/* Replaces the line of `fit`, which has the known drift, if the samples measure a drift. */
+static void fit_drift(const struct samples *samples, const struct midpoints *midpoints,
+                      double step_ns, struct fit *fit)
 {
-    struct middles middles = {0};
+    /* 12 for a slope through evenly spread points, and 2.2 for a median distance's square. */
+    const double variance_factor = 12 * 2.2;
+    const struct drift_limits limits = wtimep_samples_drift_limits(samples, fit->line, step_ns);
+    const double span = midpoints->points[midpoints->count - 1].time - midpoints->points[0].time;
+    struct plane plane = {rough_line(midpoints), 0};
 
-    choose(samples, step_ns, &middles);
+    if (!(span > 0))
+        return;
+    for (int i = 0; i < REWEIGHTINGS; i++)
+        reweight(&plane, midpoints);
 
-    const struct line known = through_median(&middles, known_drift);
-    const struct leeway leeway = wtimep_samples_leeway(samples, known, step_ns);
-    struct plane plane = {rough_line(&middles), 0};
+    const double variance = variance_factor / midpoints->count *
+                            squared((noise_ns(midpoints, plane.line, step_ns) + 1) / span);
+    /* On a slow link this happens long before the hard limits exclude the known drift. */
+    const bool stands_out = midpoints->count >= ENOUGH_POINTS &&
+                            squared(plane.line.drift - fit->line.drift) > 9 * variance;
 
-    for (int i = 0; i < POLISHES; i++)
-        polish(&plane, &middles);
-    if (least(leeway.above, leeway.below) > 0 &&
-        leeway.above + leeway.below > 2 * USEFUL_DRIFT_ERROR &&
-        !stands_out(&middles, plane.line, known_drift, step_ns))
-        return known;
-    return plane.line;
+    fit->refutes_drift = smaller(limits.above, limits.below) <= 0;
+    if (fit->refutes_drift || stands_out || limits.above + limits.below <= 2 * USEFUL_DRIFT_ERROR) {
+        fit->line = plane.line;
+        /* Neighbouring bursts are disturbed alike, so they count for less than their number. */
+        fit->drift_variance = 4 * variance;
+    }
+}
+
+struct fit wtimep_fit(const struct samples *samples, double step_ns, double known_drift)
+{
+    struct midpoints midpoints = {0};
+
+    choose(samples, step_ns, &midpoints);
+
+    struct fit fit = {.line = through_median(&midpoints, known_drift),
+                      .width = midpoints.usual_width};
+
+    for (int i = 0; i < midpoints.count; i++)
+        fit.time += midpoints.points[i].time / midpoints.count;
+    fit_drift(samples, &midpoints, step_ns, &fit);
+    return fit;
+}
+
+double wtimep_fit_round_trip(const struct samples *samples)
+{
+    double means[MAX_BURSTS];
+
+    for (int i = 0; i < samples->count; i++)
+        means[i] = (samples->bursts[i].ended - samples->bursts[i].began) /
+                   (double)samples->bursts[i].pings;
+    return median(means, samples->count);
 }

@@ -1,21 +1,22 @@
-/* From samples to a model that leads from a child's clock to its parent's. */
+/* What the samples of one sync say by themselves. */
 #ifndef WTIME_FIT_INCLUDED
 #define WTIME_FIT_INCLUDED
 
 #include <stdbool.h>
-#include <wtime/sync.h>
 
 #include "samples.h"
 
-/* estimate.c: the likeliest line. It has `known_drift` if the samples say too little of that. */
-struct line wtimep_estimate(const struct samples *samples, double step_ns, double known_drift);
+struct fit {
+    struct line line;
+    double time;           /* the centre of the bursts, where the line is surest */
+    double width;          /* of an undisturbed burst */
+    double drift_variance; /* 0 if the samples say too little, and the line has the known drift */
+    bool refutes_drift;    /* the hard limits exclude the known drift */
+};
 
-/* estimate.c. Sorts `values`. */
-double wtimep_median(double *values, int count);
+struct fit wtimep_fit(const struct samples *samples, double step_ns, double known_drift);
 
-/* fit.c: replaces `*model`, of which only the reserved part is read. False if no steady clocks
- * could have given the samples. */
-bool wtimep_fit(const struct samples *samples, double step_ns, double wander,
-                wtime_sync_model *model);
+/* The usual time of one ping-pong. */
+double wtimep_fit_round_trip(const struct samples *samples);
 
 #endif

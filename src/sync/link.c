@@ -1,5 +1,5 @@
 /* A message is two 64-bit numbers, each with its most significant byte first:
- *   'w' 't' version kind, and a 32-bit check of the kind, the turn and the word
+ *   'w' 't' version kind, and a 32-bit check of the kind, the sequence and the word
  *   the word, in two's complement
  */
 #include "private_config.h"
@@ -24,19 +24,19 @@ static uint64_t load(const unsigned char *bytes)
 }
 
 /* The check catches damage, and a message that was lost or repeated. It is no signature. */
-static uint64_t header(enum kind kind, uint32_t turn, uint64_t word)
+static uint64_t header(enum kind kind, uint32_t sequence, uint64_t word)
 {
     const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
-    const uint64_t check = (word + ((uint64_t)turn << 8 | kind) * odd) * odd >> 32;
+    const uint64_t check = (word + ((uint64_t)sequence << 8 | kind) * odd) * odd >> 32;
 
     return (uint64_t)(PROTOCOL | kind) << 32 | check;
 }
 
-static bool send_word(struct link *link, enum kind kind, uint32_t turn, int64_t word)
+static bool send_word(struct link *link, enum kind kind, uint32_t sequence, int64_t word)
 {
     unsigned char bytes[MESSAGE_BYTES];
 
-    store(bytes, header(kind, turn, (uint64_t)word));
+    store(bytes, header(kind, sequence, (uint64_t)word));
     store(bytes + 8, (uint64_t)word);
     return link->transport->send(link->transport->context, link->peer, bytes, sizeof bytes) == 0;
 }
@@ -50,16 +50,16 @@ static bool abort_link(struct link *link, int failure)
     return false;
 }
 
-bool wtimep_link_say(struct link *link, enum kind kind, int64_t word)
+bool wtimep_link_send(struct link *link, enum kind kind, int64_t word)
 {
     if (!link->open)
         return false;
-    if (*link->status != WTIME_SYNC_OK || !send_word(link, kind, link->turn++, word))
+    if (*link->status != WTIME_SYNC_OK || !send_word(link, kind, link->sequence++, word))
         return abort_link(link, WTIME_SYNC_ERR_TRANSPORT);
     return true;
 }
 
-bool wtimep_link_hear(struct link *link, enum kind kind, int64_t *word)
+bool wtimep_link_receive(struct link *link, enum kind kind, int64_t *word)
 {
     unsigned char bytes[MESSAGE_BYTES] = {0};
 
@@ -76,7 +76,7 @@ bool wtimep_link_hear(struct link *link, enum kind kind, int64_t *word)
         return false;
     }
     *word = (int64_t)body;
-    if (head != header(kind, link->turn++, body) || *word <= -WORD_LIMIT || *word >= WORD_LIMIT)
+    if (head != header(kind, link->sequence++, body) || *word <= -WORD_LIMIT || *word >= WORD_LIMIT)
         return abort_link(link, WTIME_SYNC_ERR_MESSAGE);
     return true;
 }

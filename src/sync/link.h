@@ -1,4 +1,4 @@
-/* The conversation between a parent and a child. They speak in turn, one word at a time. */
+/* The conversation between a parent and a child. They take turns to send one word. */
 #ifndef WTIME_LINK_INCLUDED
 #define WTIME_LINK_INCLUDED
 
@@ -15,14 +15,14 @@ struct link {
     int *status; /* of this rank: its first failure on any link */
     int peer;
     bool open;
-    uint32_t turn;
+    uint32_t sequence;
 };
 
-/* Once a rank has failed, whatever it says goes out as KIND_ABORT, which closes the link at both
+/* Once a rank has failed, whatever it sends goes out as KIND_ABORT, which closes the link at both
  * ends. So the news spreads through the tree by the usual turns, and no rank is left waiting.
  * Both return whether the link is still open. */
-bool wtimep_link_say(struct link *link, enum kind kind, int64_t word);
-bool wtimep_link_hear(struct link *link, enum kind kind, int64_t *word);
+bool wtimep_link_send(struct link *link, enum kind kind, int64_t word);
+bool wtimep_link_receive(struct link *link, enum kind kind, int64_t *word);
 
 static inline void note_failure(int *status, int failure)
 {

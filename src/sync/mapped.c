@@ -1,49 +1,148 @@
-/* Global time that never goes back, and whose readers never wait.
+/* The mapped clock: global time that never goes back, and whose readers never wait.
  *
- * There are two lines, of which `turn` names the one in use, and a floor under every reading. An
- * odd turn means that the line is about to be replaced: the writer puts its present value in the
- * floor, and so does every reader from then on, however long the writer is held up. */
+ * There are two copies of the course, of which `sequence` names the one in use, and a floor under
+ * every reading. An odd sequence number means that the course is about to be replaced: the writer
+ * puts its present value in the floor, and so does every reader from then on, however long the
+ * writer is held up. A slew starts where the old course is, so it meets the floor only if the
+ * writer was held up. */
 #include "private_config.h"
 
+#include <stddef.h>
 #include <stdlib.h>
-#include <wtime/sync.h>
+#include <string.h>
 
 #include "clock/raise.h"
-#include "model.h"
+#include "course.h"
+#include "mapped.h"
 
-struct line {
-    _Alignas(8) _Atomic int64_t epoch_ns, offset_ns, drift;
-};
+enum { COURSE_WORDS = sizeof(struct course) / sizeof(int64_t) };
 
 struct wtime_sync_clock {
-    atomic_uint turn;
+    atomic_uint sequence;
     _Alignas(8) _Atomic int64_t floor_ns;
-    struct line lines[2];
+    _Alignas(8) _Atomic int64_t courses[2][COURSE_WORDS];
 };
 
-/* A CPU may load `turn` some cycles ahead of the counter read that comes before it in the
+#define LOAD_FIELD(words, field)                                                                   \
+    atomic_load_explicit(&(words)[offsetof(struct course, field) / sizeof(int64_t)],               \
+                         memory_order_relaxed)
+
+/* A CPU may load `sequence` some cycles ahead of the counter read that comes before it in the
  * program. So many reads of the writer's outlast that. */
 enum { SETTLING_READS = 8 };
 
-static inline struct line *line_of(wtime_sync_clock *clock, unsigned turn)
+static inline _Atomic int64_t *words_of(wtime_sync_clock *clock, unsigned sequence)
 {
-    return &clock->lines[turn / 2 % 2];
+    return clock->courses[sequence / 2 % 2];
 }
 
-/* wtime_sync_to_global(), without the saturation that no present time needs. */
-static inline int64_t on_line(struct line *line, int64_t local_ns)
+static void store_course(wtime_sync_clock *clock, unsigned sequence, struct course course)
 {
-    const int64_t age_ns = local_ns - atomic_load_explicit(&line->epoch_ns, memory_order_relaxed);
+    int64_t words[COURSE_WORDS];
 
-    return local_ns + atomic_load_explicit(&line->offset_ns, memory_order_relaxed) +
-           drifted_ns(age_ns, atomic_load_explicit(&line->drift, memory_order_relaxed));
+    memcpy(words, &course, sizeof words);
+    for (int i = 0; i < COURSE_WORDS; i++)
+        atomic_store_explicit(&words_of(clock, sequence)[i], words[i], memory_order_release);
 }
 
-static void store_line(struct line *line, const wtime_sync_model *model)
+/* Reads the clock at `local_ns`, and copies the course that was in use. */
+static int64_t read_with_course(wtime_sync_clock *clock, int64_t local_ns, struct course *course)
 {
-    atomic_store(&line->epoch_ns, model->epoch.ns);
-    atomic_store(&line->offset_ns, model->offset.ns);
-    atomic_store(&line->drift, fixed_drift(model->drift));
+    for (;;) {
+        const unsigned sequence = atomic_load(&clock->sequence);
+        int64_t words[COURSE_WORDS];
+
+        for (int i = 0; i < COURSE_WORDS; i++)
+            words[i] = atomic_load_explicit(&words_of(clock, sequence)[i], memory_order_relaxed);
+        atomic_thread_fence(memory_order_acquire); /* pairs with the stores of store_course() */
+        if (atomic_load(&clock->sequence) != sequence)
+            continue;
+        memcpy(course, words, sizeof words);
+
+        const int64_t ns = on_course(course, local_ns);
+
+        if (sequence % 2 == 0)
+            return max_ns(ns, atomic_load(&clock->floor_ns));
+
+        /* It counts only if it was in the floor before the new course came into use. */
+        const int64_t floor_ns = raise_to(&clock->floor_ns, ns);
+
+        if (atomic_load(&clock->sequence) == sequence)
+            return floor_ns;
+    }
+}
+
+__attribute__((noinline)) static int64_t map_slowly(wtime_sync_clock *clock, int64_t local_ns)
+{
+    struct course course;
+
+    return read_with_course(clock, local_ns, &course);
+}
+
+__attribute__((always_inline)) static inline int64_t map(wtime_sync_clock *clock, int64_t local_ns)
+{
+    const unsigned sequence = atomic_load_explicit(&clock->sequence, memory_order_acquire);
+    _Atomic int64_t *words = words_of(clock, sequence);
+    const int64_t slew_end_ns = LOAD_FIELD(words, slew_end_ns);
+    const struct segment steady = {LOAD_FIELD(words, steady.epoch_ns),
+                                   LOAD_FIELD(words, steady.offset_ns),
+                                   LOAD_FIELD(words, steady.drift)};
+
+    atomic_thread_fence(memory_order_acquire); /* pairs with the stores of store_course() */
+    if (__builtin_expect(atomic_load_explicit(&clock->sequence, memory_order_relaxed) ==
+                                 (sequence & ~1U) &&
+                             local_ns >= slew_end_ns,
+                         1)) {
+        const int64_t ns = on_segment(steady, local_ns);
+
+        if (__builtin_expect(ns >= atomic_load_explicit(&clock->floor_ns, memory_order_relaxed), 1))
+            return ns;
+    }
+    return map_slowly(clock, local_ns);
+}
+
+int64_t wtimep_sync_clock_map(wtime_sync_clock *clock, int64_t local_ns)
+{
+    return map(clock, local_ns);
+}
+
+wtime_instant wtime_sync_clock_now(wtime_sync_clock *clock)
+{
+    return (wtime_instant){map(clock, wtime_now().ns)};
+}
+
+double wtimep_sync_clock_seconds(wtime_sync_clock *clock)
+{
+    return wtime_instant_to_s((wtime_instant){map(clock, wtime_now().ns)});
+}
+
+wtime_span wtimep_sync_clock_bound(wtime_sync_clock *clock)
+{
+    const int64_t local_ns = wtime_now().ns;
+    struct course course;
+    const int64_t shown_ns = read_with_course(clock, local_ns, &course);
+
+    return wtimep_course_bound(&course, local_ns, shown_ns);
+}
+
+wtime_instant wtimep_sync_clock_slew(wtime_sync_clock *clock, const wtime_sync_model *model,
+                                     wtime_span length)
+{
+    /* It is odd already in the child of a fork that came during another thread's call. */
+    const unsigned sequence = atomic_fetch_or(&clock->sequence, 1) & ~1U;
+    const int64_t local_ns = wtime_now().ns;
+    const struct course course = wtimep_course_to(model, local_ns, map(clock, local_ns), length.ns);
+
+    store_course(clock, sequence + 2, course);
+    for (int i = 0; i < SETTLING_READS; i++)
+        wtime_sync_clock_now(clock);
+    atomic_store(&clock->sequence, sequence + 2);
+    return (wtime_instant){max_ns(local_ns, course.slew_end_ns)};
+}
+
+void wtime_sync_clock_set(wtime_sync_clock *clock, const wtime_sync_model *model)
+{
+    wtimep_sync_clock_slew(clock, model, wtime_span_from_ns(0));
 }
 
 wtime_sync_clock *wtime_sync_clock_create(const wtime_sync_model *model)
@@ -51,56 +150,11 @@ wtime_sync_clock *wtime_sync_clock_create(const wtime_sync_model *model)
     wtime_sync_clock *clock = calloc(1, sizeof *clock);
 
     if (clock)
-        store_line(line_of(clock, 0), model);
+        store_course(clock, 0, wtimep_course_to(model, 0, 0, 0));
     return clock;
 }
 
 void wtime_sync_clock_destroy(wtime_sync_clock *clock)
 {
     free(clock);
-}
-
-void wtime_sync_clock_set(wtime_sync_clock *clock, const wtime_sync_model *model)
-{
-    /* It is odd already in the child of a fork that came during another thread's call. */
-    const unsigned turn = atomic_fetch_or(&clock->turn, 1) & ~1U;
-
-    store_line(line_of(clock, turn + 2), model);
-    for (int i = 0; i < SETTLING_READS; i++)
-        wtime_sync_clock_now(clock);
-    atomic_store(&clock->turn, turn + 2);
-}
-
-__attribute__((noinline)) static int64_t read_slowly(wtime_sync_clock *clock, int64_t local_ns)
-{
-    for (;;) {
-        const unsigned turn = atomic_load(&clock->turn);
-        const int64_t ns = on_line(line_of(clock, turn), local_ns);
-
-        atomic_thread_fence(memory_order_acquire); /* pairs with the stores of store_line() */
-        if (atomic_load(&clock->turn) != turn)
-            continue;
-        if (turn % 2 == 0)
-            return max_ns(ns, atomic_load(&clock->floor_ns));
-
-        /* It counts only if it was in the floor before the new line came into use. */
-        const int64_t floor_ns = raise_to(&clock->floor_ns, ns);
-
-        if (atomic_load(&clock->turn) == turn)
-            return floor_ns;
-    }
-}
-
-wtime_instant wtime_sync_clock_now(wtime_sync_clock *clock)
-{
-    const int64_t local_ns = wtime_now().ns;
-    const unsigned turn = atomic_load_explicit(&clock->turn, memory_order_acquire);
-    const int64_t ns = on_line(line_of(clock, turn), local_ns);
-
-    atomic_thread_fence(memory_order_acquire); /* pairs with the stores of store_line() */
-    if (__builtin_expect(atomic_load_explicit(&clock->turn, memory_order_relaxed) != (turn & ~1U) ||
-                             ns < atomic_load_explicit(&clock->floor_ns, memory_order_relaxed),
-                         0))
-        return (wtime_instant){read_slowly(clock, local_ns)};
-    return (wtime_instant){ns};
 }

@@ -1,53 +1,88 @@
-/* global.c for CPUs whose 64-bit atomics would need libatomic. Here a reader may have to wait. */
+/* mapped.c for CPUs whose 64-bit atomics would need libatomic. Here a reader may have to wait. */
 #include "private_config.h"
 
 #include <stdatomic.h>
 #include <stdlib.h>
-#include <wtime/sync.h>
+
+#include "course.h"
+#include "mapped.h"
 
 struct wtime_sync_clock {
-    atomic_int is_taken;
-    wtime_instant latest;
-    wtime_sync_model model;
+    atomic_int is_locked;
+    int64_t floor_ns;
+    struct course course;
 };
+
+static int64_t lock_and_read(wtime_sync_clock *clock, int64_t local_ns)
+{
+    while (atomic_exchange(&clock->is_locked, 1))
+        continue;
+
+    const int64_t ns = on_course(&clock->course, local_ns);
+
+    if (ns > clock->floor_ns)
+        clock->floor_ns = ns;
+    return clock->floor_ns;
+}
+
+static void unlock(wtime_sync_clock *clock)
+{
+    atomic_store(&clock->is_locked, 0);
+}
+
+int64_t wtimep_sync_clock_map(wtime_sync_clock *clock, int64_t local_ns)
+{
+    const int64_t ns = lock_and_read(clock, local_ns);
+
+    unlock(clock);
+    return ns;
+}
+
+wtime_instant wtime_sync_clock_now(wtime_sync_clock *clock)
+{
+    return (wtime_instant){wtimep_sync_clock_map(clock, wtime_now().ns)};
+}
+
+double wtimep_sync_clock_seconds(wtime_sync_clock *clock)
+{
+    return wtime_instant_to_s(wtime_sync_clock_now(clock));
+}
+
+wtime_span wtimep_sync_clock_bound(wtime_sync_clock *clock)
+{
+    const int64_t local_ns = wtime_now().ns, shown_ns = lock_and_read(clock, local_ns);
+    const wtime_span bound = wtimep_course_bound(&clock->course, local_ns, shown_ns);
+
+    unlock(clock);
+    return bound;
+}
+
+wtime_instant wtimep_sync_clock_slew(wtime_sync_clock *clock, const wtime_sync_model *model,
+                                     wtime_span length)
+{
+    const int64_t local_ns = wtime_now().ns, shown_ns = lock_and_read(clock, local_ns);
+    const struct course course = wtimep_course_to(model, local_ns, shown_ns, length.ns);
+
+    clock->course = course;
+    unlock(clock);
+    return (wtime_instant){course.slew_end_ns > local_ns ? course.slew_end_ns : local_ns};
+}
+
+void wtime_sync_clock_set(wtime_sync_clock *clock, const wtime_sync_model *model)
+{
+    wtimep_sync_clock_slew(clock, model, wtime_span_from_ns(0));
+}
 
 wtime_sync_clock *wtime_sync_clock_create(const wtime_sync_model *model)
 {
     wtime_sync_clock *clock = calloc(1, sizeof *clock);
 
     if (clock)
-        clock->model = *model;
+        clock->course = wtimep_course_to(model, 0, 0, 0);
     return clock;
 }
 
 void wtime_sync_clock_destroy(wtime_sync_clock *clock)
 {
     free(clock);
-}
-
-static wtime_instant read_then_replace(wtime_sync_clock *clock, const wtime_sync_model *model)
-{
-    const wtime_instant local = wtime_now();
-
-    while (atomic_exchange(&clock->is_taken, 1))
-        continue;
-
-    const wtime_instant mapped = wtime_sync_to_global(&clock->model, local);
-    const wtime_instant now = mapped.ns > clock->latest.ns ? mapped : clock->latest;
-
-    clock->latest = now;
-    if (model)
-        clock->model = *model;
-    atomic_store(&clock->is_taken, 0);
-    return now;
-}
-
-void wtime_sync_clock_set(wtime_sync_clock *clock, const wtime_sync_model *model)
-{
-    read_then_replace(clock, model);
-}
-
-wtime_instant wtime_sync_clock_now(wtime_sync_clock *clock)
-{
-    return read_then_replace(clock, NULL);
 }

@@ -1,4 +1,4 @@
-/* The sync, as one rank sees it.
+/* wtime_sync_measure(), as one rank sees it.
  *
  * The ranks form a binomial tree. In a *sweep*, each rank plays a burst of ping-pongs with its
  * parent and then one with each child, which takes log2(size) rounds. Up to MAX_BURSTS sweeps fill
@@ -9,23 +9,18 @@
 
 #include <string.h>
 
-#include "clock/clock.h"
-#include "fit.h"
+#include "estimate.h"
 #include "link.h"
 #include "model.h"
+#include "tree.h"
 
-#define DEFAULT_WANDER 2e-6
 #define MAX_BUDGET_NS INT64_C(3600000000000)
-#define RATE_UNIT 0x1p-52 /* in which a drift travels as a word */
 
 enum {
-    MAX_CHILDREN = 31,
     MIN_BURSTS = 2, /* for a drift */
     MIN_PINGS = 2,  /* the first of a burst often finds the peer busy */
     END_OF_BURST = -1
 };
-
-enum { EPOCH, OFFSET, DRIFT, ERROR_NS, GROWTH, MODEL_WORDS };
 
 struct rank {
     wtime_sync_transport transport;
@@ -54,61 +49,50 @@ static int64_t now_ns(struct rank *self)
     return 0;
 }
 
-static wtime_span reference_resolution(void)
-{
-    wtime_clock_info info;
-
-    wtimep_reference_describe(&info);
-    return info.claimed_resolution.ns > 0 ? info.claimed_resolution
-                                          : wtime_span_from_s(wtime_resolution());
-}
-
-/* The child with the most descendants comes first, so that they can start soonest. */
 static void join_tree(struct rank *self)
 {
     const int rank = self->transport.rank;
     const struct link link = {.transport = &self->transport, .status = &self->status, .open = true};
 
     self->parent = link;
-    self->parent.peer = rank & (rank - 1);
+    self->parent.peer = tree_parent(rank);
     self->parent.open = rank != 0;
-    for (int bit = 1 << (MAX_CHILDREN - 1); bit > 0; bit /= 2) {
-        if ((rank == 0 || bit < (rank & -rank)) && bit < self->transport.size - rank) {
-            self->children[self->child_count] = link;
-            self->children[self->child_count++].peer = rank + bit;
-        }
+    for (int stride = tree_first_stride(rank, self->transport.size); stride > 0; stride /= 2) {
+        self->children[self->child_count] = link;
+        self->children[self->child_count++].peer = rank + stride;
     }
 }
 
-/* Down the tree and up again. Rank 0 comes out knowing that all ranks are here, or one failed. */
-static void call_roll(struct rank *self)
+/* The two halves of a barrier. After both, rank 0 knows that all ranks are here, or that one
+ * failed. */
+static void barrier_down(struct rank *self)
 {
     int64_t word;
 
-    if (wtimep_link_hear(&self->parent, KIND_READY, &word) && word > self->step_ns)
+    if (wtimep_link_receive(&self->parent, KIND_READY, &word) && word > self->step_ns)
         self->step_ns = word;
     for (int i = 0; i < self->child_count; i++)
-        wtimep_link_say(&self->children[i], KIND_READY, self->transport.resolution.ns);
+        wtimep_link_send(&self->children[i], KIND_READY, self->transport.resolution.ns);
 }
 
-static void answer_roll(struct rank *self)
+static void barrier_up(struct rank *self)
 {
     int64_t word;
 
     for (int i = self->child_count - 1; i >= 0; i--)
-        wtimep_link_hear(&self->children[i], KIND_READY, &word);
-    wtimep_link_say(&self->parent, KIND_READY, 0);
+        wtimep_link_receive(&self->children[i], KIND_READY, &word);
+    wtimep_link_send(&self->parent, KIND_READY, 0);
 }
 
-/* Both ends do the same between hearing and speaking, or the difference would bias the offset. */
+/* Both ends do the same between receiving and sending, or the difference would bias the offset. */
 static void ping(struct rank *self, int64_t burst_ns)
 {
     const int64_t began_ns = now_ns(self);
     int64_t sent_ns = began_ns, answer_ns, most_pings = burst_ns; /* in case the clock stands */
-    bool more = wtimep_link_say(&self->parent, KIND_STAMP, sent_ns);
+    bool more = wtimep_link_send(&self->parent, KIND_STAMP, sent_ns);
 
     for (int64_t pings = 1; more; pings++) {
-        if (!wtimep_link_hear(&self->parent, KIND_STAMP, &answer_ns))
+        if (!wtimep_link_receive(&self->parent, KIND_STAMP, &answer_ns))
             return;
 
         const int64_t received_ns = now_ns(self);
@@ -118,7 +102,7 @@ static void ping(struct rank *self, int64_t burst_ns)
             note_failure(&self->status, WTIME_SYNC_ERR_MESSAGE);
         if (received_ns < sent_ns)
             note_failure(&self->status, WTIME_SYNC_ERR_CLOCK);
-        if (!wtimep_link_say(&self->parent, KIND_STAMP, more ? received_ns : END_OF_BURST))
+        if (!wtimep_link_send(&self->parent, KIND_STAMP, more ? received_ns : END_OF_BURST))
             return;
         wtimep_samples_add(&self->samples, sent_ns, answer_ns, received_ns);
         sent_ns = received_ns;
@@ -131,12 +115,12 @@ static void pong(struct rank *self, struct link *child, struct sweep sweep)
 {
     int64_t word;
 
-    wtimep_link_say(child, KIND_BURST, 2 * sweep.burst_ns + sweep.is_last);
-    while (wtimep_link_hear(child, KIND_STAMP, &word) && word != END_OF_BURST)
-        wtimep_link_say(child, KIND_STAMP, now_ns(self));
+    wtimep_link_send(child, KIND_BURST, 2 * sweep.burst_ns + sweep.is_last);
+    while (wtimep_link_receive(child, KIND_STAMP, &word) && word != END_OF_BURST)
+        wtimep_link_send(child, KIND_STAMP, now_ns(self));
 }
 
-/* Time is held back for the roll calls, the fit and the models: a few of the shortest sweeps. */
+/* Time is held back for the barriers, the fit and the models: a few of the shortest sweeps. */
 static struct sweep plan_sweep(struct rank *self, int done, int64_t spent_ns, int64_t budget_ns)
 {
     const int64_t left_ns = spent_ns >= 0 && spent_ns < budget_ns ? budget_ns - spent_ns : 0;
@@ -150,7 +134,7 @@ static struct sweep follow_sweep(struct rank *self, int done)
 {
     int64_t word = 0;
 
-    wtimep_link_hear(&self->parent, KIND_BURST, &word);
+    wtimep_link_receive(&self->parent, KIND_BURST, &word);
 
     const struct sweep sweep = {word / 2, word % 2 != 0};
 
@@ -175,38 +159,30 @@ static void sweep_tree(struct rank *self, int64_t budget_ns)
     }
 }
 
-static void say_model(struct link *child, const wtime_sync_model *model)
+static void send_model(struct link *child, const wtime_sync_model *model)
 {
-    const int64_t words[MODEL_WORDS] = {[EPOCH] = model->epoch.ns,
-                                        [OFFSET] = model->offset.ns,
-                                        [DRIFT] = (int64_t)(model->drift / RATE_UNIT),
-                                        [ERROR_NS] = model->error.ns,
-                                        [GROWTH] = span_above(model->error_growth / RATE_UNIT).ns};
-    int64_t word;
+    int64_t words[MODEL_WORDS], word;
 
+    wtimep_model_pack(model, words);
     for (int i = 0; i < MODEL_WORDS; i++) {
         if (i > 0)
-            wtimep_link_hear(child, KIND_MODEL, &word);
-        wtimep_link_say(child, KIND_MODEL, words[i]);
+            wtimep_link_receive(child, KIND_MODEL, &word);
+        wtimep_link_send(child, KIND_MODEL, words[i]);
     }
 }
 
 /* Turns `*model` from one that leads to the parent's clock into one that leads to rank 0's. */
-static void hear_model(struct rank *self, wtime_sync_model *model)
+static void receive_model(struct rank *self, wtime_sync_model *model)
 {
     int64_t words[MODEL_WORDS] = {0};
 
     for (int i = 0; i < MODEL_WORDS; i++) {
         if (i > 0)
-            wtimep_link_say(&self->parent, KIND_MODEL, 0);
-        wtimep_link_hear(&self->parent, KIND_MODEL, &words[i]);
+            wtimep_link_send(&self->parent, KIND_MODEL, 0);
+        wtimep_link_receive(&self->parent, KIND_MODEL, &words[i]);
     }
 
-    const wtime_sync_model parent = {.epoch = {words[EPOCH]},
-                                     .offset = {words[OFFSET]},
-                                     .drift = (double)words[DRIFT] * RATE_UNIT,
-                                     .error = {words[ERROR_NS]},
-                                     .error_growth = (double)words[GROWTH] * RATE_UNIT};
+    const wtime_sync_model parent = wtimep_model_unpack(words);
 
     if (magnitude(parent.drift) > 2 * MAX_DRIFT || parent.error.ns < 0 || parent.error_growth < 0)
         note_failure(&self->status, WTIME_SYNC_ERR_MESSAGE);
@@ -221,18 +197,18 @@ static void take_part(struct rank *self, int64_t budget_ns, wtime_sync_model *mo
     const bool is_root = self->transport.rank == 0;
 
     join_tree(self);
-    call_roll(self);
-    answer_roll(self);
+    barrier_down(self);
+    barrier_up(self);
     sweep_tree(self, budget_ns);
-    call_roll(self);
+    barrier_down(self);
     if (!is_root && self->status == WTIME_SYNC_OK &&
-        !wtimep_fit(&self->samples, (double)self->step_ns, self->transport.wander, model))
+        !wtimep_estimate(&self->samples, (double)self->step_ns, self->transport.wander, model))
         self->status = WTIME_SYNC_ERR_CLOCK;
-    answer_roll(self);
+    barrier_up(self);
     if (!is_root)
-        hear_model(self, model);
+        receive_model(self, model);
     for (int i = 0; i < self->child_count; i++)
-        say_model(&self->children[i], model);
+        send_model(&self->children[i], model);
 }
 
 int wtime_sync_measure(const wtime_sync_transport *transport, size_t transport_size,
@@ -253,7 +229,7 @@ int wtime_sync_measure(const wtime_sync_transport *transport, size_t transport_s
     if (ours->wander == 0)
         ours->wander = DEFAULT_WANDER;
     if (!ours->now)
-        ours->resolution = reference_resolution();
+        ours->resolution = wtime_span_from_s(wtime_resolution());
     self.step_ns = ours->resolution.ns;
     if (model && ours->rank != 0)
         result = *model;

@@ -7,6 +7,28 @@ enum {
     ROUNDING_NS = 2
 };
 
+#define RATE_UNIT 0x1p-52 /* in which a drift is packed */
+
+enum { EPOCH, OFFSET, DRIFT, ERROR_NS, GROWTH };
+
+void wtimep_model_pack(const wtime_sync_model *model, int64_t words[MODEL_WORDS])
+{
+    words[EPOCH] = model->epoch.ns;
+    words[OFFSET] = model->offset.ns;
+    words[DRIFT] = wtime_span_scale(wtime_span_from_ns(1), model->drift / RATE_UNIT).ns;
+    words[ERROR_NS] = model->error.ns;
+    words[GROWTH] = span_above(model->error_growth / RATE_UNIT).ns;
+}
+
+wtime_sync_model wtimep_model_unpack(const int64_t words[MODEL_WORDS])
+{
+    return (wtime_sync_model){.epoch = {words[EPOCH]},
+                              .offset = {words[OFFSET]},
+                              .drift = (double)words[DRIFT] * RATE_UNIT,
+                              .error = {words[ERROR_NS]},
+                              .error_growth = (double)words[GROWTH] * RATE_UNIT};
+}
+
 static wtime_span drifted(wtime_span elapsed, double drift)
 {
     return wtime_span_from_ns(drifted_ns(elapsed.ns, fixed_drift(drift)));

@@ -7,6 +7,14 @@
 /* Clocks that differ by more than this are not both counting seconds. */
 #define MAX_DRIFT 0.25
 
+/* How far the drift between two clocks is taken to vary, unless the transport says otherwise. */
+#define DEFAULT_WANDER 2e-6
+
+/* A model as integers, without its round trip and its reserved part. */
+enum { MODEL_WORDS = 5 };
+void wtimep_model_pack(const wtime_sync_model *model, int64_t words[MODEL_WORDS]);
+wtime_sync_model wtimep_model_unpack(const int64_t words[MODEL_WORDS]);
+
 /* wtime_sync_bound() for a reading of the OS clock itself. */
 wtime_span wtimep_model_error(const wtime_sync_model *model, wtime_instant local);
 
@@ -19,7 +27,7 @@ static inline int64_t fixed_drift(double drift)
     return wtime_span_scale(wtime_span_from_ns(1), drift * 0x1p63).ns;
 }
 
-/* The trip through a double would add a tenth to the cost of a global read. */
+/* In integers where possible: a double would add a tenth to the cost of a global read. */
 static inline int64_t drifted_ns(int64_t age_ns, int64_t fixed)
 {
 #ifdef __SIZEOF_INT128__
@@ -29,10 +37,25 @@ static inline int64_t drifted_ns(int64_t age_ns, int64_t fixed)
 #endif
 }
 
-/* libm is not ours to link. */
+/* fabs() could need libm, which the library does not link. */
 static inline double magnitude(double x)
 {
     return x < 0 ? -x : x;
+}
+
+static inline double smaller(double a, double b)
+{
+    return a < b ? a : b;
+}
+
+static inline double larger(double a, double b)
+{
+    return a > b ? a : b;
+}
+
+static inline double squared(double x)
+{
+    return x * x;
 }
 
 /* Rounds up. */

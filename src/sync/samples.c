@@ -1,10 +1,10 @@
-/* A burst's tightest limits rest on two lucky messages, and their middle is noisy. The mean of the
- * middles of small groups is three times steadier, and still ignores a message that was held up. */
+/* A burst's tightest limits rest on two lucky messages, and their midpoint is noisy. The mean of
+ * the midpoints of small groups is three times steadier, and still ignores a message that was held
+ * up. */
 #include "private_config.h"
 
+#include "model.h"
 #include "samples.h"
-
-enum { GROUP_PINGS = 16 };
 
 /* A group that is wider than the others by this factor was disturbed throughout. */
 #define DISTURBED 1.5
@@ -23,7 +23,7 @@ static void end_group(struct samples *samples, struct burst *burst)
 {
     const struct line trend = {0, samples->trend};
     const struct point upper = samples->group.upper, lower = samples->group.lower;
-    const double width = most(1, above(trend, upper) - above(trend, lower));
+    const double width = larger(1, above(trend, upper) - above(trend, lower));
 
     tighten(&burst->limits, samples->group, samples->trend);
     if (width * DISTURBED < burst->width)
@@ -33,8 +33,8 @@ static void end_group(struct samples *samples, struct burst *burst)
 
     const double share = 1 / ++burst->groups;
 
-    burst->middle.time += share * ((upper.time + lower.time) / 2 - burst->middle.time);
-    burst->middle.offset += share * ((upper.offset + lower.offset) / 2 - burst->middle.offset);
+    burst->midpoint.time += share * ((upper.time + lower.time) / 2 - burst->midpoint.time);
+    burst->midpoint.offset += share * ((upper.offset + lower.offset) / 2 - burst->midpoint.offset);
     burst->width += share * (width - burst->width);
 }
 
@@ -64,8 +64,8 @@ void wtimep_samples_add(struct samples *samples, int64_t sent_ns, int64_t answer
 }
 
 /* Holds the limits of one burst against those of each earlier one. */
-static void narrow(struct leeway *leeway, const struct burst *bursts, int last, struct line line,
-                   double step_ns)
+static void narrow(struct drift_limits *limits, const struct burst *bursts, int last,
+                   struct line line, double step_ns)
 {
     const struct limits late = bursts[last].limits;
 
@@ -75,29 +75,30 @@ static void narrow(struct leeway *leeway, const struct burst *bursts, int last, 
         const double fall = above(line, early.upper) - above(line, late.lower) + 2 * step_ns;
 
         if (late.upper.time > early.lower.time)
-            leeway->above = least(leeway->above, rise / (late.upper.time - early.lower.time));
+            limits->above = smaller(limits->above, rise / (late.upper.time - early.lower.time));
         if (late.lower.time > early.upper.time)
-            leeway->below = least(leeway->below, fall / (late.lower.time - early.upper.time));
+            limits->below = smaller(limits->below, fall / (late.lower.time - early.upper.time));
     }
 }
 
 void wtimep_samples_end_burst(struct samples *samples)
 {
     struct burst *burst = &samples->bursts[samples->count];
-    struct leeway leeway = {1, 1};
+    struct drift_limits limits = {1, 1};
 
     if (burst->pings % GROUP_PINGS != 0)
         end_group(samples, burst);
-    narrow(&leeway, samples->bursts, samples->count++, (struct line){0, 0}, 0);
-    if (leeway.above + leeway.below < 8 * USEFUL_DRIFT_ERROR)
-        samples->trend = (leeway.above - leeway.below) / 2;
+    narrow(&limits, samples->bursts, samples->count++, (struct line){0, 0}, 0);
+    if (limits.above + limits.below < 8 * USEFUL_DRIFT_ERROR)
+        samples->trend = (limits.above - limits.below) / 2;
 }
 
-struct leeway wtimep_samples_leeway(const struct samples *samples, struct line line, double step_ns)
+struct drift_limits wtimep_samples_drift_limits(const struct samples *samples, struct line line,
+                                                double step_ns)
 {
-    struct leeway leeway = {1, 1};
+    struct drift_limits limits = {1, 1};
 
     for (int last = 1; last < samples->count; last++)
-        narrow(&leeway, samples->bursts, last, line, step_ns);
-    return leeway;
+        narrow(&limits, samples->bursts, last, line, step_ns);
+    return limits;
 }

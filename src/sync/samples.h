@@ -4,7 +4,8 @@
 
 #include <wtime.h>
 
-enum { MAX_BURSTS = 64 };
+/* A burst is a run of ping-pongs on one link. It is evaluated in groups of GROUP_PINGS. */
+enum { MAX_BURSTS = 64, GROUP_PINGS = 16 };
 
 /* Crystals are made to within this. A drift measured less surely would do more harm than good. */
 #define USEFUL_DRIFT_ERROR 100e-6
@@ -18,15 +19,16 @@ struct line {
     double offset, drift;
 };
 
-/* No message arrives before it was sent, so the true offset passed between these. */
+/* No message arrives before it was sent, so the true offset passed between these two points. Their
+ * distance, the *width*, is about one round trip. */
 struct limits {
     struct point upper, lower;
 };
 
 struct burst {
-    struct limits limits; /* the tightest */
-    struct point middle;  /* the mean over its good groups */
-    double width, groups; /* their mean width, and their number */
+    struct limits limits;  /* the tightest */
+    struct point midpoint; /* the mean over its good groups */
+    double width, groups;  /* their mean width, and their number */
     double began, ended;
     int64_t pings;
 };
@@ -41,7 +43,7 @@ struct samples {
 };
 
 /* How far the true drift can be above and below a line's. */
-struct leeway {
+struct drift_limits {
     double above, below;
 };
 
@@ -51,22 +53,12 @@ void wtimep_samples_add(struct samples *samples, int64_t sent_ns, int64_t answer
 void wtimep_samples_end_burst(struct samples *samples);
 
 /* `step_ns` is the coarser of the two clocks' resolutions. */
-struct leeway wtimep_samples_leeway(const struct samples *samples, struct line line,
-                                    double step_ns);
+struct drift_limits wtimep_samples_drift_limits(const struct samples *samples, struct line line,
+                                                double step_ns);
 
 static inline double above(struct line line, struct point point)
 {
     return point.offset - line.offset - line.drift * point.time;
-}
-
-static inline double least(double a, double b)
-{
-    return a < b ? a : b;
-}
-
-static inline double most(double a, double b)
-{
-    return a > b ? a : b;
 }
 
 #endif

@@ -1,5 +1,6 @@
 /* A receive names its sender, so the order in which the ranks run changes nothing, and each can
- * keep its own true time: a message moves its receiver's forward to when it arrives. */
+ * keep its own true time: a message moves its receiver's forward to when it arrives. When all
+ * ranks wait, the one with the earliest deadline times out. */
 #include "private_config.h"
 
 #include <math.h>
@@ -10,7 +11,7 @@
 #include "network.h"
 #include "random.h"
 
-enum { STACK_BYTES = 48 * 1024, INBOX = 24, MESSAGE_BYTES = 16, CALL_NS = 20, NOBODY = -1 };
+enum { STACK_BYTES = 48 * 1024, INBOX = 96, MESSAGE_BYTES = 80, CALL_NS = 20, NOBODY = -1 };
 
 const struct conditions ETHERNET = {.latency_ns = 10000,
                                     .jitter_ns = 1000,
@@ -32,19 +33,21 @@ struct process {
     int64_t origin_ns;
     double drift, period_ns, phase;
     uint64_t seed;
-    double now_ns;
+    double now_ns, deadline_ns; /* true time */
     long round, received;
     int awaits, mail;
-    bool is_done;
+    bool is_done, has_timed_out;
     struct message inbox[INBOX];
     struct process *next_ready;
     ucontext_t context;
     void *stack;
 };
 
-/* Of the sync in progress. */
+/* Of the call in progress. */
 static struct network *net;
+static void (*task)(struct node *node);
 static wtime_span budget;
+static bool call_synchronizes;
 static struct process *running, *ready;
 static ucontext_t scheduler;
 
@@ -60,7 +63,14 @@ static int64_t exact_reading(const struct network *network, int rank, double tru
     const double swing_ns =
         network->conditions.wander * radian_ns * sin(true_ns / radian_ns + process->phase);
 
-    return process->origin_ns + (int64_t)(true_ns * (1 + process->drift) + swing_ns);
+    const double day_radian_ns = 86400e9 / (2 * M_PI), fan_ns = 1.7 * process->period_ns;
+    double thermal_ns = 0;
+
+    if (network->conditions.fan_step > 0)
+        thermal_ns = network->conditions.daily_swing * day_radian_ns *
+                         sin(true_ns / day_radian_ns + process->phase) +
+                     network->conditions.fan_step / 2 * fabs(remainder(true_ns, fan_ns));
+    return process->origin_ns + (int64_t)(true_ns * (1 + process->drift) + swing_ns + thermal_ns);
 }
 
 static int64_t reading(const struct network *network, int rank, double true_ns)
@@ -115,7 +125,7 @@ static int send_bytes(void *context, int peer, const void *bytes, size_t size)
     const long count = net->nodes[my_rank()].sent++;
 
     (void)context;
-    if (size != MESSAGE_BYTES || receiver->mail == INBOX)
+    if (size > MESSAGE_BYTES || receiver->mail == INBOX)
         abort();
     if (strikes(SEND_FAILS, count))
         return 1;
@@ -127,52 +137,70 @@ static int send_bytes(void *context, int peer, const void *bytes, size_t size)
     *message = (struct message){my_rank(), ++running->round, running->now_ns + delay_ns(peer), ""};
     memcpy(message->bytes, bytes, size);
     if (strikes(MESSAGE_DAMAGED, count))
-        message->bytes[count % MESSAGE_BYTES] ^= 4;
+        message->bytes[(size_t)count % size] ^= 4;
     if (receiver->awaits == my_rank())
         make_ready(receiver);
     return 0;
 }
 
-static int receive_bytes(void *context, int peer, void *bytes, size_t size)
+static struct message *first_from(int peer)
 {
-    int at = 0;
+    for (int at = 0; at < running->mail; at++)
+        if (running->inbox[at].sender == peer)
+            return &running->inbox[at];
+    return NULL;
+}
 
+static int receive_by(void *context, int peer, void *bytes, size_t size, int64_t deadline_ns)
+{
     (void)context;
-    while (at == running->mail || running->inbox[at].sender != peer) {
-        if (at < running->mail) {
-            at++;
-            continue;
-        }
+    running->deadline_ns = INFINITY;
+    if (deadline_ns != INT64_MAX)
+        running->deadline_ns =
+            running->now_ns +
+            fmax(0, (double)(deadline_ns - reading(net, my_rank(), running->now_ns)));
+    for (running->has_timed_out = false; !first_from(peer) && !running->has_timed_out;) {
         running->awaits = peer;
         swapcontext(&running->context, &scheduler);
     }
 
-    struct message *message = &running->inbox[at];
+    struct message *message = first_from(peer);
 
+    if (!message || message->arrival_ns > running->deadline_ns) {
+        running->now_ns = running->deadline_ns;
+        return 1;
+    }
     memcpy(bytes, message->bytes, size);
     running->now_ns = fmax(running->now_ns, message->arrival_ns);
     running->round = running->round > message->round ? running->round : message->round;
-    memmove(message, message + 1, (size_t)(--running->mail - at) * sizeof *message);
+    memmove(message, message + 1,
+            (size_t)(running->inbox + --running->mail - message) * sizeof *message);
     return strikes(RECEIVE_FAILS, running->received++);
+}
+
+static int receive_bytes(void *context, int peer, void *bytes, size_t size)
+{
+    return receive_by(context, peer, bytes, size, INT64_MAX);
+}
+
+static wtime_sync_transport my_transport(void)
+{
+    return (wtime_sync_transport){.rank = my_rank(),
+                                  .size = net->size,
+                                  .send = send_bytes,
+                                  .receive = receive_bytes,
+                                  .now = now,
+                                  .resolution = {net->conditions.step_ns}};
 }
 
 static void run_rank(void)
 {
-    struct node *node = &net->nodes[my_rank()];
-    const wtime_sync_transport transport = {.rank = my_rank(),
-                                            .size = net->size,
-                                            .send = send_bytes,
-                                            .receive = receive_bytes,
-                                            .now = now,
-                                            .resolution = {net->conditions.step_ns}};
-
-    node->result = wtime_sync_measure(&transport, sizeof transport, budget, &node->model);
+    task(&net->nodes[my_rank()]);
     running->is_done = true;
 }
 
 static void start(struct process *process)
 {
-    process->now_ns = net->now_ns;
     process->round = process->received = 0;
     process->is_done = false;
     getcontext(&process->context);
@@ -183,17 +211,36 @@ static void start(struct process *process)
     make_ready(process);
 }
 
-bool network_sync(struct network *network, wtime_span sync_budget)
+static bool time_out_one(void)
+{
+    struct process *first = NULL;
+
+    for (struct process *p = net->processes; p < net->processes + net->size; p++)
+        if (!p->is_done && p->deadline_ns < (first ? first->deadline_ns : INFINITY))
+            first = p;
+    if (first) {
+        first->has_timed_out = true;
+        make_ready(first);
+    }
+    return first != NULL;
+}
+
+/* Runs `task` on the ranks for which `is_wanted`, if given, is true. */
+static bool run_all(struct network *network, double skew_ns, bool (*is_wanted)(struct node *node))
 {
     bool all_done = true;
 
     net = network;
-    budget = sync_budget;
     for (int rank = 0; rank < net->size; rank++) {
+        running = &net->processes[rank];
+        running->now_ns = net->now_ns + (skew_ns > 0 ? skew_ns * uniform(&running->seed) : 0);
+        running->is_done = true;
+        running->awaits = NOBODY;
         net->nodes[rank].sent = 0;
-        start(&net->processes[rank]);
+        if (!is_wanted || is_wanted(&net->nodes[rank]))
+            start(running);
     }
-    while (ready) {
+    while (ready || time_out_one()) {
         running = ready;
         ready = ready->next_ready;
         swapcontext(&scheduler, &running->context);
@@ -206,6 +253,96 @@ bool network_sync(struct network *network, wtime_span sync_budget)
     }
     net = NULL;
     return all_done;
+}
+
+static void measure(struct node *node)
+{
+    const wtime_sync_transport transport = my_transport();
+
+    node->result = wtime_sync_measure(&transport, sizeof transport, budget, &node->model);
+}
+
+bool network_sync(struct network *network, wtime_span sync_budget)
+{
+    budget = sync_budget;
+    task = measure;
+    return run_all(network, 0, NULL);
+}
+
+static void create_resync(struct node *node)
+{
+    const struct resync_setup setup = {.tree = my_transport(),
+                                       .group = {.size = 1},
+                                       .receive = receive_by,
+                                       .clocks = net->size,
+                                       .round_trip = net->nodes[1].model.round_trip,
+                                       .interval = budget};
+
+    node->resync = wtimep_resync_create(&setup, &node->model);
+}
+
+void network_keep(struct network *network, wtime_span interval)
+{
+    budget = interval;
+    task = create_resync;
+    run_all(network, 0, NULL);
+}
+
+static bool may_be_due(struct node *node)
+{
+    return !node->is_absent &&
+           wtimep_resync_idle(node->resync, &node->model, call_synchronizes).ns <= 0;
+}
+
+double network_idle_ns(struct network *network)
+{
+    net = network;
+    running = net->processes;
+    running->now_ns = net->now_ns;
+
+    const wtime_span idle = wtimep_resync_idle(net->nodes->resync, &net->nodes->model, true);
+
+    net = NULL;
+    return (double)idle.ns;
+}
+
+static void try_resync(struct node *node)
+{
+    wtimep_resync_try(node->resync, &node->model, call_synchronizes);
+}
+
+bool network_collective(struct network *network, double skew_ns, bool synchronizes)
+{
+    call_synchronizes = synchronizes;
+    task = try_resync;
+    return run_all(network, skew_ns, may_be_due);
+}
+
+static void drain(struct node *node)
+{
+    wtimep_resync_drain(node->resync);
+}
+
+int network_drain(struct network *network)
+{
+    int mail = 0;
+
+    task = drain;
+    if (!run_all(network, 0, NULL))
+        abort();
+    for (int rank = 0; rank < network->size; rank++)
+        mail += network->processes[rank].mail;
+    return mail;
+}
+
+double network_share(const struct network *network)
+{
+    double spent_ns = 0;
+
+    for (int rank = 0; rank < network->size; rank++)
+        spent_ns =
+            fmax(spent_ns, (double)wtimep_resync_totals(network->nodes[rank].resync).spent.ns);
+    return spent_ns / network->now_ns;
 }
 
 static void *allocated(void *memory)
@@ -234,8 +371,10 @@ struct network network_create(int size, struct conditions conditions, uint64_t s
 
 void network_destroy(struct network *network)
 {
-    for (int rank = 0; rank < network->size; rank++)
+    for (int rank = 0; rank < network->size; rank++) {
         free(network->processes[rank].stack);
+        wtimep_resync_destroy(network->nodes[rank].resync);
+    }
     free(network->processes);
     free(network->nodes);
 }

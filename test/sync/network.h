@@ -4,7 +4,8 @@
 #define TEST_NETWORK_INCLUDED
 
 #include <stdbool.h>
-#include <wtime/sync.h>
+
+#include "sync/resync.h"
 
 struct conditions {
     double latency_ns;    /* the least that a message takes, before asymmetry */
@@ -14,6 +15,10 @@ struct conditions {
     double outlier_ns;    /* by up to this */
     double drift, wander; /* an oscillator is off by up to the one, and swings by the other */
     int64_t step_ns;      /* of the clocks */
+
+    /* Temperature. The drift follows the day by up to the first. It jumps by the second, up and
+     * down in turn, every few minutes, as when a fan changes speed. */
+    double daily_swing, fan_step;
 };
 
 /* Roughly Ethernet in a machine room. */
@@ -28,6 +33,8 @@ struct node {
     long fault_at; /* the send or receive that it hits, from 0 */
     bool was_struck;
     long sent;
+    struct resync *resync;
+    bool is_absent; /* from collective calls */
 };
 
 struct network {
@@ -45,6 +52,22 @@ void network_destroy(struct network *network);
 
 /* False if a rank was left waiting. */
 bool network_sync(struct network *network, wtime_span budget);
+
+/* Starts automatic resyncs, after a sync. An interval of 0 is the default. */
+void network_keep(struct network *network, wtime_span interval);
+
+/* A collective call, which the ranks leave up to `skew_ns` from now, each to try a resync. False if
+ * a rank was left waiting. */
+bool network_collective(struct network *network, double skew_ns, bool synchronizes);
+
+/* For how long rank 0 is sure not to try. */
+double network_idle_ns(struct network *network);
+
+/* Ends the resyncs, and returns how many messages are then still on their way. */
+int network_drain(struct network *network);
+
+/* The largest part of the time so far that a rank has spent in resyncs. */
+double network_share(const struct network *network);
 
 /* Over all ranks, `later_ns` from now. */
 struct errors {

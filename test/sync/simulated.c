@@ -175,6 +175,32 @@ static void resync_refines_drift_over_the_long_baseline(void)
     network_destroy(&network);
 }
 
+static void short_resync_never_makes_the_drift_worse(void)
+{
+    struct conditions steady = ETHERNET;
+    double before_ns = 0, after_ns = 0;
+
+    steady.wander = 0;
+    for (uint64_t seed = 0; seed < 20; seed++) {
+        struct network network = network_create(2, steady, seed);
+
+        sync_within_bounds(&network, USUAL);
+
+        const struct errors before = network_errors(&network, 10e9);
+
+        sync_within_bounds(&network, wtime_span_from_ms(20));
+
+        const struct errors after = network_errors(&network, 10e9);
+
+        /* The bound of a 20 ms sync by itself is twelve times as wide. */
+        EXPECT(after.worst_bound_ns < 1.01 * before.worst_bound_ns);
+        before_ns += before.worst_ns;
+        after_ns += after.worst_ns;
+        network_destroy(&network);
+    }
+    EXPECT(after_ns < 1.1 * before_ns);
+}
+
 static void resync_on_a_jammed_network_loses_nothing(void)
 {
     struct network network = network_create(4, ETHERNET, 8);
@@ -271,6 +297,7 @@ int main(void)
     RUN(outliers_do_not_drag_the_drift);
     RUN(drift_is_corrected_on_a_slow_link_and_not_guessed_from_a_glimpse);
     RUN(resync_refines_drift_over_the_long_baseline);
+    RUN(short_resync_never_makes_the_drift_worse);
     RUN(resync_on_a_jammed_network_loses_nothing);
     RUN(clock_that_jumps_fails_the_sync_and_not_the_next);
     RUN(fault_at_any_message_hangs_nobody_and_keeps_the_models);

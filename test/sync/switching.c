@@ -6,24 +6,28 @@
 #include <wtime.h>
 
 #include "expect.h"
+#include "random.h"
 
 static wtime_instant injected_now(void);
 
 #define wtime_now injected_now
+#include "sync/course.c"
 #include "sync/mapped.c"
+#include "sync/model.c"
 
-enum { SWITCHES = 100000, THREADS = 3, TICK_NS = 1000 };
+enum { SWITCHES = 100000, THREADS = 3 };
 
 static const wtime_sync_model AHEAD = {.offset = {1000000000}}, BEHIND = {.offset = {0}};
 static _Alignas(8) _Atomic int64_t local_ns, latest_ns;
 static atomic_int steps_back, is_over;
 static wtime_sync_clock *shared_clock;
 static void (*interruption)(void);
+static int64_t tick_ns = 1000;
 static int reads_until_interruption;
 
 static wtime_instant injected_now(void)
 {
-    const wtime_instant now = {atomic_fetch_add(&local_ns, TICK_NS)};
+    const wtime_instant now = {atomic_fetch_add(&local_ns, tick_ns)};
 
     if (interruption && reads_until_interruption-- == 0)
         interruption();
@@ -67,7 +71,7 @@ static void interrupt(void (*victim)(void), void (*intruder)(void), int at)
 
 static void writer_held_up_neither_blocks_a_reader_nor_turns_time_back(void)
 {
-    for (int at = 0; at < SETTLING_READS; at++)
+    for (int at = 0; at <= SETTLING_READS; at++)
         interrupt(set_back, read_much_later, at);
 }
 
@@ -82,14 +86,45 @@ static void switch_after_one_that_never_ended_stays_in_order(void)
     shared_clock = wtime_sync_clock_create(&AHEAD);
     latest_ns = 0;
     steps_back = 0;
-    shared_clock->turn++;
+    shared_clock->sequence++;
     for (int i = 0; i < 3; i++) {
         read_much_later();
         wtime_sync_clock_set(shared_clock, i % 2 ? &AHEAD : &BEHIND);
         read_in_order();
-        EXPECT(shared_clock->turn % 2 == 0);
+        EXPECT(shared_clock->sequence % 2 == 0);
     }
     EXPECT(steps_back == 0);
+    wtime_sync_clock_destroy(shared_clock);
+}
+
+/* Corrections of either sign, some of which come while the last one is still under way. */
+static void slewing_clock_neither_steps_nor_stands_and_its_bound_covers_it(void)
+{
+    wtime_sync_model model = {.error = {50}};
+    uint64_t seed = 1;
+
+    shared_clock = wtime_sync_clock_create(&model);
+    for (int i = 0; i < 300; i++) {
+        int64_t then_ns = local_ns, shown_ns = wtime_sync_clock_now(shared_clock).ns;
+
+        model.offset.ns = random_between(&seed, -30000, 30000);
+        tick_ns = 0;
+
+        const wtime_instant end = wtimep_sync_clock_slew(shared_clock, &model, (wtime_span){50000});
+
+        tick_ns = 1000;
+        EXPECT(end.ns - then_ns < 300000);
+        for (int64_t reads = random_between(&seed, 1, 200); reads > 0; reads--) {
+            const int64_t now_ns = local_ns, ns = wtime_sync_clock_now(shared_clock).ns;
+            const int64_t off_ns = llabs(ns - now_ns - model.offset.ns);
+
+            EXPECT(llabs(ns - shown_ns - (now_ns - then_ns)) <= (now_ns - then_ns) / 4 + 3);
+            EXPECT(now_ns < end.ns || off_ns == 0);
+            EXPECT(wtimep_sync_clock_bound(shared_clock).ns >= off_ns + model.error.ns);
+            then_ns = now_ns;
+            shown_ns = ns;
+        }
+    }
     wtime_sync_clock_destroy(shared_clock);
 }
 
@@ -115,9 +150,9 @@ static void threads_never_see_time_go_back(void)
         const int64_t epoch_ns = local_ns + i % 5 * INT64_C(4000000000000);
         const int64_t offset_ns = (int64_t)((double)(epoch_ns - local_ns) * drift) + i % 2 * 20000L;
 
-        wtime_sync_clock_set(
-            shared_clock,
-            &(wtime_sync_model){.epoch = {epoch_ns}, .offset = {offset_ns}, .drift = drift});
+        const wtime_sync_model model = {.epoch = {epoch_ns}, .offset = {offset_ns}, .drift = drift};
+
+        wtimep_sync_clock_slew(shared_clock, &model, wtime_span_from_ns(i % 4 * 5000L));
         read_in_order();
         EXPECT(latest_ns - INT64_C(500000000000) < local_ns);
     }
@@ -133,6 +168,7 @@ int main(void)
     RUN(writer_held_up_neither_blocks_a_reader_nor_turns_time_back);
     RUN(reader_held_up_across_a_switch_stays_in_order);
     RUN(switch_after_one_that_never_ended_stays_in_order);
+    RUN(slewing_clock_neither_steps_nor_stands_and_its_bound_covers_it);
     RUN(threads_never_see_time_go_back);
     return expect_finish();
 }

@@ -1,0 +1,379 @@
+/* The resync protocol.
+ *
+ * In a *round*, each leader plays one burst of ping-pongs with its parent, whose last answer brings
+ * the parent's model. It passes its own new model to the ranks that share its clock, and then
+ * serves its children. The global clock says when a round is due, so no rank can be sure that the
+ * others take part. Three rules make that safe:
+ *   1. Every wait has a deadline, and no send waits.
+ *   2. A ping names its attempt and its number, and only the answer that repeats both is used. So
+ *      whatever a missed round leaves behind is skipped.
+ *   3. Links succeed or fail one by one. Any model is good within its own bound, however old.
+ * A link that was missed is tried once more after the next collective call. After that the schedule
+ * backs off. */
+#include "private_config.h"
+
+#include <stddef.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "clock/raise.h"
+#include "estimate.h"
+#include "model.h"
+#include "resync.h"
+#include "schedule.h"
+#include "tree.h"
+
+enum {
+    BURST_NS = 30000, /* a burst ends with the first whole group of pings after this */
+    MAX_PINGS = 8 * GROUP_PINGS,
+    ATTEMPTS = 2
+};
+
+enum { PING = 1, PONG, PONG_WITH_MODEL, MODEL, GOODBYE };
+
+struct message {
+    int32_t kind, number;
+    int64_t attempt;
+    int64_t ns; /* in a ping, the interval that the subtree needs; in a pong, the parent's clock */
+
+    /* The rest is sent only with a model. */
+    int64_t interval_ns, step_ns;
+    int64_t model[MODEL_WORDS];
+};
+
+struct resync {
+    struct resync_setup setup;
+    struct schedule schedule;
+    struct resync_totals totals;
+    int levels;                          /* of the tree */
+    int64_t attempt;                     /* counts all of this rank's */
+    int64_t children_need[MAX_CHILDREN]; /* the intervals that they last asked for */
+
+    /* The round in progress. */
+    int attempts_made;
+    bool awaits_parent;
+    int awaited_strides;
+    int64_t cost_ns, began_ns, patience_ns;
+    struct samples samples;
+};
+
+static bool is_leader(const struct resync *self)
+{
+    return self->setup.group.rank == 0;
+}
+
+static bool is_root(const struct resync *self)
+{
+    return is_leader(self) && self->setup.tree.rank == 0;
+}
+
+static int first_stride(const struct resync *self)
+{
+    return is_leader(self) ? tree_first_stride(self->setup.tree.rank, self->setup.tree.size) : 0;
+}
+
+static int64_t now_ns(const struct resync *self)
+{
+    const wtime_sync_transport *tree = &self->setup.tree;
+
+    return (tree->now ? tree->now(tree->context) : wtime_now_reference()).ns;
+}
+
+static int64_t global_ns(const wtime_sync_model *model, int64_t local_ns)
+{
+    return wtime_sync_to_global(model, (wtime_instant){local_ns}).ns;
+}
+
+static bool send_to(const wtime_sync_transport *transport, int peer, const struct message *message)
+{
+    const bool has_model = message->kind == PONG_WITH_MODEL || message->kind == MODEL;
+
+    return transport->send(transport->context, peer, message,
+                           has_model ? sizeof *message : offsetof(struct message, interval_ns)) ==
+           0;
+}
+
+static bool receive_from(const struct resync *self, const wtime_sync_transport *transport, int peer,
+                         struct message *message, int64_t deadline_ns)
+{
+    return self->setup.receive(transport->context, peer, message, sizeof *message, deadline_ns) ==
+           0;
+}
+
+/* The longest strides are served first, so the shorter ones get later deadlines. */
+static int64_t deadline_for(const struct resync *self, int stride)
+{
+    const int turn = self->levels - __builtin_ctz((unsigned)stride);
+
+    return self->began_ns + self->patience_ns + self->patience_ns * (turn - 1) / self->levels;
+}
+
+/* A burst that is under way is not cut short as long as the answers keep coming. */
+static int64_t extended(const struct resync *self, int64_t deadline_ns, int64_t heard_ns)
+{
+    return max_ns(deadline_ns, heard_ns + self->patience_ns / 2);
+}
+
+static int64_t subtree_needs(const struct resync *self)
+{
+    int64_t ns = self->schedule.needed_ns;
+
+    for (int i = 0; i < self->levels; i++)
+        ns = max_ns(ns, self->children_need[i]);
+    return ns;
+}
+
+static struct message with_model(const struct resync *self, const wtime_sync_model *model)
+{
+    struct message message = {.kind = MODEL,
+                              .interval_ns = self->schedule.interval_ns,
+                              .step_ns = self->setup.tree.resolution.ns};
+
+    wtimep_model_pack(model, message.model);
+    return message;
+}
+
+/* Fills the samples, and leaves the parent's last answer in `*pong`. Both ends do the same between
+ * receiving and sending, or the difference would bias the offset. */
+static bool ping_parent(struct resync *self, struct message *pong)
+{
+    const wtime_sync_transport *tree = &self->setup.tree;
+    const int parent = tree_parent(tree->rank);
+    struct message ping = {.kind = PING, .attempt = ++self->attempt, .ns = subtree_needs(self)};
+    int64_t deadline_ns = deadline_for(self, tree->rank - parent), sent_ns = now_ns(self);
+    bool is_sent = send_to(tree, parent, &ping);
+
+    while (is_sent && receive_from(self, tree, parent, pong, deadline_ns)) {
+        const int64_t received_ns = now_ns(self);
+
+        if (pong->attempt != ping.attempt || pong->number != ping.number)
+            continue;
+        is_sent = pong->kind == PONG && ++ping.number < MAX_PINGS && send_to(tree, parent, &ping);
+        wtimep_samples_add(&self->samples, sent_ns, pong->ns, received_ns);
+        if (pong->kind == PONG_WITH_MODEL)
+            return true;
+        sent_ns = received_ns;
+        deadline_ns = extended(self, deadline_ns, received_ns);
+    }
+    return false;
+}
+
+static bool meet_parent(struct resync *self, wtime_sync_model *model)
+{
+    const wtime_sync_transport *tree = &self->setup.tree;
+    struct message pong;
+
+    memset(&self->samples, 0, offsetof(struct samples, bursts) + sizeof(struct burst));
+    self->samples.trend = wtimep_estimate_drift(model);
+    if (!ping_parent(self, &pong))
+        return false;
+    wtimep_samples_end_burst(&self->samples);
+    if (!wtimep_estimate(&self->samples, (double)max_ns(pong.step_ns, tree->resolution.ns),
+                         tree->wander > 0 ? tree->wander : DEFAULT_WANDER, model))
+        return false;
+
+    const wtime_sync_model parents = wtimep_model_unpack(pong.model);
+
+    *model = wtimep_model_compose(model, &parents);
+    self->schedule.interval_ns = pong.interval_ns;
+    return true;
+}
+
+static bool serve_child(struct resync *self, int stride, const wtime_sync_model *model)
+{
+    const wtime_sync_transport *tree = &self->setup.tree;
+    struct message ping, pong = with_model(self, model);
+    int64_t deadline_ns = deadline_for(self, stride), burst_end_ns = INT64_MAX;
+
+    while (receive_from(self, tree, tree->rank + stride, &ping, deadline_ns)) {
+        pong.ns = now_ns(self);
+        if (ping.kind != PING)
+            return false;
+        /* A ping that was left behind comes without a first one, and so cannot end the burst. */
+        if (ping.number == 0)
+            burst_end_ns = pong.ns + BURST_NS;
+
+        const bool is_last = burst_end_ns < INT64_MAX && (ping.number + 1) % GROUP_PINGS == 0 &&
+                             (pong.ns >= burst_end_ns || ping.number + 1 == MAX_PINGS);
+
+        pong.kind = is_last ? PONG_WITH_MODEL : PONG;
+        pong.attempt = ping.attempt;
+        pong.number = ping.number;
+        if (!send_to(tree, tree->rank + stride, &pong))
+            return false;
+        self->children_need[__builtin_ctz((unsigned)stride)] = ping.ns;
+        if (is_last)
+            return true;
+        deadline_ns = extended(self, deadline_ns, pong.ns);
+    }
+    return false;
+}
+
+static void tell_group(const struct resync *self, const wtime_sync_model *model)
+{
+    const struct message message = with_model(self, model);
+
+    for (int peer = 1; peer < self->setup.group.size; peer++)
+        send_to(&self->setup.group, peer, &message);
+}
+
+/* Takes each model that has come, and returns true once it has one of this round. */
+static bool follow_leader(struct resync *self, wtime_sync_model *model)
+{
+    const wtime_span round_trip = model->round_trip;
+    struct message message;
+
+    while (receive_from(self, &self->setup.group, 0, &message, deadline_for(self, 1))) {
+        const wtime_sync_model leaders = wtimep_model_unpack(message.model);
+
+        if (leaders.epoch.ns > model->epoch.ns) {
+            *model = leaders;
+            model->round_trip = round_trip;
+        }
+        self->schedule.interval_ns = message.interval_ns;
+        if (global_ns(model, leaders.epoch.ns) >= self->schedule.due_ns - self->patience_ns)
+            return true;
+    }
+    return false;
+}
+
+static void attempt(struct resync *self, wtime_sync_model *model)
+{
+    if (self->attempts_made++ == 0) {
+        self->awaits_parent = !is_root(self);
+        self->awaited_strides =
+            first_stride(self) ? first_stride(self) - 1 + first_stride(self) : 0;
+        if (is_root(self))
+            self->schedule.interval_ns = subtree_needs(self);
+    }
+    if (self->awaits_parent) {
+        self->awaits_parent = !(is_leader(self) ? meet_parent : follow_leader)(self, model);
+        if (!self->awaits_parent && is_leader(self))
+            tell_group(self, model);
+    }
+    for (int stride = first_stride(self); stride > 0; stride /= 2)
+        if ((self->awaited_strides & stride) && serve_child(self, stride, model))
+            self->awaited_strides -= stride;
+}
+
+static void end_round(struct resync *self, int64_t global_now_ns, bool has_missed)
+{
+    struct schedule *schedule = &self->schedule;
+
+    ++*(has_missed ? &self->totals.missed : &self->totals.met);
+    wtimep_schedule_book(schedule, global_now_ns, self->cost_ns);
+    /* Ranks that have met keep to what they agreed. The others have only their own costs to go by.
+     */
+    wtimep_schedule_next(schedule, global_now_ns,
+                         has_missed ? max_ns(schedule->interval_ns, schedule->needed_ns)
+                                    : schedule->interval_ns,
+                         has_missed);
+    self->attempts_made = 0;
+    self->cost_ns = 0;
+}
+
+/* Ranks leave a call that does not synchronize them at any time. So such calls get their chance
+ * only if no better one has come in half an interval. */
+static int64_t due_ns(const struct resync *self, bool synchronizes)
+{
+    return self->schedule.due_ns + (synchronizes ? 0 : self->schedule.period_ns / 2);
+}
+
+/* Where calls follow each other closely, one of them would often end just before the due time on
+ * one rank and just after it on another. So a rank that comes within this of the due time lets it
+ * pass, and the next call ends after it on all ranks. */
+static int64_t guard_ns(const struct resync *self)
+{
+    return wtimep_schedule_patience(&self->schedule, 0) / 8;
+}
+
+wtime_span wtimep_resync_idle(const struct resync *self, const wtime_sync_model *model,
+                              bool synchronizes)
+{
+    const wtime_instant wake = {due_ns(self, synchronizes) - guard_ns(self)};
+
+    return wtime_diff((wtime_instant){now_ns(self)}, wtime_sync_to_local(model, wake));
+}
+
+bool wtimep_resync_try(struct resync *self, wtime_sync_model *model, bool synchronizes)
+{
+    const int64_t began_ns = now_ns(self), epoch_ns = model->epoch.ns;
+    const int64_t early_ns = due_ns(self, synchronizes) - global_ns(model, began_ns);
+    const bool is_due = early_ns <= 0;
+
+    if (early_ns > guard_ns(self))
+        return false;
+    self->began_ns = began_ns;
+    self->patience_ns = wtimep_schedule_patience(&self->schedule, global_ns(model, began_ns));
+    if (is_due)
+        attempt(self, model);
+    else
+        while (now_ns(self) < began_ns + early_ns + guard_ns(self) / 4)
+            continue;
+
+    const int64_t ended_ns = now_ns(self), spent_ns = ended_ns - began_ns;
+    const bool has_missed = self->awaits_parent || self->awaited_strides != 0;
+
+    self->totals.spent.ns += spent_ns;
+    /* Time far past the deadlines was taken by the scheduler, and would have been in any case. */
+    self->cost_ns += spent_ns < 4 * self->patience_ns ? spent_ns : 4 * self->patience_ns;
+    if (is_due && (!has_missed || self->attempts_made == ATTEMPTS))
+        end_round(self, global_ns(model, ended_ns), has_missed);
+    return model->epoch.ns != epoch_ns;
+}
+
+struct resync *wtimep_resync_create(const struct resync_setup *setup, const wtime_sync_model *model)
+{
+    struct resync *self = calloc(1, sizeof *self);
+
+    if (!self)
+        return NULL;
+    self->setup = *setup;
+    for (int stride = tree_first_stride(0, setup->clocks); stride > 0; stride /= 2)
+        self->levels++;
+    self->schedule = wtimep_schedule_start(global_ns(model, now_ns(self)),
+                                           setup->round_trip.ns * GROUP_PINGS * self->levels,
+                                           setup->interval.ns);
+    return self;
+}
+
+struct resync_totals wtimep_resync_totals(const struct resync *self)
+{
+    return self->totals;
+}
+
+static void await_goodbye(const struct resync *self, const wtime_sync_transport *transport,
+                          int peer)
+{
+    struct message message;
+
+    while (receive_from(self, transport, peer, &message, INT64_MAX) && message.kind != GOODBYE)
+        continue;
+}
+
+/* Messages keep their order, so a link is empty once its goodbye has come. */
+void wtimep_resync_drain(struct resync *self)
+{
+    const wtime_sync_transport *tree = &self->setup.tree, *group = &self->setup.group;
+    const struct message goodbye = {.kind = GOODBYE};
+
+    if (!is_leader(self)) {
+        await_goodbye(self, group, 0);
+        return;
+    }
+    for (int peer = 1; peer < group->size; peer++)
+        send_to(group, peer, &goodbye);
+    if (!is_root(self)) {
+        send_to(tree, tree_parent(tree->rank), &goodbye);
+        await_goodbye(self, tree, tree_parent(tree->rank));
+    }
+    for (int stride = first_stride(self); stride > 0; stride /= 2) {
+        send_to(tree, tree->rank + stride, &goodbye);
+        await_goodbye(self, tree, tree->rank + stride);
+    }
+}
+
+void wtimep_resync_destroy(struct resync *self)
+{
+    free(self);
+}

@@ -1,0 +1,81 @@
+#include "private_config.h"
+
+#include "clock/raise.h"
+#include "schedule.h"
+
+/* 134 ms: a change of 1 ppm is then caught within about a shared-memory round trip. */
+#define MIN_INTERVAL_NS (INT64_C(1) << 27)
+#define MAX_INTERVAL_NS (INT64_C(1) << 42)
+
+enum {
+    SHARE = 1100,              /* resyncs get one part in so many, which leaves 0.1% a margin */
+    MAX_PATIENCE_NS = 5000000, /* more than a time slice */
+    MAX_CREDIT_ROUNDS = 16,
+    REPAYMENT_ROUNDS = 4
+};
+
+static int64_t min_ns(int64_t a, int64_t b)
+{
+    return a < b ? a : b;
+}
+
+static int64_t doubled_until(int64_t base_ns, int64_t enough_ns)
+{
+    while (base_ns < enough_ns && base_ns < MAX_INTERVAL_NS)
+        base_ns *= 2;
+    return base_ns;
+}
+
+struct schedule wtimep_schedule_start(int64_t now_ns, int64_t cost_ns, int64_t fixed_ns)
+{
+    struct schedule schedule = {.fixed_ns = fixed_ns,
+                                .max_patience_ns = max_ns(MAX_PATIENCE_NS, 2 * cost_ns),
+                                .last_round_ns = now_ns};
+
+    /* The guess may come from a machine that was busy starting the job, so it counts for little. */
+    schedule.needed_ns =
+        doubled_until(MIN_INTERVAL_NS, min_ns(cost_ns, MAX_PATIENCE_NS) * SHARE / 4);
+    wtimep_schedule_next(&schedule, now_ns, schedule.needed_ns, false);
+    return schedule;
+}
+
+/* A program that gives few chances has saved up for a longer wait. */
+int64_t wtimep_schedule_patience(const struct schedule *schedule, int64_t now_ns)
+{
+    return min_ns(max_ns(schedule->interval_ns, now_ns - schedule->last_round_ns) / SHARE,
+                  schedule->max_patience_ns);
+}
+
+/* A miss costs more than its share, so misses lengthen the interval and with it the patience, until
+ * the ranks meet. One dear round among cheap ones only adds to the debt. A credit puts off a longer
+ * interval, but does not buy a shorter one. */
+void wtimep_schedule_book(struct schedule *schedule, int64_t now_ns, int64_t cost_ns)
+{
+    const int64_t earned_ns = max_ns(0, now_ns - schedule->last_round_ns) / SHARE;
+    const int64_t usual_ns = min_ns(cost_ns, schedule->last_cost_ns);
+
+    if (!schedule->fixed_ns)
+        schedule->debt_ns = max_ns(schedule->debt_ns + cost_ns - earned_ns,
+                                   -MAX_CREDIT_ROUNDS * (schedule->interval_ns / SHARE));
+
+    const int64_t by_cost_ns = min_ns(usual_ns * SHARE, schedule->interval_ns);
+    const int64_t by_debt_ns = (usual_ns + schedule->debt_ns / REPAYMENT_ROUNDS) * SHARE;
+
+    schedule->needed_ns = doubled_until(MIN_INTERVAL_NS, max_ns(by_cost_ns, by_debt_ns));
+    schedule->last_round_ns = now_ns;
+    schedule->last_cost_ns = cost_ns;
+}
+
+void wtimep_schedule_next(struct schedule *schedule, int64_t now_ns, int64_t interval_ns,
+                          bool has_missed)
+{
+    schedule->interval_ns = interval_ns;
+    schedule->period_ns = schedule->fixed_ns
+                              ? doubled_until(schedule->fixed_ns, has_missed ? interval_ns : 0)
+                              : interval_ns;
+
+    /* A correction may have put `now_ns` a little before the round that has just been held. */
+    const int64_t after_ns = now_ns + schedule->period_ns / 8;
+
+    schedule->due_ns = (after_ns / schedule->period_ns + 1) * schedule->period_ns;
+}

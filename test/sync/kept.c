@@ -1,0 +1,179 @@
+/* Automatic resyncs on the simulated network, under programs of any pace. */
+#include "private_config.h"
+
+#include <math.h>
+
+#include "expect.h"
+#include "network.h"
+
+static const wtime_span AUTOMATIC = {0};
+
+static const struct conditions FAST = {.latency_ns = 1000,
+                                       .jitter_ns = 100,
+                                       .outliers = 0.001,
+                                       .outlier_ns = 20000,
+                                       .drift = 50e-6,
+                                       .wander = 0.2e-6,
+                                       .step_ns = 1,
+                                       .daily_swing = 3e-6,
+                                       .fan_step = 0.5e-6};
+
+struct pace {
+    double work_ns, skew_ns;
+    bool is_loose; /* its collective calls do not synchronize */
+};
+
+static const struct pace STEADY = {20e6, 5000, false};
+
+static struct network kept(int size, uint64_t seed, wtime_span interval)
+{
+    struct network network = network_create(size, FAST, seed);
+
+    EXPECT(network_sync(&network, wtime_span_from_ms(5)));
+    network_keep(&network, interval);
+    return network;
+}
+
+/* Returns the worst error in the second half. The bound has to hold throughout. */
+static double run(struct network *network, struct pace pace, double seconds)
+{
+    const double end_ns = network->now_ns + seconds * 1e9;
+    double worst_ns = 0;
+    int faults = 0;
+
+    while (network->now_ns < end_ns) {
+        network->now_ns += pace.work_ns;
+
+        const struct errors errors = network_errors(network, 0);
+
+        if (network->now_ns > end_ns - seconds * 0.5e9)
+            worst_ns = fmax(worst_ns, errors.worst_ns);
+        faults += errors.past_bound + !network_collective(network, pace.skew_ns, !pace.is_loose);
+    }
+    EXPECT(faults == 0);
+    return worst_ns;
+}
+
+static struct resync_totals totals(const struct network *network, int rank)
+{
+    return wtimep_resync_totals(network->nodes[rank].resync);
+}
+
+static void finish(struct network *network)
+{
+    EXPECT(network_share(network) < 0.001);
+    EXPECT(network_drain(network) == 0);
+    network_destroy(network);
+}
+
+/* One sync alone would be off by 100,000 ns and more. */
+static void error_and_bound_do_not_grow_with_the_run(void)
+{
+    for (int size = 2; size < 20; size += 5) {
+        struct network network = kept(size, 1, AUTOMATIC);
+
+        EXPECT(run(&network, STEADY, 200) < 600);
+        EXPECT(network_errors(&network, 0).worst_bound_ns < 10000);
+        finish(&network);
+    }
+}
+
+/* Nearly every due time then falls between the first rank's exit from a call and the last's. */
+static void calls_back_to_back_miss_no_round(void)
+{
+    struct network network = kept(5, 2, AUTOMATIC);
+
+    run(&network, STEADY, 5);
+    for (int round = 0; round < 50; round++) {
+        const int64_t met = totals(&network, 0).met;
+
+        while (network_idle_ns(&network) > 100000)
+            network.now_ns += network_idle_ns(&network) - 50000;
+        for (int i = 0; i < 4000 && totals(&network, 0).met == met; i++)
+            EXPECT(network_collective(&network, 5000, true));
+        EXPECT(totals(&network, 0).met == met + 1);
+    }
+    EXPECT(totals(&network, 0).missed == 0);
+    finish(&network);
+}
+
+static void any_change_of_pace_is_followed(void)
+{
+    struct network network = kept(4, 3, AUTOMATIC);
+
+    run(&network, (struct pace){10000, 1000, false}, 1);
+    EXPECT(run(&network, (struct pace){3e9, 1e6, false}, 100) < 4000);
+    EXPECT(run(&network, (struct pace){50e6, 3e6, false}, 200) < 8000);
+    run(&network, (struct pace){60e9, 5000, false}, 200);
+    EXPECT(run(&network, STEADY, 20) < 600);
+    EXPECT(run(&network, (struct pace){20e6, 5000, true}, 60) < 600);
+    finish(&network);
+}
+
+static void ranks_that_never_meet_keep_to_their_share_and_recover(void)
+{
+    for (int absent = 0; absent < 4; absent++) {
+        struct network network = kept(4, 4, AUTOMATIC);
+
+        run(&network, STEADY, 5);
+        network.nodes[absent].is_absent = true;
+        run(&network, STEADY, 200);
+        EXPECT(totals(&network, absent ? absent & (absent - 1) : 1).missed > 0);
+        network.nodes[absent].is_absent = false;
+        EXPECT(run(&network, STEADY, 300) < 600);
+        finish(&network);
+    }
+}
+
+/* Messages outlive their rounds, and turn up in later ones. */
+static void late_messages_are_harmless(void)
+{
+    struct network network = kept(6, 5, AUTOMATIC);
+
+    network.conditions.outliers = 0.02;
+    network.conditions.outlier_ns = 300e6;
+    run(&network, (struct pace){5e6, 300000, false}, 200);
+    EXPECT(totals(&network, 1).missed > 0 && totals(&network, 1).met > 0);
+    EXPECT(network_drain(&network) == 0);
+    network_destroy(&network);
+}
+
+static void first_sync_on_a_busy_machine_heals(void)
+{
+    struct conditions busy = FAST;
+
+    busy.jitter_ns = 2e6;
+
+    struct network network = network_create(3, busy, 6);
+
+    EXPECT(network_sync(&network, wtime_span_from_ms(20)));
+    EXPECT(network_errors(&network, 1e9).worst_ns > 20000);
+    network_keep(&network, AUTOMATIC);
+    network.conditions = FAST;
+    EXPECT(run(&network, STEADY, 20) < 600);
+    EXPECT(network_errors(&network, 0).worst_bound_ns < 10000);
+    finish(&network);
+}
+
+static void interval_that_was_asked_for_is_kept(void)
+{
+    for (int ms = 50; ms <= 5000; ms *= 10) {
+        struct network network = kept(3, 7, wtime_span_from_ms(ms));
+
+        run(&network, (struct pace){ms * 1e5, 5000, false}, ms * 0.04);
+        EXPECT(totals(&network, 2).met >= 39 && totals(&network, 2).met <= 41);
+        network_destroy(&network);
+    }
+}
+
+int main(void)
+{
+    RUN(error_and_bound_do_not_grow_with_the_run);
+    RUN(calls_back_to_back_miss_no_round);
+    RUN(any_change_of_pace_is_followed);
+    RUN(ranks_that_never_meet_keep_to_their_share_and_recover);
+    RUN(late_messages_are_harmless);
+    RUN(first_sync_on_a_busy_machine_heals);
+    RUN(interval_that_was_asked_for_is_kept);
+    return expect_finish();
+}
