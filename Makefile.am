@@ -41,6 +41,7 @@ library_ldflags = -no-undefined -version-info 1:0:0 $(WTIME_LDFLAGS)
 lib_LTLIBRARIES += libwtime.la
 libwtime_la_SOURCES = $(core_sources) $(measure_sources)
 libwtime_la_CPPFLAGS = $(library_cppflags)
+libwtime_la_CFLAGS = $(AM_CFLAGS) $(WTIME_TLS_CFLAGS)
 libwtime_la_LDFLAGS = $(library_ldflags)
 libwtime_la_LIBADD = $(measure_libs)
 EXTRA_libwtime_la_DEPENDENCIES = src/libwtime.map

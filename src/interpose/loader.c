@@ -33,7 +33,7 @@ __attribute__((noreturn, format(printf, 1, 2))) static void give_up(const char *
     va_start(arguments, format);
     vsnprintf(message, sizeof message, format, arguments);
     va_end(arguments);
-    if (launcher_rank() != 0)
+    if (wtimep_launcher_rank() != 0)
         sleep(SECONDS_FOR_RANK_0);
     fprintf(stderr, "wtime-run: %s\n", message);
     exit(EXIT_OURS);

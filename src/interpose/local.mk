@@ -5,7 +5,7 @@ pkgconfig_DATA += wtime-preload.pc
 endif
 libwtime_preload_la_SOURCES = src/interpose/preload.c src/interpose/timers.c src/interpose/timers.h \
 	src/interpose/timer_names.h src/interpose/link_order.c
-libwtime_preload_la_LIBADD = libwtime.la $(DL_LIBS)
+libwtime_preload_la_LIBADD = libwtime-report.la libwtime.la $(DL_LIBS)
 # No version script: these symbols must match the MPI library's, whatever versions it gives them.
 libwtime_preload_la_LDFLAGS = $(library_ldflags) -Wl,-rpath,'$$ORIGIN'
 # This is no libtool library, since it is needed under --disable-static too.
@@ -25,7 +25,7 @@ module_ldflags = -module -shared -avoid-version -no-undefined $(WTIME_LDFLAGS) -
 libwtime_world_la_SOURCES = src/interpose/init.c src/interpose/attribute.c \
 	src/interpose/loader.c src/interpose/loader.h src/interpose/timers.c \
 	src/interpose/world.c src/interpose/world.h src/interpose/calls.h
-libwtime_world_la_LIBADD = libwtime-mpi-core.la libwtime-abi.la
+libwtime_world_la_LIBADD = libwtime-report.la libwtime-mpi-core.la libwtime-abi.la
 
 libwtime_global_la_SOURCES = src/interpose/collectives.c
 libwtime_global_la_LDFLAGS = $(module_ldflags)

@@ -1,6 +1,10 @@
-profile_sources = src/profile/region.c src/profile/thread.c src/profile/tree.c \
-	src/profile/table.c src/profile/trace.c src/profile/profile.h src/profile/platform.h \
-	src/profile/table.h src/profile/trace.h
+# What keeps no state is also part of libwtime-report.la.
+profile_stateless_sources = src/profile/table.c src/profile/table.h src/profile/tree.c \
+	src/profile/tree.h
+profile_sources = $(profile_stateless_sources) src/profile/paths.c src/profile/paths.h \
+	src/profile/platform.h src/profile/record.h src/profile/region.c src/profile/region.h \
+	src/profile/thread.c src/profile/thread.h src/profile/trace.c src/profile/trace.h \
+	src/profile/walk.c src/profile/wide.h
 measure_sources += $(profile_sources)
 
 if WINDOWS

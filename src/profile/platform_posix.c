@@ -1,62 +1,150 @@
-/* The profile's lock, and its share in the life of threads and of the process. */
 #include "private_config.h"
 
 #include <pthread.h>
-#include <sched.h>
 #include <signal.h>
+#include <stdint.h>
 #include <sys/mman.h>
 #include <unistd.h>
 
 #include "platform.h"
 
-_Thread_local struct thread *wtimep_thread TLS_MODEL;
+_Thread_local struct thread *wtimep_thread;
 
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct {
+    pthread_mutex_t mutex;
+    sigset_t holder_mask;
+} locks[LOCKS] = {{.mutex = PTHREAD_MUTEX_INITIALIZER}, {.mutex = PTHREAD_MUTEX_INITIALIZER}};
+
 static pthread_once_t fork_handlers = PTHREAD_ONCE_INIT;
 static pthread_key_t key;
 static enum { KEY_NONE, KEY_LIVE, KEY_DELETED } key_state;
-static sigset_t holder_mask;
-static pid_t first_pid;
+static thread_event *at_thread_end, *in_forked_child;
 
-/* With signals blocked: a handler that calls exit() would wait for its own thread for ever. */
-static void acquire(void)
+/* With signals blocked: a handler that asks for a report would wait for its own thread. */
+static void acquire(enum lock lock)
 {
     sigset_t all, before;
 
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    pthread_mutex_lock(&lock);
-    holder_mask = before;
+    pthread_mutex_lock(&locks[lock].mutex);
+    locks[lock].holder_mask = before;
+}
+
+void wtimep_unlock(enum lock lock)
+{
+    const sigset_t before = locks[lock].holder_mask;
+
+    pthread_mutex_unlock(&locks[lock].mutex);
+    pthread_sigmask(SIG_SETMASK, &before, NULL);
+}
+
+static void before_fork(void)
+{
+    acquire(OUTPUT_LOCK);
+    acquire(PROFILE_LOCK);
+}
+
+static void in_parent(void)
+{
+    wtimep_unlock(PROFILE_LOCK);
+    wtimep_unlock(OUTPUT_LOCK);
 }
 
 static void in_child(void)
 {
-    wtimep_at_fork_child(wtimep_thread);
-    wtimep_profile_unlock();
+    wtimep_unlock(PROFILE_LOCK);
+    if (in_forked_child)
+        in_forked_child(wtimep_thread);
+    wtimep_unlock(OUTPUT_LOCK);
 }
 
 static void watch_forks(void)
 {
-    pthread_atfork(acquire, wtimep_profile_unlock, in_child);
+    pthread_atfork(before_fork, in_parent, in_child);
 }
 
-void wtimep_profile_lock(void)
+/* At load, since another thread may be forking during the first region. */
+__attribute__((constructor)) static void load(void)
 {
     pthread_once(&fork_handlers, watch_forks);
-    acquire();
 }
 
-void wtimep_profile_unlock(void)
+void wtimep_lock(enum lock lock)
 {
-    const sigset_t before = holder_mask;
-
-    pthread_mutex_unlock(&lock);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_once(&fork_handlers, watch_forks);
+    acquire(lock);
 }
 
-void wtimep_profile_yield(void)
+void wtimep_platform_notify(thread_event *at_end, thread_event *in_child)
 {
-    sched_yield();
+    if (at_thread_end)
+        return;
+    at_thread_end = at_end;
+    in_forked_child = in_child;
+}
+
+static void end_thread(void *thread)
+{
+    at_thread_end(thread);
+    wtimep_thread = NULL;
+}
+
+bool wtimep_platform_attach(struct thread *thread)
+{
+    if (key_state == KEY_NONE && pthread_key_create(&key, end_thread) == 0)
+        key_state = KEY_LIVE;
+    if (key_state == KEY_NONE || (key_state == KEY_LIVE && pthread_setspecific(key, thread) != 0))
+        return false;
+    wtimep_thread = thread;
+    return true;
+}
+
+void wtimep_platform_detach_all(void)
+{
+    wtimep_lock(PROFILE_LOCK);
+    if (key_state == KEY_LIVE)
+        pthread_key_delete(key);
+    key_state = KEY_DELETED;
+    wtimep_unlock(PROFILE_LOCK);
+}
+
+/* Leaves its arguments alone if the system does not tell. */
+#if defined(__linux__)
+static void find_stack(void **low, size_t *size)
+{
+    pthread_attr_t attributes;
+
+    if (pthread_getattr_np(pthread_self(), &attributes) != 0)
+        return;
+    pthread_attr_getstack(&attributes, low, size);
+    pthread_attr_destroy(&attributes);
+}
+#elif defined(__APPLE__)
+static void find_stack(void **low, size_t *size)
+{
+    *size = pthread_get_stacksize_np(pthread_self());
+    *low = (char *)pthread_get_stackaddr_np(pthread_self()) - *size;
+}
+#else
+#define find_stack(low, size) ((void)0)
+#endif
+
+bool wtimep_is_on_thread_stack(const void *address)
+{
+    /* With no limit on its size, the main stack is said to reach down to the growing heap. */
+    const size_t max_size = (size_t)1 << 30;
+    static _Thread_local uintptr_t top, depth;
+
+    if (!depth) {
+        void *low = NULL;
+        size_t size = SIZE_MAX;
+
+        find_stack(&low, &size);
+        top = (uintptr_t)low + size;
+        depth = low && size > max_size ? max_size : size;
+    }
+    return top - (uintptr_t)address <= depth;
 }
 
 /* One call costs half of what the faults would. Only a hint: older kernels refuse it. */
@@ -70,49 +158,4 @@ void wtimep_prefault(void *memory, size_t size)
 #else
     (void)memory, (void)size;
 #endif
-}
-
-static void end_thread(void *thread)
-{
-    wtimep_at_thread_end(thread);
-    wtimep_thread = NULL;
-}
-
-bool wtimep_thread_attach(struct thread *thread)
-{
-    if (key_state == KEY_NONE && pthread_key_create(&key, end_thread) == 0)
-        key_state = KEY_LIVE;
-    if (key_state == KEY_NONE || (key_state == KEY_LIVE && pthread_setspecific(key, thread) != 0))
-        return false;
-    wtimep_thread = thread;
-    return true;
-}
-
-bool wtimep_process_is_forked(void)
-{
-    return getpid() != first_pid;
-}
-
-bool wtimep_process_is_privileged(void)
-{
-    return getuid() != geteuid() || getgid() != getegid();
-}
-
-/* At load, since the process may fork before its first region, or be forking during it. */
-__attribute__((constructor)) static void load(void)
-{
-    first_pid = getpid();
-    pthread_once(&fork_handlers, watch_forks);
-}
-
-/* Later than atexit would be, so regions in the program's own exit handlers count. */
-__attribute__((destructor)) static void unload(void)
-{
-    wtimep_at_exit();
-    /* If this code is part of a plug-in, it will be gone when the threads end. */
-    pthread_mutex_lock(&lock);
-    if (key_state == KEY_LIVE)
-        pthread_key_delete(key);
-    key_state = KEY_DELETED;
-    pthread_mutex_unlock(&lock);
 }

@@ -1,32 +1,45 @@
-/* The profile's lock, and its share in the life of threads and of the process. */
 #include "private_config.h"
 
-#include <stdio.h>
 #include <windows.h>
 
 #include "platform.h"
 
-static SRWLOCK lock = SRWLOCK_INIT;
+static SRWLOCK locks[LOCKS] = {SRWLOCK_INIT, SRWLOCK_INIT};
 static _Atomic DWORD slot = FLS_OUT_OF_INDEXES;
+static thread_event *at_thread_end;
 
-void wtimep_profile_lock(void)
+void wtimep_lock(enum lock lock)
 {
-    AcquireSRWLockExclusive(&lock);
+    AcquireSRWLockExclusive(&locks[lock]);
 }
 
-void wtimep_profile_unlock(void)
+void wtimep_unlock(enum lock lock)
 {
-    ReleaseSRWLockExclusive(&lock);
+    ReleaseSRWLockExclusive(&locks[lock]);
 }
 
-void wtimep_profile_yield(void)
+static bool process_is_exiting(void)
 {
-    SwitchToThread();
+    const FARPROC ask = GetProcAddress(GetModuleHandleA("ntdll"), "RtlDllShutdownInProgress");
+
+    return ask && ((BOOLEAN(WINAPI *)(void))(void (*)(void))ask)();
 }
 
-void wtimep_prefault(void *memory, size_t size)
+bool wtimep_lock_is_abandoned(void)
 {
-    (void)memory, (void)size;
+    for (enum lock lock = 0; lock < LOCKS && process_is_exiting(); lock++) {
+        if (!TryAcquireSRWLockExclusive(&locks[lock]))
+            return true;
+        wtimep_unlock(lock);
+    }
+    return false;
+}
+
+void wtimep_platform_notify(thread_event *at_end, thread_event *in_child)
+{
+    (void)in_child;
+    if (!at_thread_end)
+        at_thread_end = at_end;
 }
 
 struct thread *wtimep_thread_current(void)
@@ -38,59 +51,47 @@ struct thread *wtimep_thread_current(void)
     return thread;
 }
 
-static bool process_is_exiting(void)
-{
-    const FARPROC ask = GetProcAddress(GetModuleHandleA("ntdll"), "RtlDllShutdownInProgress");
-
-    return ask && ((BOOLEAN(WINAPI *)(void))(void (*)(void))ask)();
-}
-
 /* Windows calls this for the thread that exits too, whose regions are to be reported as open. */
 static void WINAPI end_thread(void *thread)
 {
     if (!thread || process_is_exiting())
         return;
-    wtimep_at_thread_end(thread);
+    at_thread_end(thread);
     if (wtimep_thread_current() == thread)
         FlsSetValue(slot, NULL);
 }
 
-bool wtimep_thread_attach(struct thread *thread)
+bool wtimep_platform_attach(struct thread *thread)
 {
     if (slot == FLS_OUT_OF_INDEXES)
         slot = FlsAlloc(end_thread);
     return slot != FLS_OUT_OF_INDEXES && FlsSetValue(slot, thread);
 }
 
-bool wtimep_process_is_forked(void)
+/* The code is pinned instead, so that end_thread() outlasts FreeLibrary. */
+void wtimep_platform_detach_all(void)
 {
-    return false;
 }
 
-bool wtimep_process_is_privileged(void)
-{
-    return false;
-}
-
-/* end_thread() must outlast FreeLibrary. */
 __attribute__((constructor)) static void load(void)
 {
     HMODULE module;
 
     GetModuleHandleExA(GET_MODULE_HANDLE_EX_FLAG_FROM_ADDRESS | GET_MODULE_HANDLE_EX_FLAG_PIN,
-                       (const char *)&lock, &module);
+                       (const char *)locks, &module);
 }
 
-__attribute__((destructor)) static void unload(void)
+/* A fiber has a record of its own here, and the running one's stack is the one that counts. */
+bool wtimep_is_on_thread_stack(const void *address)
 {
-    /* ExitProcess has killed the other threads, and one of them may have held the lock. */
-    if (process_is_exiting()) {
-        if (!TryAcquireSRWLockExclusive(&lock)) {
-            fputs("wtime: no profile is written: a thread was killed while it updated it\n",
-                  stderr);
-            return;
-        }
-        wtimep_profile_unlock();
-    }
-    wtimep_at_exit();
+    MEMORY_BASIC_INFORMATION here, there;
+
+    return !VirtualQuery(&here, &here, sizeof here) ||
+           !VirtualQuery(address, &there, sizeof there) ||
+           here.AllocationBase == there.AllocationBase;
+}
+
+void wtimep_prefault(void *memory, size_t size)
+{
+    (void)memory, (void)size;
 }

@@ -1,11 +1,14 @@
 /* The hot path: opening and closing a region on the calling thread.
  *
- * A name is known by its text, never by its address, which may be a buffer that is reused or
- * part of a library that is unloaded. Programs repeat themselves, so one comparison with the
+ * A program's name is known by its text, never by its address, which may be a buffer that is reused
+ * or part of a library that is unloaded. Programs repeat themselves, so one comparison with the
  * region that came next last time usually finds the node, and only a wrong guess hashes.
  *
  * An end reads the clock behind a fence, so that the region's work is done by then. A begin does
- * not: that would cost a third of a read, only to keep out the last instructions before it. */
+ * not: that would cost a third of a read, only to keep out the last instructions before it.
+ *
+ * A signal handler may call exit() anywhere in here, and exit handlers may then use regions. The
+ * signal fences keep the record usable at every step. */
 #include "private_config.h"
 
 #include <errno.h>
@@ -13,6 +16,8 @@
 #include <string.h>
 
 #include "platform.h"
+#include "region.h"
+#include "thread.h"
 #include "trace.h"
 
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
@@ -26,11 +31,62 @@ HOT const char *name_of(const struct node *node)
     return (const char *)(node + 1);
 }
 
-HOT void advance(struct node *node, unsigned phases)
+HOT struct frame *innermost(struct thread *thread)
 {
-    const unsigned version = atomic_load_explicit(&node->version, memory_order_relaxed);
+    return &thread->frames[thread->depth];
+}
 
-    atomic_store_explicit(&node->version, version + phases, memory_order_release);
+/* Whatever the CPU reorders, a thread's regions nest. */
+HOT int64_t in_order(const struct thread *thread, int64_t read_ns)
+{
+    return read_ns > thread->latest_ns ? read_ns : thread->latest_ns;
+}
+
+/* The thread must have credit. trace.h has the layout. */
+HOT union slot *begin_event(struct thread *thread, const struct node *node, int64_t start_ns)
+{
+    struct chunk *chunk = thread->chunk;
+    size_t used = atomic_load_explicit(&chunk->used, memory_order_relaxed);
+    union slot *event = &chunk->slots[used++];
+    uint64_t gap_ns = (uint64_t)(start_ns - chunk->last_start_ns);
+
+    thread->credit--;
+    if (gap_ns >= LONG_GAP) {
+        gap_ns = LONG_GAP;
+        chunk->slots[used++].start_ns = start_ns;
+    }
+    event->path_and_gap = node->path_number << GAP_BITS | (uint32_t)gap_ns;
+    atomic_store_explicit(&event->length, 0, memory_order_relaxed);
+    atomic_store_explicit(&chunk->used, used, memory_order_release);
+    chunk->last_start_ns = start_ns;
+    return event;
+}
+
+HOT void end_event(struct thread *thread, union slot *event, int64_t ns, int64_t end_ns)
+{
+    if ((uint64_t)ns < LONG_CALL - 1)
+        atomic_store_explicit(&event->length, (uint32_t)ns + 1, memory_order_release);
+    else
+        wtimep_trace_end_long_call(thread, event, end_ns);
+}
+
+HOT struct frame *open_node(struct thread *thread, struct node *node, size_t mark, int64_t now_ns,
+                            bool may_trace)
+{
+    const size_t depth = thread->depth + 1;
+    const unsigned version = atomic_load_explicit(&node->version, memory_order_relaxed);
+    struct frame *frame = &thread->frames[depth];
+
+    *frame = (struct frame){.node = node, .mark = mark};
+    atomic_signal_fence(memory_order_release);
+    thread->depth = depth;
+    thread->guess = &node->first;
+    thread->latest_ns = now_ns;
+    wide_store(&node->start_ns, now_ns);
+    atomic_store_explicit(&node->version, version | 1, memory_order_release);
+    if (may_trace && trace_is_on() && (thread->credit || wtimep_trace_extend(thread)))
+        frame->event = begin_event(thread, node, now_ns);
+    return frame;
 }
 
 /* Regions inside a hook are timed, but call no hooks. */
@@ -41,92 +97,43 @@ COLD void call_hook(struct thread *thread, wtime_region_hook *hook, void *contex
 
     thread->in_hook = true;
     if (hook)
-        hook(node->path->entry.name, context);
+        hook(node->path->path.entry.name, context);
     thread->in_hook = false;
     errno = saved_errno;
 }
 
-HOT struct frame *open_node(struct thread *thread, struct node *node, int64_t now_ns)
-{
-    struct frame *frame = &thread->frames[++thread->depth];
+static void close_innermost(struct thread *thread);
 
-    *frame = (struct frame){.node = node};
-    thread->guess = &node->first;
-    thread->latest_ns = now_ns;
-    wide_store(&node->start_ns, now_ns);
-    advance(node, NODE_OPEN - NODE_CLOSED);
-    return frame;
+COLD void after_close(struct thread *thread, const struct frame *frame)
+{
+    const bool ends_parent = frame->ends_parent; /* a region in the hook would reuse the frame */
+
+    if (frame->hooks)
+        call_hook(thread, frame->hooks->end, frame->hooks->context, frame->node);
+    if (ends_parent && thread->depth)
+        close_innermost(thread);
 }
 
 HOT void close_node(struct thread *thread, int64_t now_ns)
 {
     const struct frame *frame = &thread->frames[thread->depth--];
     struct node *node = frame->node;
-    const int64_t ns = now_ns - wide_own(&node->start_ns), count = wide_own(&node->count);
+    const unsigned version = atomic_load_explicit(&node->version, memory_order_relaxed) | 1;
+    struct sums *old = sums_in_force(node, version), *new = sums_in_force(node, version + 1);
+    const int64_t ns = now_ns - wide_own(&node->start_ns), count = wide_own(&old->count);
+    const int64_t min_ns = count ? wide_own(&old->min_ns) : ns, max_ns = wide_own(&old->max_ns);
 
     thread->guess = &node->after;
     thread->latest_ns = now_ns;
-    advance(node, NODE_CLOSING - NODE_OPEN);
-    wide_store(&node->count, count + 1);
-    wide_add(&node->total_ns, ns);
-    if (UNLIKELY(ns < wide_own(&node->min_ns) || !count))
-        wide_store(&node->min_ns, ns);
-    if (UNLIKELY(ns > wide_own(&node->max_ns)))
-        wide_store(&node->max_ns, ns);
-    advance(node, NODE_PHASES - NODE_CLOSING);
+    wide_store(&new->count, count + 1);
+    wide_store(&new->total_ns, wide_own(&old->total_ns) + ns);
+    wide_store(&new->min_ns, ns < min_ns ? ns : min_ns);
+    wide_store(&new->max_ns, ns > max_ns ? ns : max_ns);
+    atomic_store_explicit(&node->version, version + 1, memory_order_release);
     if (frame->event)
-        event_end(thread, frame->event, ns, now_ns);
-    if (UNLIKELY(frame->hooks))
-        call_hook(thread, frame->hooks->end, frame->hooks->context, node);
-}
-
-/* NULL if the region cannot be timed. */
-COLD struct node *find_node(struct thread *thread, const char *name, int64_t *now_ns)
-{
-    if (thread->depth == WTIME_REGION_MAX_DEPTH || thread->untimed) {
-        wide_add(&thread->losses[thread->depth == WTIME_REGION_MAX_DEPTH ? TOO_DEEP : NO_ROOM], 1);
-        return NULL;
-    }
-
-    struct node *node =
-        (struct node *)wtimep_table_find(&thread->nodes, thread->frames[thread->depth].node, name);
-
-    if (!node) {
-        node = wtimep_thread_add_node(thread, name);
-        *now_ns = wtime_now().ns; /* the allocation is no part of the region */
-    }
-    *thread->guess = node;
-    return node;
-}
-
-HOT size_t enter(struct thread *thread, const char *name, bool observed)
-{
-    /* First, so that the CPU finds the node while it waits for the counter. */
-    int64_t read_ns = wtime_now_unordered().ns;
-    struct node *node = *thread->guess;
-
-    if (UNLIKELY(!node || strcmp(name_of(node), name) != 0)) {
-        node = find_node(thread, name, &read_ns);
-        if (!node)
-            return thread->depth + ++thread->untimed;
-    }
-
-    /* Whatever the CPU reorders, a thread's regions nest. */
-    const int64_t now_ns = read_ns > thread->latest_ns ? read_ns : thread->latest_ns;
-    struct frame *frame = open_node(thread, node, now_ns);
-
-    if (!observed)
-        return thread->depth;
-    if (trace_is_on() && (thread->credit || wtimep_trace_extend(thread)))
-        frame->event = event_begin(thread, node, now_ns);
-
-    const struct hooks *hooks = atomic_load_explicit(&installed_hooks, memory_order_acquire);
-
-    if (UNLIKELY(hooks) && !thread->in_hook) {
-        frame->hooks = hooks;
-        call_hook(thread, hooks->begin, hooks->context, node);
-    }
-    return thread->depth;
+        end_event(thread, frame->event, ns, now_ns);
+    if (UNLIKELY(frame->hooks || frame->ends_parent))
+        after_close(thread, frame);
 }
 
 static void close_innermost(struct thread *thread)
@@ -134,49 +141,140 @@ static void close_innermost(struct thread *thread)
     if (thread->untimed)
         thread->untimed--;
     else
-        close_node(thread, wtime_now().ns);
+        close_node(thread, in_order(thread, wtime_now().ns));
 }
 
-/* Closes the region at depth `mark`, and any that were left open inside it. */
-COLD void unwind(struct thread *thread, size_t mark)
+/* NULL if the region cannot be timed, in which case it is now open as an untimed one. */
+COLD struct node *find_node(struct thread *thread, const char *name, bool is_wrapped,
+                            int64_t *now_ns)
 {
-    if (!thread && !(thread = wtimep_thread_start(UNBALANCED)))
-        return;
+    struct node *node = NULL;
 
-    const size_t depth = thread->depth + thread->untimed;
+    if (thread->depth == WTIME_REGION_MAX_DEPTH || thread->untimed) {
+        wide_add(&thread->losses[thread->depth == WTIME_REGION_MAX_DEPTH ? TOO_DEEP : NO_ROOM], 1);
+    } else {
+        const void *key = parent_key(innermost(thread)->node, is_wrapped);
 
-    if (!mark || mark > depth) {
-        wide_add(&thread->losses[UNBALANCED], 1);
-        return;
+        node = (struct node *)wtimep_table_find(&thread->nodes, key, name);
+        if (!node) {
+            node = wtimep_thread_add_node(thread, name, is_wrapped);
+            *now_ns = wtime_now().ns; /* the allocation is no part of the region */
+        }
     }
-    wide_add(&thread->losses[UNBALANCED], (int64_t)(depth - mark));
-    for (size_t open = depth; open >= mark; open--)
-        close_innermost(thread);
+    thread->untimed += !node;
+    return node;
 }
 
-/* The depth of the innermost open region of that name, or 0. Untimed ones match any name. */
-COLD size_t mark_of(const struct thread *thread, const char *name)
+/* A timed region's mark is odd, and no other region has it, on this thread or another. So an end
+ * that comes late, or on the wrong thread, finds nothing to close. An untimed region's mark is
+ * twice its place among the untimed. */
+HOT size_t enter(struct thread *thread, const char *name, bool observed)
 {
-    size_t mark = thread ? thread->depth + thread->untimed : 0;
+    /* First, so that the CPU finds the node while it waits for the counter. */
+    int64_t read_ns = wtime_now_unordered().ns;
+    struct node *node = *thread->guess;
 
-    while (mark && name && !thread->untimed &&
-           strcmp(name_of(thread->frames[mark].node), name) != 0)
-        mark--;
+    if (UNLIKELY(!node || thread->untimed || strcmp(name_of(node), name) != 0)) {
+        node = find_node(thread, name, false, &read_ns);
+        if (!node)
+            return 2 * thread->untimed;
+        *thread->guess = node;
+    }
+
+    const size_t mark = thread->last_mark += 2;
+    struct frame *frame = open_node(thread, node, mark, in_order(thread, read_ns), observed);
+    const struct hooks *hooks = atomic_load_explicit(&installed_hooks, memory_order_acquire);
+
+    if (UNLIKELY(hooks) && observed && !thread->in_hook) {
+        frame->hooks = hooks;
+        call_hook(thread, hooks->begin, hooks->context, node);
+    }
     return mark;
 }
 
-HOT size_t enter_here(const char *name)
+size_t wtimep_region_open(const char *name, struct thread *thread)
 {
-    struct thread *thread = thread_current();
-
-    if (UNLIKELY(!thread) && !(thread = wtimep_thread_start(NO_ROOM)))
-        return 0;
     return enter(thread, name ? name : "(null)", true);
 }
 
-size_t wtime_region_enter(const char *name)
+/* The mark of a wrapped call is the address of its name. */
+int64_t wtimep_region_open_wrapped(const char *name, struct thread *thread)
 {
-    return enter_here(name);
+    int64_t now_ns = wtime_now_unordered().ns;
+    struct node *parent = innermost(thread)->node;
+    const uint64_t hash = ((uintptr_t)name ^ (uintptr_t)parent) * GOLDEN_RATIO;
+    struct shortcut *shortcut = &thread->shortcuts[hash >> (64 - SHORTCUT_BITS)];
+
+    if (UNLIKELY(shortcut->name != name || shortcut->parent != parent || thread->untimed)) {
+        int64_t read_ns = now_ns;
+        struct node *node = find_node(thread, name, true, &read_ns);
+
+        if (!node)
+            return thread->latest_ns = in_order(thread, read_ns);
+        *shortcut = (struct shortcut){name, parent, node};
+        now_ns = read_ns;
+    }
+    now_ns = in_order(thread, now_ns);
+    open_node(thread, shortcut->node, (uintptr_t)name, now_ns, true);
+    return now_ns;
+}
+
+static void watch_threads(void);
+
+/* Closes the region at `depth`, which counts untimed ones too, and any left open inside it. A depth
+ * of 0 is an end that matches no open region. */
+COLD void unwind(struct thread *thread, size_t depth)
+{
+    if (!thread) {
+        watch_threads();
+        wtimep_threads_count_loss(UNBALANCED);
+        return;
+    }
+    wide_add(&thread->losses[UNBALANCED],
+             depth ? (int64_t)(thread->depth + thread->untimed - depth) : 1);
+    while (depth && thread->depth + thread->untimed >= depth)
+        close_innermost(thread);
+}
+
+/* The depth of the innermost timed region with that mark, or 0. */
+static size_t depth_of_mark(const struct thread *thread, size_t mark)
+{
+    size_t depth = thread ? thread->depth : 0;
+
+    while (depth && thread->frames[depth].mark != mark)
+        depth--;
+    return depth;
+}
+
+/* The depth of the innermost open region of that name, or 0. Untimed ones match any name. */
+COLD size_t depth_of_name(const struct thread *thread, const char *name)
+{
+    size_t depth = thread ? thread->depth + thread->untimed : 0;
+
+    while (depth && name && !thread->untimed &&
+           strcmp(name_of(thread->frames[depth].node), name) != 0)
+        depth--;
+    return depth;
+}
+
+/* When a scope on the thread's stack ends, whatever is still open inside it was forgotten, jumped
+ * out of or suspended, and is closed too. A guard elsewhere belongs to a coroutine or a fiber, and
+ * the regions inside its own belong to whoever ran meanwhile. It waits for them to end. */
+COLD void leave_out_of_turn(struct thread *thread, const size_t *mark)
+{
+    const int saved_errno = errno;
+    size_t depth = 0;
+
+    if (*mark % 2)
+        depth = depth_of_mark(thread, *mark);
+    else if (thread && *mark / 2 <= thread->untimed)
+        depth = thread->depth + *mark / 2;
+    if (depth && depth < thread->depth && !wtimep_is_on_thread_stack(mark)) {
+        thread->frames[depth + 1].ends_parent = true;
+        depth = 0;
+    }
+    unwind(thread, depth);
+    errno = saved_errno;
 }
 
 void wtime_region_leave(const size_t *mark)
@@ -186,15 +284,10 @@ void wtime_region_leave(const size_t *mark)
 
     if (UNLIKELY(!*mark))
         return;
-    if (UNLIKELY(!thread || *mark != thread->depth || thread->untimed))
-        unwind(thread, *mark);
+    if (UNLIKELY(!thread || *mark != innermost(thread)->mark || thread->untimed))
+        leave_out_of_turn(thread, mark);
     else
         close_node(thread, now_ns);
-}
-
-void wtime_region_begin(const char *name)
-{
-    enter_here(name);
 }
 
 void wtime_region_end(const char *name)
@@ -202,16 +295,73 @@ void wtime_region_end(const char *name)
     struct thread *thread = thread_current();
 
     if (UNLIKELY(!thread || !thread->depth || thread->untimed ||
-                 (name && strcmp(name_of(thread->frames[thread->depth].node), name) != 0)))
-        unwind(thread, mark_of(thread, name));
+                 (name && strcmp(name_of(innermost(thread)->node), name) != 0)))
+        unwind(thread, depth_of_name(thread, name));
     else
         close_node(thread, wtime_now().ns);
 }
 
-void wtimep_region_close_all(struct thread *thread)
+int64_t wtimep_wrapped_end(const char *name)
+{
+    const int64_t read_ns = wtime_now_unordered().ns;
+    struct thread *thread = thread_current();
+
+    if (UNLIKELY(!thread))
+        return read_ns;
+
+    const int64_t now_ns = in_order(thread, read_ns);
+
+    if (UNLIKELY(thread->untimed || innermost(thread)->mark != (uintptr_t)name)) {
+        thread->latest_ns = now_ns;
+        unwind(thread, thread->untimed ? thread->depth + thread->untimed
+                                       : depth_of_mark(thread, (uintptr_t)name));
+        return thread->latest_ns;
+    }
+    close_node(thread, now_ns);
+    return now_ns;
+}
+
+static void end_thread(struct thread *thread)
 {
     for (; thread->depth || thread->untimed; close_innermost(thread))
         wide_add(&thread->losses[UNBALANCED], 1);
+    wtimep_thread_retire(thread);
+}
+
+/* The child's profile starts at the fork, with the regions that were open on its one thread. */
+static void restart_in_child(struct thread *thread)
+{
+    const size_t depth = thread ? thread->depth : 0, untimed = thread ? thread->untimed : 0;
+
+    wtimep_threads_restart(thread);
+    for (size_t i = 1; i <= depth; i++) {
+        const struct frame old = thread->frames[i];
+        const struct path *path = &old.node->path->path;
+        int64_t now_ns = 0;
+        struct node *node = find_node(thread, path->entry.name, path->is_wrapped, &now_ns);
+
+        if (node) {
+            struct frame *frame = open_node(thread, node, old.mark, now_ns, true);
+
+            frame->hooks = old.hooks;
+            frame->ends_parent = old.ends_parent;
+        }
+    }
+    if (thread)
+        thread->untimed += untimed;
+}
+
+static void watch_threads(void)
+{
+    wtimep_lock(PROFILE_LOCK);
+    wtimep_platform_notify(end_thread, restart_in_child);
+    wtimep_unlock(PROFILE_LOCK);
+}
+
+struct thread *wtimep_region_start_thread(void)
+{
+    watch_threads();
+    return wtimep_thread_start();
 }
 
 int wtime_region_hooks(wtime_region_hook *begin, wtime_region_hook *end, void *context)
@@ -221,13 +371,13 @@ int wtime_region_hooks(wtime_region_hook *begin, wtime_region_hook *end, void *c
 
     if ((begin || end) && !(hooks = malloc(sizeof *hooks)))
         return ENOMEM;
-    wtimep_profile_lock();
+    wtimep_lock(PROFILE_LOCK);
     if (hooks) {
         *hooks = (struct hooks){begin, end, context, newest};
         newest = hooks;
     }
     atomic_store(&installed_hooks, hooks);
-    wtimep_profile_unlock();
+    wtimep_unlock(PROFILE_LOCK);
     return 0;
 }
 

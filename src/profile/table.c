@@ -36,9 +36,7 @@ static void *allocate(struct table *table, size_t size)
 
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
-    const uint64_t golden_ratio = UINT64_C(0x9e3779b97f4a7c15);
-
-    hash = (hash ^ word) * golden_ratio;
+    hash = (hash ^ word) * GOLDEN_RATIO;
     return hash ^ hash >> 32;
 }
 
@@ -122,6 +120,12 @@ struct entry *wtimep_table_next(const struct table *table, const struct entry *e
         if (table->buckets[i])
             return table->buckets[i];
     return NULL;
+}
+
+void wtimep_table_forget(struct table *table)
+{
+    free(table->buckets);
+    *table = (struct table){.newest = table->newest};
 }
 
 void wtimep_table_free(struct table *table)

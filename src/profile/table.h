@@ -6,6 +6,9 @@
 #include <stddef.h>
 #include <stdint.h>
 
+/* Multiplying by this spreads close numbers far apart. */
+#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
+
 /* The first member of whatever the table holds. */
 struct entry {
     struct entry *chain;
@@ -28,6 +31,9 @@ struct entry *wtimep_table_add(struct table *table, const void *parent, const ch
 
 /* The entry after `entry`, or the first if that is NULL. */
 struct entry *wtimep_table_next(const struct table *table, const struct entry *entry);
+
+/* Empties the table at once, and leaves the entries where they are until it is freed. */
+void wtimep_table_forget(struct table *table);
 
 void wtimep_table_free(struct table *table);
 

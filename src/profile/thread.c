@@ -1,64 +1,97 @@
-/* The threads of the profile: their start and end, and reading them while they run. */
 #include "private_config.h"
 
 #include <errno.h>
 #include <stdlib.h>
 #include <string.h>
 
+#include "platform.h"
+#include "thread.h"
 #include "trace.h"
 
-/* All under the lock. */
-static struct thread *live;
+/* All under the lock. The records of a parent's threads stay in the list, from `inherited` on:
+ * to free them would make a fork as slow as the profile is large. */
+static struct thread *live, *inherited;
 static uint64_t thread_count;
 static int64_t ended_losses[LOSSES];
+static void (*at_next_path)(void);
 
-struct thread *wtimep_thread_start(enum loss otherwise)
+static void enlist(struct thread *thread)
 {
-    const int saved_errno = errno;
+    thread->number = thread_count++;
+    thread->link = &live;
+    thread->next = live;
+    if (live)
+        live->link = &thread->next;
+    live = thread;
+}
+
+static void delist(struct thread *thread)
+{
+    *thread->link = thread->next;
+    if (thread->next)
+        thread->next->link = thread->link;
+}
+
+struct thread *wtimep_thread_start(void)
+{
     struct thread *thread = calloc(1, sizeof *thread);
 
-    wtimep_profile_lock();
-    wtimep_environment_read();
-    if (thread && wtimep_thread_attach(thread)) {
+    wtimep_lock(PROFILE_LOCK);
+    if (thread && wtimep_platform_attach(thread)) {
+        enlist(thread);
         thread->frames[0].node = &thread->root;
         thread->guess = &thread->root.first;
-        thread->number = thread_count++;
-        thread->link = &live;
-        thread->next = live;
-        if (live)
-            live->link = &thread->next;
-        live = thread;
+        /* Each thread's marks begin far from all others'. */
+        thread->last_mark = (size_t)(thread_count * GOLDEN_RATIO) | 1;
     } else {
         free(thread);
         thread = NULL;
-        ended_losses[otherwise]++;
+        ended_losses[NO_ROOM]++;
     }
-    wtimep_profile_unlock();
-    errno = saved_errno;
+    wtimep_unlock(PROFILE_LOCK);
     return thread;
 }
 
-struct node *wtimep_thread_add_node(struct thread *thread, const char *name)
+struct node *wtimep_thread_add_node(struct thread *thread, const char *name, bool is_wrapped)
 {
     const int saved_errno = errno;
     const struct node *parent = thread->frames[thread->depth].node;
     struct node *node = NULL;
 
-    wtimep_profile_lock();
+    wtimep_lock(PROFILE_LOCK);
 
-    struct path *path = wtimep_tree_child(parent->path, name);
+    struct process_path *path = wtimep_paths_child(parent->path, name, is_wrapped);
+    void (*const call)(void) = at_next_path;
 
     if (path)
-        node = (struct node *)wtimep_table_add(&thread->nodes, parent, name, sizeof *node);
+        node = (struct node *)wtimep_table_add(&thread->nodes, parent_key(parent, is_wrapped), name,
+                                               sizeof *node);
     if (node) {
         node->path = path;
         node->path_number = path->number;
     } else {
         wide_add(&thread->losses[NO_ROOM], 1);
     }
-    wtimep_profile_unlock();
+    at_next_path = NULL;
+    wtimep_unlock(PROFILE_LOCK);
+    if (call)
+        call();
     errno = saved_errno;
     return node;
+}
+
+void wtimep_threads_at_next_path(void (*call)(void))
+{
+    wtimep_lock(PROFILE_LOCK);
+    at_next_path = call;
+    wtimep_unlock(PROFILE_LOCK);
+}
+
+void wtimep_threads_count_loss(enum loss loss)
+{
+    wtimep_lock(PROFILE_LOCK);
+    ended_losses[loss]++;
+    wtimep_unlock(PROFILE_LOCK);
 }
 
 static struct node *next_node(const struct thread *thread, const struct node *node)
@@ -66,124 +99,91 @@ static struct node *next_node(const struct thread *thread, const struct node *no
     return (struct node *)wtimep_table_next(&thread->nodes, node ? &node->entry : NULL);
 }
 
-/* False if the node's thread changed it meanwhile. */
-static bool try_to_read(struct node *node, struct tally *tally)
+/* Tries again only if the node's thread has meanwhile completed a begin or an end. */
+static void add_node_to(struct tally *sum, struct node *node)
 {
-    /* First, or a reader that is preempted would add its own delay to a call that has ended. */
-    const int64_t now_ns = wtime_now().ns;
-    const unsigned version = atomic_load_explicit(&node->version, memory_order_acquire);
-    const int64_t start_ns = wide_load(&node->start_ns, memory_order_acquire);
+    struct tally ended;
+    int64_t open_ns;
+    unsigned version;
 
-    *tally = (struct tally){.count = wide_load(&node->count, memory_order_acquire),
-                            .total_ns = wide_load(&node->total_ns, memory_order_acquire),
-                            .min_ns = wide_load(&node->min_ns, memory_order_acquire),
-                            .max_ns = wide_load(&node->max_ns, memory_order_acquire)};
-    if (version % NODE_PHASES == NODE_CLOSING ||
-        version != atomic_load_explicit(&node->version, memory_order_relaxed))
-        return false;
-    if (version % NODE_PHASES == NODE_OPEN) {
-        const int64_t ns = now_ns > start_ns ? now_ns - start_ns : 0;
+    do {
+        /* First, or a reader that is preempted would add its own delay to a call that has ended. */
+        const int64_t now_ns = wtime_now().ns;
 
-        tally_add(tally, &(struct tally){1, 1, ns, ns, ns});
-    }
-    return true;
-}
+        version = atomic_load_explicit(&node->version, memory_order_acquire);
 
-/* A thread that was killed halfway through closing a region is not waited for without end. */
-static struct tally read_node(struct node *node)
-{
-    const int spins = 100;
-    const int64_t patience_ns = 1000000000;
-    struct tally tally;
+        struct sums *sums = sums_in_force(node, version);
 
-    for (int spin = 0; spin < spins; spin++)
-        if (try_to_read(node, &tally))
-            return tally;
-    for (const wtime_instant start = wtime_now();
-         !try_to_read(node, &tally) && wtime_diff(start, wtime_now()).ns < patience_ns;)
-        wtimep_profile_yield();
-    return tally;
+        open_ns = now_ns - wide_load(&node->start_ns, memory_order_acquire);
+        ended = (struct tally){.count = wide_load(&sums->count, memory_order_acquire),
+                               .total_ns = wide_load(&sums->total_ns, memory_order_acquire),
+                               .min_ns = wide_load(&sums->min_ns, memory_order_acquire),
+                               .max_ns = wide_load(&sums->max_ns, memory_order_acquire)};
+    } while (version != atomic_load_explicit(&node->version, memory_order_relaxed));
+    wtimep_tally_add(sum, &ended);
+    open_ns = open_ns > 0 ? open_ns : 0;
+    if (version % 2)
+        wtimep_tally_add(sum, &(struct tally){1, 1, open_ns, open_ns, open_ns});
 }
 
 void wtimep_threads_sum(void)
 {
-    for (const struct thread *thread = live; thread; thread = thread->next) {
-        for (struct node *node = NULL; (node = next_node(thread, node));) {
-            const struct tally tally = read_node(node);
-
-            tally_add(&node->path->sum, &tally);
-        }
-    }
+    for (const struct thread *thread = live; thread != inherited; thread = thread->next)
+        for (struct node *node = NULL; (node = next_node(thread, node));)
+            add_node_to(&node->path->sum, node);
 }
 
-static void discard(struct thread *thread)
+void wtimep_thread_retire(struct thread *thread)
 {
-    *thread->link = thread->next;
-    if (thread->next)
-        thread->next->link = thread->link;
-    wtimep_table_free(&thread->nodes);
-    free(thread);
-}
-
-void wtimep_at_thread_end(struct thread *thread)
-{
-    wtimep_region_close_all(thread);
-    wtimep_profile_lock();
-    for (struct node *node = NULL; (node = next_node(thread, node));) {
-        const struct tally tally = read_node(node);
-
-        tally_add(&node->path->ended, &tally);
-    }
+    wtimep_lock(PROFILE_LOCK);
+    for (struct node *node = NULL; (node = next_node(thread, node));)
+        add_node_to(wtimep_paths_ended(node->path), node);
     for (int loss = 0; loss < LOSSES; loss++)
         ended_losses[loss] += wide_own(&thread->losses[loss]);
     wtimep_trace_retire(thread);
-    discard(thread);
-    wtimep_profile_unlock();
+    delist(thread);
+    wtimep_table_free(&thread->nodes);
+    free(thread);
+    wtimep_unlock(PROFILE_LOCK);
 }
 
-/* The child's profile starts at the fork, with the regions that were open on its one thread. */
-void wtimep_at_fork_child(struct thread *thread)
+void wtimep_threads_restart(struct thread *thread)
 {
-    const int64_t now_ns = wtime_now().ns;
-
-    for (struct thread *other = live, *next; other; other = next) {
-        next = other->next;
-        if (other != thread)
-            discard(other);
-    }
+    wtimep_lock(PROFILE_LOCK);
+    if (thread)
+        delist(thread);
+    inherited = live;
+    thread_count = 0;
+    at_next_path = NULL;
     memset(ended_losses, 0, sizeof ended_losses);
-    thread_count = thread != NULL;
-    wtimep_tree_clear();
+    wtimep_paths_restart();
+    wtimep_trace_restart();
     if (thread) {
-        thread->number = 0;
-        thread->latest_ns = now_ns;
+        enlist(thread);
+        wtimep_table_forget(&thread->nodes);
         memset(thread->losses, 0, sizeof thread->losses);
-        for (struct node *node = NULL; (node = next_node(thread, node));) {
-            wide_store(&node->start_ns, now_ns);
-            wide_store(&node->count, 0);
-            wide_store(&node->total_ns, 0);
-            wide_store(&node->max_ns, 0);
-        }
+        memset(thread->shortcuts, 0, sizeof thread->shortcuts);
+        thread->root.first = NULL;
+        thread->guess = &thread->root.first;
+        thread->chunk = NULL;
+        thread->depth = thread->untimed = thread->slots = thread->credit = 0;
     }
-    wtimep_trace_restart(thread);
+    wtimep_unlock(PROFILE_LOCK);
 }
 
-void wtime_profile_summarize(wtime_profile_summary *summary, size_t size)
+void wtimep_threads_summarize(wtime_profile_summary *summary)
 {
-    wtime_profile_summary all = {.overhead = wtimep_region_overhead()};
-    uint64_t *const counts[LOSSES] = {[UNBALANCED] = &all.unbalanced,
-                                      [TOO_DEEP] = &all.too_deep,
-                                      [NO_ROOM] = &all.no_room,
-                                      [DROPPED] = &all.dropped};
+    uint64_t *const counts[LOSSES] = {[UNBALANCED] = &summary->unbalanced,
+                                      [TOO_DEEP] = &summary->too_deep,
+                                      [NO_ROOM] = &summary->no_room,
+                                      [DROPPED] = &summary->dropped};
 
-    wtimep_profile_lock();
-    all.threads = thread_count;
+    wtimep_lock(PROFILE_LOCK);
+    summary->threads = thread_count;
     for (int loss = 0; loss < LOSSES; loss++) {
         *counts[loss] = (uint64_t)ended_losses[loss];
-        for (struct thread *thread = live; thread; thread = thread->next)
+        for (struct thread *thread = live; thread != inherited; thread = thread->next)
             *counts[loss] += (uint64_t)wide_load(&thread->losses[loss], memory_order_acquire);
     }
-    wtimep_profile_unlock();
-    memset(summary, 0, size);
-    memcpy(summary, &all, size < sizeof all ? size : sizeof all);
+    wtimep_unlock(PROFILE_LOCK);
 }

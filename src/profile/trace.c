@@ -4,6 +4,7 @@
 #include <errno.h>
 #include <stdlib.h>
 
+#include "platform.h"
 #include "trace.h"
 
 /* A thread's next chunk adds a part to what it has, so that little lies unused. */
@@ -14,22 +15,25 @@ atomic_size_t wtimep_trace_max_events;
 /* Written under the lock. */
 static atomic_size_t granted_events;
 static struct chunk *first, *last;
+static struct chunk *last_inherited; /* a child leaves its parent's chunks alone, to fork quickly */
 static int64_t *long_ends_ns;
 static size_t long_calls, long_capacity;
 static bool limit_was_set;
 
 void wtime_trace_limit(size_t max_events)
 {
-    wtimep_profile_lock();
+    wtimep_lock(PROFILE_LOCK);
     limit_was_set = true;
     wtimep_trace_max_events = max_events;
-    wtimep_profile_unlock();
+    wtimep_unlock(PROFILE_LOCK);
 }
 
 void wtimep_trace_default_limit(size_t max_events)
 {
+    wtimep_lock(PROFILE_LOCK);
     if (!limit_was_set)
         wtimep_trace_max_events = max_events;
+    wtimep_unlock(PROFILE_LOCK);
 }
 
 static size_t smaller(size_t a, size_t b)
@@ -80,9 +84,9 @@ bool wtimep_trace_extend(struct thread *thread)
     if (events_left()) {
         const int saved_errno = errno;
 
-        wtimep_profile_lock();
+        wtimep_lock(PROFILE_LOCK);
         grant_credit(thread);
-        wtimep_profile_unlock();
+        wtimep_unlock(PROFILE_LOCK);
         errno = saved_errno;
     }
     if (!thread->credit)
@@ -94,7 +98,7 @@ void wtimep_trace_end_long_call(struct thread *thread, union slot *event, int64_
 {
     const int saved_errno = errno;
 
-    wtimep_profile_lock();
+    wtimep_lock(PROFILE_LOCK);
     if (long_calls == long_capacity && long_calls < LONG_CALL / 2) {
         int64_t *larger = realloc(long_ends_ns, (2 * long_capacity + 1) * sizeof *larger);
 
@@ -109,7 +113,7 @@ void wtimep_trace_end_long_call(struct thread *thread, union slot *event, int64_
     } else {
         wide_add(&thread->losses[DROPPED], 1);
     }
-    wtimep_profile_unlock();
+    wtimep_unlock(PROFILE_LOCK);
     errno = saved_errno;
 }
 
@@ -118,25 +122,10 @@ void wtimep_trace_retire(struct thread *thread)
     granted_events -= thread->credit;
 }
 
-void wtimep_trace_restart(struct thread *thread)
+void wtimep_trace_restart(void)
 {
-    for (struct chunk *next; first; first = next) {
-        next = first->next;
-        free(first);
-    }
-    last = NULL;
+    last_inherited = last;
     granted_events = long_calls = 0;
-    if (!thread)
-        return;
-    thread->chunk = NULL;
-    thread->slots = thread->credit = 0;
-    for (size_t depth = 1; depth <= thread->depth; depth++) {
-        struct frame *frame = &thread->frames[depth];
-
-        if (!thread->credit)
-            grant_credit(thread);
-        frame->event = thread->credit ? event_begin(thread, frame->node, thread->latest_ns) : NULL;
-    }
 }
 
 /* A walk shows the trace as it stood at `now`, so the events of a running thread still nest. */
@@ -144,8 +133,6 @@ struct walk {
     int (*visit)(const wtime_trace_event *event, void *context);
     void *context;
     wtime_instant now;
-    const char **names; /* by path number */
-    size_t name_count;
 };
 
 /* INT64_MAX while it is open. */
@@ -155,11 +142,11 @@ static int64_t end_ns_of(const union slot *event, int64_t start_ns)
 
     if (length < LONG_CALL)
         return length ? start_ns + length - 1 : INT64_MAX;
-    wtimep_profile_lock();
+    wtimep_lock(PROFILE_LOCK);
 
     const int64_t end_ns = long_ends_ns[length - LONG_CALL];
 
-    wtimep_profile_unlock();
+    wtimep_unlock(PROFILE_LOCK);
     return end_ns;
 }
 
@@ -171,13 +158,12 @@ static int walk_chunk(const struct walk *walk, const struct chunk *chunk)
 
     while (slot < end && !result) {
         const union slot *packed = slot++;
-        const uint32_t number = packed->path_and_gap >> GAP_BITS;
         const uint32_t gap_ns = packed->path_and_gap & LONG_GAP;
 
         event.start.ns = gap_ns == LONG_GAP ? slot++->start_ns : event.start.ns + gap_ns;
-        if (event.start.ns > walk->now.ns || number >= walk->name_count)
+        if (event.start.ns > walk->now.ns)
             break;
-        event.name = walk->names[number];
+        event.name = wtimep_paths_name(packed->path_and_gap >> GAP_BITS);
         event.end.ns = end_ns_of(packed, event.start.ns);
         event.open = event.end.ns > walk->now.ns;
         if (event.open)
@@ -189,18 +175,14 @@ static int walk_chunk(const struct walk *walk, const struct chunk *chunk)
 
 int wtime_trace_walk(int (*visit)(const wtime_trace_event *event, void *context), void *context)
 {
-    wtimep_profile_lock();
+    wtimep_lock(PROFILE_LOCK);
 
-    struct walk walk = {.visit = visit, .context = context, .now = wtime_now()};
-    const struct chunk *chunk = first, *const final = last;
+    const struct walk walk = {.visit = visit, .context = context, .now = wtime_now()};
+    const struct chunk *chunk = last_inherited ? last_inherited->next : first, *const final = last;
+    int result = 0;
 
-    walk.names = wtimep_tree_names(&walk.name_count);
-    wtimep_profile_unlock();
-
-    int result = walk.names ? 0 : ENOMEM;
-
+    wtimep_unlock(PROFILE_LOCK);
     for (; chunk && !result; chunk = chunk == final ? NULL : chunk->next)
         result = walk_chunk(&walk, chunk);
-    free(walk.names);
     return result;
 }

@@ -7,7 +7,7 @@
 #ifndef WTIME_TRACE_INCLUDED
 #define WTIME_TRACE_INCLUDED
 
-#include "profile.h"
+#include "record.h"
 
 enum {
     GAP_BITS = 12,
@@ -43,43 +43,16 @@ extern atomic_size_t wtimep_trace_max_events;
 bool wtimep_trace_extend(struct thread *thread);
 void wtimep_trace_end_long_call(struct thread *thread, union slot *event, int64_t end_ns);
 
-/* Under the lock. */
+/* Like wtime_trace_limit(), unless the program has called that. */
 void wtimep_trace_default_limit(size_t max_events);
+
+/* Under the lock. The second is for the child of a fork. */
 void wtimep_trace_retire(struct thread *thread);
-void wtimep_trace_restart(struct thread *thread);
+void wtimep_trace_restart(void);
 
 static inline bool trace_is_on(void)
 {
     return atomic_load_explicit(&wtimep_trace_max_events, memory_order_relaxed) != 0;
-}
-
-/* The thread must have credit. */
-static inline union slot *event_begin(struct thread *thread, const struct node *node,
-                                      int64_t start_ns)
-{
-    struct chunk *chunk = thread->chunk;
-    size_t used = atomic_load_explicit(&chunk->used, memory_order_relaxed);
-    union slot *event = &chunk->slots[used++];
-    uint64_t gap_ns = (uint64_t)(start_ns - chunk->last_start_ns);
-
-    if (gap_ns >= LONG_GAP) {
-        gap_ns = LONG_GAP;
-        chunk->slots[used++].start_ns = start_ns;
-    }
-    event->path_and_gap = node->path_number << GAP_BITS | (uint32_t)gap_ns;
-    atomic_store_explicit(&event->length, 0, memory_order_relaxed);
-    atomic_store_explicit(&chunk->used, used, memory_order_release);
-    chunk->last_start_ns = start_ns;
-    thread->credit--;
-    return event;
-}
-
-static inline void event_end(struct thread *thread, union slot *event, int64_t ns, int64_t end_ns)
-{
-    if ((uint64_t)ns < LONG_CALL - 1)
-        atomic_store_explicit(&event->length, (uint32_t)ns + 1, memory_order_release);
-    else
-        wtimep_trace_end_long_call(thread, event, end_ns);
 }
 
 #endif

@@ -1,37 +1,54 @@
-/* The report as text or JSON, and the trace as Chrome's JSON. Uses the public walks only. */
 #include "private_config.h"
 
-#include "format.h"
+#include <inttypes.h>
+
+#include "escape.h"
 #include "output.h"
 #include "report.h"
+#include "usage/decimal.h"
 
 struct writer {
     FILE *file;
-    int depth;   /* of the last region */
-    int process; /* the trace's lane */
-    uint64_t calls;
+    bool is_job;
+    int depth; /* of the last region */
+    int64_t calls;
 };
 
-static int stream_error(FILE *file)
+/* Long times lose decimals rather than bend the tree. */
+static void put_seconds(FILE *file, int width, int64_t ns)
 {
-    return !ferror(file) ? 0 : errno ? errno : EIO;
+    fprintf(file, " %*.*s", width, width, wtimep_decimal_seconds((wtime_span){ns}).text);
 }
 
-/* From 1000 s on, times lose decimals rather than bend the tree. */
-static int put_row(const wtime_region_stats *region, void *context)
+static int put_row(const char *name, const struct region_sum *region, void *context)
 {
+    enum { NARROW = 13, WIDE = 15 };
     struct writer *writer = context;
+    const struct tally *calls = &region->calls;
+    FILE *file = writer->file;
 
-    fprintf(writer->file, "%10" PRIu64 " %13.13s %13.13s %13.13s %13.13s %13.13s  %*s",
-            region->count, format_seconds(region->total).text, format_seconds(region->self).text,
-            format_seconds(region->min).text, format_seconds(region->mean).text,
-            format_seconds(region->max).text, 2 * region->depth, "");
-    put_text(writer->file, region->name);
-    if (region->open)
-        fprintf(writer->file, " (%" PRIu64 " still open)", region->open);
-    putc('\n', writer->file);
-    writer->calls += region->count;
-    return stream_error(writer->file);
+    fprintf(file, "%10" PRId64, calls->count);
+    put_seconds(file, writer->is_job ? WIDE : NARROW, calls->total_ns);
+    put_seconds(file, writer->is_job ? WIDE : NARROW, region->self_ns);
+    if (writer->is_job) {
+        fprintf(file, " %6" PRId64, region->ranks);
+        put_seconds(file, NARROW, region->rank_min_ns);
+        fprintf(file, " %6" PRId64, region->min_rank);
+        put_seconds(file, NARROW, calls->total_ns / region->ranks);
+        put_seconds(file, NARROW, region->rank_max_ns);
+        fprintf(file, " %6" PRId64, region->max_rank);
+    } else {
+        put_seconds(file, NARROW, calls->min_ns);
+        put_seconds(file, NARROW, calls->total_ns / calls->count);
+        put_seconds(file, NARROW, calls->max_ns);
+    }
+    fprintf(file, "  %*s", 2 * (int)region->depth, "");
+    wtimep_put_text(file, name);
+    if (calls->open)
+        fprintf(file, " (%" PRId64 " still open)", calls->open);
+    putc('\n', file);
+    writer->calls += calls->count;
+    return wtimep_output_error(file);
 }
 
 static void put_loss(FILE *file, uint64_t count, const char *what)
@@ -40,140 +57,116 @@ static void put_loss(FILE *file, uint64_t count, const char *what)
         fprintf(file, "%s: %" PRIu64 "\n", what, count);
 }
 
-int wtime_profile_print(FILE *stream)
+static void put_table(FILE *file, const struct summary *job)
 {
-    struct writer writer = {.file = stream};
-    wtime_profile_summary summary;
+    struct writer writer = {.file = file, .is_job = job != NULL};
 
-    fprintf(stream, "%10s %13s %13s %13s %13s %13s  %s\n", "count", "total s", "self s", "min s",
-            "mean s", "max s", "region");
+    if (job)
+        fprintf(file, "%10s %15s %15s %6s %13s %6s %13s %13s %6s  region\n", "count", "total s",
+                "self s", "ranks", "rank min s", "at", "rank mean s", "rank max s", "at");
+    else
+        fprintf(file, "%10s %13s %13s %13s %13s %13s  region\n", "count", "total s", "self s",
+                "min s", "mean s", "max s");
+    wtimep_summary_walk(job, put_row, &writer);
 
-    const int error = wtime_profile_walk(put_row, &writer);
+    const wtime_profile_summary totals = wtimep_summary_totals(job);
 
-    wtime_profile_summarize(&summary, sizeof summary);
-    fprintf(stream,
+    if (job)
+        fprintf(file, "ranks: %" PRId64 "\n", job->ranks);
+    fprintf(file,
             "threads: %" PRIu64 "\ntimer overhead: %" PRId64 " ns a call, about %s s in all\n",
-            summary.threads, summary.overhead.ns,
-            format_seconds(wtime_span_scale(summary.overhead, (double)writer.calls)).text);
-    put_loss(stream, summary.unbalanced, "unbalanced begins and ends");
-    put_loss(stream, summary.too_deep, "calls not timed, nested too deep");
-    put_loss(stream, summary.no_room, "calls not timed, no room for their call path");
-    put_loss(stream, summary.dropped, "calls not traced, the trace was full");
-    fflush(stream);
-    return error ? error : stream_error(stream);
+            totals.threads, totals.overhead.ns,
+            wtimep_decimal_seconds(wtime_span_scale(totals.overhead, (double)writer.calls)).text);
+    put_loss(file, totals.unbalanced, "unbalanced begins and ends");
+    put_loss(file, job ? totals.too_deep + totals.no_room : 0, "calls not timed");
+    put_loss(file, totals.too_deep, "calls not timed, nested too deep");
+    put_loss(file, totals.no_room, "calls not timed, no room for their call path");
+    put_loss(file, totals.dropped, "calls not traced, the trace was full");
 }
 
 /* Ends the last region and its ancestors, up to those at `depth`. */
-static void close_regions(struct writer *writer, int depth)
+static void close_objects(struct writer *writer, int depth)
 {
     for (; writer->depth >= depth; writer->depth--)
         fputs("]}", writer->file);
 }
 
-static int put_region(const wtime_region_stats *region, void *context)
+static int put_object(const char *name, const struct region_sum *region, void *context)
 {
     struct writer *writer = context;
-    const char *comma = region->depth <= writer->depth ? "," : "";
+    const struct tally *calls = &region->calls;
+    const int depth = (int)region->depth;
+    const char *comma = depth <= writer->depth ? "," : "";
+    FILE *file = writer->file;
 
-    close_regions(writer, region->depth);
-    writer->depth = region->depth;
-    fprintf(writer->file, "%s\n%*s{\"name\":", comma, region->depth + 1, "");
-    put_json_string(writer->file, region->name);
-    fprintf(writer->file,
-            ",\"count\":%" PRIu64 ",\"open\":%" PRIu64 ",\"total_ns\":%" PRId64
+    close_objects(writer, depth);
+    writer->depth = depth;
+    fprintf(file, "%s\n%*s{\"name\":", comma, depth + 1, "");
+    wtimep_put_json_string(file, name);
+    fprintf(file,
+            ",\"count\":%" PRId64 ",\"open\":%" PRId64 ",\"total_ns\":%" PRId64
             ",\"self_ns\":%" PRId64 ",\"min_ns\":%" PRId64 ",\"mean_ns\":%" PRId64
-            ",\"max_ns\":%" PRId64 ",\"children\":[",
-            region->count, region->open, region->total.ns, region->self.ns, region->min.ns,
-            region->mean.ns, region->max.ns);
-    return stream_error(writer->file);
+            ",\"max_ns\":%" PRId64,
+            calls->count, calls->open, calls->total_ns, region->self_ns, calls->min_ns,
+            calls->total_ns / calls->count, calls->max_ns);
+    if (writer->is_job)
+        fprintf(file,
+                ",\"ranks\":%" PRId64 ",\"rank_total\":{\"min_ns\":%" PRId64 ",\"mean_ns\":%" PRId64
+                ",\"max_ns\":%" PRId64 ",\"min_rank\":%" PRId64 ",\"max_rank\":%" PRId64 "}",
+                region->ranks, region->rank_min_ns, calls->total_ns / region->ranks,
+                region->rank_max_ns, region->min_rank, region->max_rank);
+    fputs(",\"children\":[", file);
+    return wtimep_output_error(file);
 }
 
-static void put_summary(FILE *file)
+void wtimep_report_print_totals(FILE *file, const wtime_profile_summary *totals)
 {
-    wtime_profile_summary summary;
-
-    wtime_profile_summarize(&summary, sizeof summary);
     fprintf(file,
             "\"threads\":%" PRIu64 ",\"overhead_ns\":%" PRId64 ",\"unbalanced\":%" PRIu64
             ",\"too_deep\":%" PRIu64 ",\"no_room\":%" PRIu64 ",\"dropped\":%" PRIu64,
-            summary.threads, summary.overhead.ns, summary.unbalanced, summary.too_deep,
-            summary.no_room, summary.dropped);
+            totals->threads, totals->overhead.ns, totals->unbalanced, totals->too_deep,
+            totals->no_room, totals->dropped);
 }
 
-static int print_json(FILE *file)
+static void put_fields(FILE *file, const struct summary *job)
 {
-    struct writer writer = {.file = file, .depth = -1};
+    struct writer writer = {.file = file, .is_job = job != NULL, .depth = -1};
 
-    fputs("{\"regions\":[", file);
-
-    const int error = wtime_profile_walk(put_region, &writer);
-
-    close_regions(&writer, 0);
+    fputs("\"regions\":[", file);
+    wtimep_summary_walk(job, put_object, &writer);
+    close_objects(&writer, 0);
     fputs("],\n", file);
-    put_summary(file);
+    if (job)
+        fprintf(file, "\"ranks\":%" PRId64 ",", job->ranks);
+
+    const wtime_profile_summary totals = wtimep_summary_totals(job);
+
+    wtimep_report_print_totals(file, &totals);
     fputs("}\n", file);
-    return error;
 }
 
-static int put_event(const wtime_trace_event *event, void *context)
+void wtimep_report_print_start(FILE *file, bool json, const char *partial)
 {
-    const struct writer *writer = context;
-
-    fputs(",\n{\"name\":", writer->file);
-    put_json_string(writer->file, event->name);
-    fprintf(writer->file, ",\"ph\":\"X\",\"pid\":%d,\"tid\":%" PRIu64 ",\"ts\":%s,\"dur\":%s%s}",
-            writer->process, event->thread + 1, format_microseconds(event->start.ns).text,
-            format_microseconds(wtime_diff(event->start, event->end).ns).text,
-            event->open ? ",\"args\":{\"open\":true}" : "");
-    return stream_error(writer->file);
+    if (json)
+        putc('{', file);
+    if (partial && json) {
+        fputs("\"partial\":true,\"partial_reason\":", file);
+        wtimep_put_json_string(file, partial);
+        fputs(",\n", file);
+    } else if (partial) {
+        fprintf(file, "partial report: %s\n", partial);
+    }
 }
 
-static int print_trace(FILE *file)
+void wtimep_report_print_rest(FILE *file, bool json, const struct summary *job)
 {
-    struct writer writer = {.file = file, .process = (int)getpid()};
-
-    fprintf(file,
-            "{\"traceEvents\":[\n{\"name\":\"process_name\",\"ph\":\"M\",\"pid\":%d,"
-            "\"args\":{\"name\":\"rank %d\"}}",
-            writer.process, launcher_rank());
-
-    const int error = wtime_trace_walk(put_event, &writer);
-
-    fputs("],\n\"displayTimeUnit\":\"ns\",\"otherData\":{", file);
-    put_summary(file);
-    fputs("}}\n", file);
-    return error;
+    (json ? put_fields : put_table)(file, job);
 }
 
-int wtimep_report_write(const char *path, enum document document)
+int wtimep_report_print(FILE *file, bool json, const struct summary *job, const char *partial)
 {
-    int (*const print)(FILE *) = document == TRACE        ? print_trace
-                                 : filename_is_json(path) ? print_json
-                                                          : wtime_profile_print;
-    struct output output;
-    const int error = output_open(&output, path);
-
-    return error ? error : output_close(&output, print(output.file));
-}
-
-static int expand_and_write(const char *pattern, enum document document)
-{
-    if (!pattern)
-        return EINVAL;
-
-    char *path = filename_expand(pattern, launcher_rank());
-    const int error = path ? wtimep_report_write(path, document) : ENOMEM;
-
-    free(path);
-    return error;
-}
-
-int wtime_profile_write(const char *path)
-{
-    return expand_and_write(path, REPORT);
-}
-
-int wtime_trace_write(const char *path)
-{
-    return expand_and_write(path, TRACE);
+    wtimep_report_print_start(file, json, partial);
+    wtimep_report_print_rest(file, json, job);
+    fflush(file);
+    return wtimep_output_error(file);
 }

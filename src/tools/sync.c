@@ -1,11 +1,12 @@
 /* wtime-sync: how the clocks of a job differ, and how long a sync stays good. */
 #include "private_config.h"
 
+#include <inttypes.h>
 #include <stdlib.h>
 #include <time.h>
 #include <wtime/mpi.h>
 
-#include "report/format.h"
+#include "report/escape.h"
 #include "sync_options.h"
 
 #define MAX_STEP_NS INT64_C(10000000000)
@@ -54,12 +55,12 @@ static void print_row(const struct row *row)
     if (!settings.json) {
         printf("%6d %6d %+22.9f %+12.4f %14" PRId64 " %10" PRId64 "  ", info->leader, info->sharers,
                wtime_span_to_s(offset), drift_ppm, info->model.round_trip.ns, row->bound.ns);
-        put_text(stdout, row->host);
+        wtimep_put_text(stdout, row->host);
         putchar('\n');
         return;
     }
     printf("%s\n    {\"host\": ", info->leader ? "," : "");
-    put_json_string(stdout, row->host);
+    wtimep_put_json_string(stdout, row->host);
     printf(", \"rank\": %d, \"ranks\": %d, \"offset_ns\": %" PRId64
            ", \"drift_ppm\": %.4f, \"round_trip_ns\": %" PRId64 ", \"bound_ns\": %" PRId64
            ", \"bound_growth_ppm\": %.4f, \"oversubscribed\": %s}",
@@ -76,7 +77,7 @@ static void warn(const struct row *rows)
     for (int i = 0; i < size; i++) {
         if (rows[i].info.oversubscribed) {
             fputs("wtime-sync: warning: ranks are oversubscribed: ", stderr);
-            put_text(stderr, rows[i].host);
+            wtimep_put_text(stderr, rows[i].host);
             fputs(" has more of them than CPUs, which widens the bounds\n", stderr);
             return;
         }

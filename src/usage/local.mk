@@ -1,4 +1,5 @@
-measure_sources += src/usage/stopwatch.c src/usage/scope.c src/usage/usage.c
+measure_sources += src/usage/decimal.c src/usage/decimal.h src/usage/stopwatch.c src/usage/scope.c \
+	src/usage/usage.c
 
 if WINDOWS
 measure_sources += src/usage/usage_windows.c

@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <wtime/scope.h>
 
-#include "report/format.h"
+#include "decimal.h"
 
 /* Between runs `scope->cpu` holds the time used, and during one that less the run's start. */
 static void tally_cpu(wtime_scope *scope, int sign)
@@ -24,7 +24,7 @@ static void print(const wtime_scope *scope)
 {
     const int saved_errno = errno;
     const char *ending = scope->flags & WTIME_SCOPE_NO_NEWLINE ? "" : "\n";
-    const struct number real = format_seconds(scope->real.banked);
+    const struct decimal real = wtimep_decimal_seconds(scope->real.banked);
 
     if (!(scope->flags & WTIME_SCOPE_CPU))
         fprintf(scope->stream, "%s: %s s%s", scope->title, real.text, ending);
@@ -33,8 +33,8 @@ static void print(const wtime_scope *scope)
                 real.text, ending);
     else
         fprintf(scope->stream, "%s: user %s s, system %s s, real %s s%s", scope->title,
-                format_seconds(scope->cpu.user).text, format_seconds(scope->cpu.system).text,
-                real.text, ending);
+                wtimep_decimal_seconds(scope->cpu.user).text,
+                wtimep_decimal_seconds(scope->cpu.system).text, real.text, ending);
     errno = saved_errno;
 }
 

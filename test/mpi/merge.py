@@ -6,8 +6,9 @@ with open("sum.JSON", encoding="utf-8") as file:
 main, unfinished, outer_step = report["regions"]
 step, odd = main["children"]
 assert (report["ranks"], report["threads"]) == (3, 3)
+assert report["overhead_ns"] > 0 and report["dropped"] == 0
 assert (main["name"], main["count"], main["ranks"]) == ("main", 3, 3)
-assert (step["count"], outer_step["count"], unfinished["open"]) == (1 + 2 + 3, 5000, 3)
+assert (step["count"], outer_step["count"], unfinished["open"]) == (1 + 2 + 3, 10000, 3)
 assert (odd["name"], odd["ranks"], odd["rank_total"]["max_rank"]) == (' 7 "odd"\n', 1, 2)
 assert main["total_ns"] == main["self_ns"] + step["total_ns"] + odd["total_ns"]
 totals = main["rank_total"]
@@ -19,5 +20,12 @@ with open("trace.json", encoding="utf-8") as file:
 lanes = {e["pid"]: e["args"] for e in events if e["name"] == "process_name"}
 calls = [e for e in events if e["ph"] == "X"]
 assert [lanes[rank]["name"] for rank in range(3)] == ["rank 0", "rank 1", "rank 2"]
-assert [sum(e["pid"] == rank for e in calls) for rank in range(3)] == [3, 5004, 6]
-assert max(e["ts"] for e in calls) - min(e["ts"] for e in calls) < 500e6
+assert [sum(e["pid"] == rank for e in calls) for rank in range(3)] == [43, 10044, 46]
+for sender in range(3):
+    receiver = (sender + 1) % 3
+    sends = [e for e in calls if (e["pid"], e["name"]) == (sender, "send")]
+    receives = [e for e in calls if (e["pid"], e["name"]) == (receiver, "receive")]
+    bound_us = (lanes[sender]["bound_ns"] + lanes[receiver]["bound_ns"]) / 1000
+    assert len(sends) == len(receives) == 20 and 0 < bound_us < 1e6
+    for send, receive in zip(sends, receives):
+        assert send["ts"] <= receive["ts"] + receive["dur"] + bound_us, (send, receive)

@@ -143,9 +143,11 @@ wtime_instant wtime_now(void)
 wtime_instant wtime_now_unordered(void) { return wtime_now(); }
 END
     set -- os_clock.c "$top_srcdir/test/profile/race.c"
-    for file in environment platform_posix region report table thread trace tree; do
-        set -- "$@" "$top_srcdir/src/profile/$file.c"
+    for file in "$top_srcdir"/src/profile/*.c "$top_srcdir"/src/report/*.c \
+        "$top_srcdir/src/usage/decimal.c" "$top_srcdir/src/clock/setting.c"; do
+        case $file in *_windows.c) ;; *) set -- "$@" "$file" ;; esac
     done
+    export WTIME_REPORT=copy-%p.txt WTIME_REPORT_INTERVAL=10ms
     with_thread_sanitizer -I"$top_builddir/src" -I"$top_srcdir/test" "$@"
 }
 

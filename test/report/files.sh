@@ -166,12 +166,13 @@ links_and_permissions_survive() {
     files_are a a/link b b/r
 }
 
-unwritable_file_is_reported_once_and_harms_nothing() {
+unwritable_file_is_named_at_once_and_the_report_goes_to_stderr() {
     ln -s loop loop
     for path in missing/r . loop; do
-        WTIME_REPORT=$path WTIME_TRACE=t "$subject" 2>err
-        [ "$(wc -l <err)" -eq 1 ]
-        grep "cannot write .*$path (WTIME_REPORT): ." err
+        WTIME_REPORT=$path WTIME_TRACE=t "$subject" complain 2>err
+        head -n 1 err | grep "cannot write .*$path (WTIME_REPORT): ."
+        sed -n 2p err | grep -x complaint
+        grep ' main (1 still open)$' err
         rm t
     done
     files_are err loop
@@ -226,7 +227,7 @@ try relative_name_survives_chdir
 try standard_output_is_joined_not_replaced
 try fifo_is_written_if_read_and_never_waited_for
 try links_and_permissions_survive
-try unwritable_file_is_reported_once_and_harms_nothing
+try unwritable_file_is_named_at_once_and_the_report_goes_to_stderr
 try failed_write_leaves_the_old_file_whole
 try closed_pipe_does_not_kill_the_program
 try exit_from_a_signal_handler_still_reports

@@ -46,6 +46,11 @@ static void say(void)
     printf("output %.1f\n", 0.5);
 }
 
+static void complain(void)
+{
+    fputs("complaint\n", stderr);
+}
+
 /* The child has a region of its own, and outlives its parent's files. */
 static void fork_child(void)
 {
@@ -132,6 +137,7 @@ static void take_step(const char *step)
                  {"at_exit", at_exit},
                  {"chdir", change_folder},
                  {"say", say},
+                 {"complain", complain},
                  {"fork", fork_child},
                  {"break_stderr", break_stderr},
                  {"lose", lose},

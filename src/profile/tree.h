@@ -1,0 +1,50 @@
+/* A tree of call paths. The process has one (paths.c), and so has a summary of many ranks. */
+#ifndef WTIME_PROFILE_TREE_INCLUDED
+#define WTIME_PROFILE_TREE_INCLUDED
+
+#include <wtime/profile.h>
+
+#include "table.h"
+
+/* The first member of whatever the tree holds. */
+struct path {
+    struct entry entry;
+    struct path *parent, *first_child, *last_child, *sibling;
+    int level;       /* 0 for the root, and 1 for an outermost region */
+    bool is_wrapped; /* a call that wtime-run wraps, and no region of the program's */
+};
+
+/* Empty when zeroed. It must not move, and wtimep_table_free() frees it. */
+struct tree {
+    struct table table;
+    struct path root;
+};
+
+/* A wrapped call and a region of the same name are two paths, so their keys in a table differ. */
+static inline const void *parent_key(const void *parent, bool is_wrapped)
+{
+    return (const char *)parent + is_wrapped;
+}
+
+/* Finds that child of `parent`, or adds it with `size` zeroed bytes. NULL if memory ran out, or
+ * if it is missing and `size` is 0. */
+struct path *wtimep_tree_child(struct tree *tree, struct path *parent, const char *name,
+                               bool is_wrapped, size_t size);
+
+/* Goes from the root through each path before its children, and returns NULL after the last. */
+struct path *wtimep_tree_next(const struct path *path);
+
+/* The calls of one path. */
+struct tally {
+    int64_t count, open, total_ns, min_ns, max_ns;
+};
+
+void wtimep_tally_add(struct tally *sum, const struct tally *part);
+
+/* What wtime_profile_walk() really hands to its visitor. */
+struct walked_region {
+    wtime_region_stats stats;
+    bool is_wrapped;
+};
+
+#endif

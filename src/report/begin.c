@@ -1,0 +1,48 @@
+/* The calls that begin a region. They stand here, above the profile, because a thread's first one
+ * has to see to the reports that the environment asks for. */
+#include "private_config.h"
+
+#include <errno.h>
+#include <wtime/profile.h>
+
+#include "documents.h"
+#include "profile/platform.h"
+#include "profile/region.h"
+
+__attribute__((noinline)) static struct thread *start_thread(void)
+{
+    const int saved_errno = errno;
+
+    wtimep_documents_thread_begins();
+
+    struct thread *thread = wtimep_region_start_thread();
+
+    errno = saved_errno;
+    return thread;
+}
+
+static inline struct thread *this_thread(void)
+{
+    struct thread *thread = thread_current();
+
+    return __builtin_expect(!thread, 0) ? start_thread() : thread;
+}
+
+size_t wtime_region_enter(const char *name)
+{
+    struct thread *thread = this_thread();
+
+    return thread ? wtimep_region_open(name, thread) : 0;
+}
+
+void wtime_region_begin(const char *name)
+{
+    wtime_region_enter(name);
+}
+
+int64_t wtimep_wrapped_begin(const char *name)
+{
+    struct thread *thread = this_thread();
+
+    return thread ? wtimep_region_open_wrapped(name, thread) : wtime_now_unordered().ns;
+}

@@ -1,0 +1,104 @@
+/* In the binomial tree, a rank's parent is the rank without its lowest set bit. Its children are
+ * the rank plus each lower power of two. */
+#include "private_config.h"
+
+#include <errno.h>
+#include <stdint.h>
+#include <stdlib.h>
+
+#include "channel.h"
+
+/* A child offers its state. The parent answers with an error of its own, or with 0 to ask for it.
+ */
+struct offer {
+    int64_t error, size;
+};
+
+/* The children are less than this far above the rank. */
+static int64_t reach_of(const struct channel *channel)
+{
+    const int lowest_bit = channel->rank & -channel->rank, above = channel->size - channel->rank;
+
+    return lowest_bit && lowest_bit < above ? lowest_bit : above;
+}
+
+static int parent_of(const struct channel *channel)
+{
+    return channel->rank & (channel->rank - 1);
+}
+
+static int take_from(const struct channel *channel, int child, int error, channel_absorb *absorb,
+                     void *state)
+{
+    struct offer offer = {0};
+    int failure = channel->receive(channel->context, child, &offer, sizeof offer);
+
+    error = error ? error : failure ? failure : (int)offer.error;
+
+    const size_t size = (size_t)offer.size;
+    void *bytes = error ? NULL : malloc(size + 1);
+
+    error = error || bytes ? error : ENOMEM;
+    failure = channel->send(channel->context, child, &error, sizeof error);
+    if (!error && !failure && size)
+        failure = channel->receive(channel->context, child, bytes, size);
+    error = error ? error : failure ? failure : absorb(state, bytes, size);
+    free(bytes);
+    return error;
+}
+
+static int give_to_parent(const struct channel *channel, int error, channel_pack *pack,
+                          const void *state)
+{
+    const size_t size = error ? 0 : pack(state, NULL);
+    void *bytes = malloc(size + 1);
+    const struct offer offer = {error || bytes ? error : ENOMEM, (int64_t)size};
+    const int parent = parent_of(channel);
+    int refusal = 0;
+
+    if (!offer.error)
+        pack(state, bytes);
+    error = channel->send(channel->context, parent, &offer, sizeof offer);
+    error = error ? error : channel->receive(channel->context, parent, &refusal, sizeof refusal);
+    if (!error && !refusal && size)
+        error = channel->send(channel->context, parent, bytes, size);
+    free(bytes);
+    return error;
+}
+
+int wtimep_channel_reduce(const struct channel *channel, int error, channel_pack *pack,
+                          channel_absorb *absorb, void *state)
+{
+    for (int64_t step = 1; step < reach_of(channel); step *= 2)
+        error = take_from(channel, channel->rank + (int)step, error, absorb, state);
+
+    const int failure = channel->rank ? give_to_parent(channel, error, pack, state) : 0;
+
+    error = wtimep_channel_announce(channel, error);
+    return error ? error : failure;
+}
+
+int wtimep_channel_broadcast(const struct channel *channel, void *bytes, size_t size)
+{
+    int error = 0;
+    int64_t step = 1;
+
+    if (channel->rank)
+        error = channel->receive(channel->context, parent_of(channel), bytes, size);
+    while (step < reach_of(channel))
+        step *= 2;
+    /* The child with the most ranks behind it goes first. */
+    while (step /= 2) {
+        const int failure = channel->send(channel->context, channel->rank + (int)step, bytes, size);
+
+        error = error ? error : failure;
+    }
+    return error;
+}
+
+int wtimep_channel_announce(const struct channel *channel, int error)
+{
+    const int failure = wtimep_channel_broadcast(channel, &error, sizeof error);
+
+    return error ? error : failure;
+}

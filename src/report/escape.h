@@ -1,0 +1,18 @@
+/* Users' names as valid UTF-8 without control characters. */
+#ifndef WTIME_ESCAPE_INCLUDED
+#define WTIME_ESCAPE_INCLUDED
+
+#include <stdio.h>
+
+/* For a text report: the name stays on its line, and cannot steer a terminal. */
+void wtimep_put_text(FILE *file, const char *name);
+
+/* With its quotes. */
+void wtimep_put_json_string(FILE *file, const char *name);
+
+/* Writes as much of `*name` as fits before `end`, with `quote` escaped too, and moves `*name` past
+ * that. Returns the end of the text, which has no NUL. With less room than this it does nothing. */
+enum { MIN_ESCAPE_ROOM = sizeof "\\ufffd" };
+char *wtimep_escape(char *text, const char *end, const char **name, char quote);
+
+#endif

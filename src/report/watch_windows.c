@@ -1,0 +1,33 @@
+/* Windows has no signal that ends a job, so only the exit is watched for. */
+#include "private_config.h"
+
+#include "output.h"
+#include "profile/platform.h"
+#include "watch.h"
+
+static struct watch watch;
+
+int wtimep_watch_start(const struct watch *wanted)
+{
+    watch = *wanted;
+    return 0;
+}
+
+void wtimep_watch_this_thread(void)
+{
+}
+
+bool wtimep_watch_has_seen(int64_t date_ns)
+{
+    (void)date_ns;
+    return false;
+}
+
+/* After the destructors of a program that is linked statically. */
+__attribute__((destructor(101))) static void unload(void)
+{
+    if (watch.write && wtimep_lock_is_abandoned())
+        wtimep_warn("no profile is written: a thread was killed while it updated it");
+    else if (watch.write)
+        watch.write(OCCASION_EXIT, NULL);
+}

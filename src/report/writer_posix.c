@@ -1,0 +1,265 @@
+/* Writing needs malloc and stdio, which a signal handler must not call, and neither must an exit()
+ * that a handler has called. So they only post a request, and wait for this thread to serve it.
+ *
+ * The interrupted code may hold a lock of the C library that the writing needs. So the thread first
+ * *probes*: it takes and releases each such lock. The interrupted code stands still, so if the
+ * probe gets through, the writing will too, and any later delay is the file system's.
+ *
+ * All atomics here are sequentially consistent. */
+#include "private_config.h"
+
+#include <errno.h>
+#include <poll.h>
+#include <pthread.h>
+#include <semaphore.h>
+#include <signal.h>
+#include <stdatomic.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <sys/mman.h>
+#include <time.h>
+#include <unistd.h>
+#include <wtime.h>
+
+#include "profile/platform.h"
+#include "writer.h"
+
+enum {
+    RESERVE_BYTES = 2 << 20, /* of address space, given back for each write in case none is left */
+    SIGNAL_PROBE_MS = 200,   /* a handler that stops waiting loses nothing */
+    EXIT_PROBE_MS = 3000,    /* an exit that does so loses the documents */
+    MAX_WRITE_MS = 60000     /* so that a signal still ends a process whose file system is dead */
+};
+
+/* Written under OUTPUT_LOCK, before the thread starts. */
+static struct watch watch;
+static pthread_t thread;
+static bool is_joinable, is_finished;
+
+static _Atomic pid_t running_in; /* 0 while there is no thread; a child of vfork must not ask */
+static atomic_int keepers;
+static atomic_uint asked, served;
+static atomic_bool wants[OCCASION_EXIT + 1], is_probing;
+static _Atomic(const char *) reasons[OCCASION_EXIT + 1];
+static _Atomic(void (*)(void)) next_action;
+
+#ifdef __APPLE__
+/* It has no unnamed semaphores, so the thread looks for work every so often. */
+#define prepare_doze() ((void)0)
+#define wake() ((void)0)
+#define doze(ns) poll(NULL, 0, 50)
+#else
+static sem_t alarm_bell;
+#define prepare_doze() sem_init(&alarm_bell, 0, 0)
+#define wake() sem_post(&alarm_bell)
+
+static void doze(int64_t ns)
+{
+    const int64_t second_ns = 1000000000, longest_ns = 86400 * second_ns;
+    struct timespec until;
+
+    clock_gettime(CLOCK_REALTIME, &until);
+    ns = (ns < 0 ? 0 : ns < longest_ns ? ns : longest_ns) + until.tv_nsec;
+    until.tv_sec += (time_t)(ns / second_ns);
+    until.tv_nsec = (long)(ns % second_ns);
+    sem_timedwait(&alarm_bell, &until);
+}
+#endif
+
+static void *map_reserve(void)
+{
+    return mmap(NULL, RESERVE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+}
+
+static void unmap_reserve(void *reserve)
+{
+    if (reserve != MAP_FAILED)
+        munmap(reserve, RESERVE_BYTES);
+}
+
+static void probe(void)
+{
+    is_probing = true;
+
+    void *volatile memory = malloc(BUFSIZ);
+    FILE *file = fopen("/dev/null", "re");
+
+    if (file)
+        fclose(file);
+    free(memory);
+    for (enum lock lock = 0; lock < LOCKS; lock++) {
+        wtimep_lock(lock);
+        wtimep_unlock(lock);
+    }
+    is_probing = false;
+}
+
+static void write_for(enum occasion occasion, const char *partial, void **reserve)
+{
+    unmap_reserve(*reserve);
+    probe();
+    watch.write(occasion, partial);
+    *reserve = map_reserve();
+}
+
+/* A new keeper counts itself and then looks for the thread. This does the opposite, so one of the
+ * two sees the other. */
+static bool may_leave(void)
+{
+    wtimep_lock(OUTPUT_LOCK);
+    running_in = 0;
+
+    const bool leaves = !keepers && asked == served;
+
+    if (!leaves)
+        running_in = getpid();
+    wtimep_unlock(OUTPUT_LOCK);
+    return leaves;
+}
+
+/* Returns false after the exit's request, which makes the others needless. */
+static bool serve_requests(void **reserve)
+{
+    const unsigned ticket = asked;
+
+    for (int occasion = OCCASION_EXIT; occasion >= 0; occasion--) {
+        if (atomic_exchange(&wants[occasion], false)) {
+            write_for((enum occasion)occasion, reasons[occasion], reserve);
+            if (occasion == OCCASION_EXIT) {
+                running_in = 0;
+                return false;
+            }
+        }
+    }
+    served = ticket;
+    return true;
+}
+
+static int64_t after(int64_t ns)
+{
+    return watch.interval_ns ? wtime_span_add((wtime_span){wtime_now().ns}, (wtime_span){ns}).ns
+                             : INT64_MAX;
+}
+
+static void *run(void *reserve)
+{
+    int64_t due_ns = after(watch.first_copy_ns);
+
+    for (;;) {
+        void (*const action)(void) = atomic_exchange(&next_action, NULL);
+        const bool is_unkept = !keepers;
+
+        if (!serve_requests(&reserve))
+            break;
+        if (action)
+            action();
+        if (is_unkept || wtime_now().ns >= due_ns) {
+            due_ns = after(watch.interval_ns);
+            if (watch.interval_ns)
+                write_for(OCCASION_COPY, "a copy made while the program ran", &reserve);
+        }
+        if (is_unkept && may_leave())
+            break;
+        doze(due_ns - wtime_now().ns);
+    }
+    unmap_reserve(reserve);
+    return NULL;
+}
+
+bool wtimep_writer_is_running(void)
+{
+    return running_in == getpid();
+}
+
+/* The thread inherits the mask of the lock's holder, so no signal is ever delivered to it. */
+int wtimep_writer_start(const struct watch *wanted)
+{
+    if (is_finished || wtimep_writer_is_running())
+        return 0;
+    if (is_joinable)
+        pthread_join(thread, NULL);
+    else
+        prepare_doze();
+    watch = *wanted;
+    running_in = getpid();
+
+    void *reserve = map_reserve();
+    const int error = pthread_create(&thread, NULL, run, reserve);
+
+    is_joinable = !error;
+    if (error) {
+        running_in = 0;
+        unmap_reserve(reserve);
+    }
+    return error;
+}
+
+void wtimep_writer_keep(int change)
+{
+    if ((keepers += change) == 0 && running_in)
+        wake();
+}
+
+void wtimep_writer_forget(int count)
+{
+    running_in = 0;
+    is_joinable = false;
+    is_probing = false;
+    keepers = count;
+    served = asked;
+    next_action = NULL;
+    for (int occasion = 0; occasion <= OCCASION_EXIT; occasion++)
+        wants[occasion] = false;
+}
+
+/* It counts its naps rather than read a clock, so time for which the process is stopped is free. */
+static bool ask(enum occasion occasion, const char *partial, int max_probe_ms)
+{
+    reasons[occasion] = partial;
+    wants[occasion] = true;
+
+    const unsigned ticket = ++asked;
+
+    wake();
+    for (int waited_ms = 0, probe_ms = 0; running_in && (int)(served - ticket) < 0;) {
+        probe_ms = is_probing ? probe_ms + 1 : 0;
+        if (probe_ms > max_probe_ms)
+            return false;
+        if (partial && ++waited_ms > MAX_WRITE_MS)
+            break;
+        poll(NULL, 0, 1);
+    }
+    return true;
+}
+
+bool wtimep_writer_ask(enum occasion occasion, const char *partial)
+{
+    return !wtimep_writer_is_running() || ask(occasion, partial, SIGNAL_PROBE_MS);
+}
+
+void wtimep_writer_then(void (*action)(void))
+{
+    next_action = action;
+    wake();
+}
+
+bool wtimep_writer_finish(const struct watch *wanted, const char *partial)
+{
+    const bool was_asked = wtimep_writer_is_running();
+
+    if (was_asked && (!ask(OCCASION_EXIT, partial, EXIT_PROBE_MS) || running_in))
+        return false;
+    wtimep_lock(OUTPUT_LOCK);
+
+    /* A child of _Fork or clone has the variables of a thread that it does not have. */
+    const bool joins = is_joinable && !running_in && !pthread_equal(thread, pthread_self());
+
+    is_finished = true;
+    wtimep_unlock(OUTPUT_LOCK);
+    /* The thread may have left instead of serving the request. */
+    if (!was_asked || wants[OCCASION_EXIT])
+        wanted->write(OCCASION_EXIT, partial);
+    if (joins && !partial)
+        pthread_join(thread, NULL);
+    return true;
+}
