@@ -1,7 +1,8 @@
 #!/bin/sh
 # tidy.sh [FILE...]: clang-tidy on those, or on every C and C++ file, tests too. It needs the
-# headers that configure wrote in build/.
+# headers that configure wrote in build/, or in the folder $BUILD.
 set -eu
+build=${BUILD:-build}
 mpi=$(pkg-config --cflags-only-I ompi-c | sed 's/-I/-isystem /g')
 
 flags_for() {
@@ -19,8 +20,8 @@ for file; do
     # Its system headers are not on Debian; the cross matrix compiles it.
     [ "$file" != src/usage/elapsed_bsd.c ] || continue
     # shellcheck disable=SC2046 # a list of flags
-    said=$(clang-tidy --quiet "$file" -- -Iinclude -Isrc -Itest -Ibuild/include -Ibuild/src \
-        $(flags_for "$file") 2>&1) || {
+    said=$(clang-tidy --quiet "$file" -- -Iinclude -Isrc -Itest -I"$build/include" \
+        -I"$build/src" $(flags_for "$file") 2>&1) || {
         echo "$said"
         status=1
     }

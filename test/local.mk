@@ -4,7 +4,7 @@ SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = $(SHELL)
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
 	CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' WTIME_KIND='$(WTIME_KIND)'; unset WTIME_TIMER;
-EXTRA_DIST += test/need-packages.sh test/tap.sh test/expect.h test/random.h
+EXTRA_DIST += test/need-packages.sh test/packages.txt test/tap.sh test/expect.h test/random.h
 
 # For test programs: expect.h tells the two apart. With check_cflags, link $(CHECK_LIBS).
 test_cflags = $(AM_CFLAGS) $(PTHREAD_FLAGS) -I$(srcdir)/test

@@ -2,6 +2,7 @@
 # Every public function and program has a man page.
 # shellcheck source=test/tap.sh
 . "${top_srcdir:?}/test/tap.sh"
+skip_if_sanitized "it runs no code"
 
 nothing_is_missing() {
     sed -n '/^\.Sh NAME/,/^\.Nd/s/^\.Nm \([^ ]*\).*/\1/p' "$top_srcdir"/doc/man/*.[13] |

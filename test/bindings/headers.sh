@@ -4,6 +4,7 @@
 # shellcheck disable=SC2086 # flags are lists of words
 # shellcheck source=test/tap.sh
 . "${top_srcdir:?}/test/tap.sh"
+skip_if_sanitized "it runs no code"
 
 strict="-pedantic-errors -Werror -Wall -Wextra -Wconversion -Wshadow -Wundef -Wcast-qual
     -Wfloat-equal -Wredundant-decls -I$top_builddir/include -I$top_srcdir/include"

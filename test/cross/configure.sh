@@ -3,6 +3,7 @@
 # shellcheck source=test/tap.sh
 . "${top_srcdir:?}/test/tap.sh"
 
+skip_if_sanitized "it runs none of the library's code"
 unset CFLAGS
 
 generate() {

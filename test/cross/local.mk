@@ -21,6 +21,6 @@ EXTRA_DIST += test/cross/configure.sh \
 
 PHONY += check-cross list-portable-tests
 check-cross:
-	@MAKE='$(MAKE)' $(SHELL) $(srcdir)/test/cross/matrix.sh $(TARGETS)
+	@MAKE='$(MAKE)' JOBS='$(JOBS)' $(SHELL) $(srcdir)/test/cross/matrix.sh $(TARGETS)
 list-portable-tests:
 	@for test in $(portable_tests); do echo $${test%.exe}$(EXEEXT); done

@@ -1,6 +1,7 @@
 #!/bin/sh
-# `make check-cross [TARGETS='NAME...']`: builds a copy of the distribution for each target of
-# targets.sh, two at a time, and runs what can be run.
+# `make check-cross [TARGETS='NAME...'] [JOBS=N]`: builds a copy of the distribution for each target
+# of targets.sh, one on each CPU at a time, and runs what can be run. With --packages alone, it
+# prints the Debian packages that this machine lacks for that.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 # shellcheck source=test/cross/targets.sh
@@ -33,6 +34,12 @@ install_tools() {
         install --no-install-recommends $packages >/dev/null
 }
 
+if [ "$*" = --packages ]; then
+    # shellcheck disable=SC2086 # a list
+    missing_packages $ALL_TARGETS
+    exit
+fi
+
 # Names may come in any letter case, with commas, or twice.
 targets=$(echo "${*:-$ALL_TARGETS}" | tr ', ' '[\n*]' |
     awk '{ $0 = tolower($0) } NF && !seen[$0]++')
@@ -55,7 +62,7 @@ export top_srcdir="$work/source" top_builddir="$work"
 
 # A target that stops before its plan has failed, whatever it printed until then.
 # shellcheck disable=SC2016 # for the inner shell
-printf '%s\n' "$@" | xargs -n 1 -P 2 sh -c '
+printf '%s\n' "$@" | xargs -n 1 -P "${JOBS:-$(getconf _NPROCESSORS_ONLN)}" sh -c '
     log=$top_builddir/$1.tap start=$(date +%s)
     sh "$top_srcdir/test/cross/steps.sh" "$1" >"$log" 2>&1
     grep -q "^1\.\.[1-9]" "$log" || echo "not ok - stopped early" >>"$log"
