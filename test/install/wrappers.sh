@@ -1,12 +1,6 @@
-# shellcheck shell=sh disable=SC2034 # the variables are for the tests that source this
-# The other programs of the MPI that $MPICC belongs to.
-
-beside_mpicc() {
-    case $MPICC in
-    *mpicc*) echo "${MPICC%mpicc*}$1${MPICC##*mpicc}" ;;
-    *) echo "$1-for-$MPICC" ;;
-    esac
-}
-
+# shellcheck shell=sh disable=SC2034,SC2154 # the variables are launch.sh's and the tests'
+# Sourced after launch.sh: selects the MPI that wtime was configured with. If there is none, the
+# variables name programs that do not exist, and the tests that need them are skipped.
 : "${MPICC:=a-configured-mpicc}"
-mpicxx=$(beside_mpicc mpicxx) mpifort=$(beside_mpicc mpifort) mpiexec=$(beside_mpicc mpiexec)
+use_mpi "$(abi_of "$MPICC")" || mpifort=its-mpifort mpiexec=its-mpiexec
+mpicxx=$(echo "$MPICC" | sed 's/\(.*\)mpicc/\1mpicxx/')
