@@ -2,6 +2,9 @@
 #ifndef BENCH_INCLUDED
 #define BENCH_INCLUDED
 
+#include <dlfcn.h>
+#include <sched.h>
+#include <stdbool.h>
 #include <stdint.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -28,9 +31,42 @@ static inline void print_target(const char *what, double value, double target)
            value <= target ? "met" : "MISSED");
 }
 
-static inline void sleep_ms(long ms)
+typedef double timer(void);
+
+/* NULL if the library is missing. It is loaded privately, so two MPIs can be in one process. */
+static inline void *find(const char *library, const char *symbol)
 {
-    nanosleep(&(struct timespec){ms / 1000, ms % 1000 * 1000000}, NULL);
+    void *handle = library ? dlopen(library, RTLD_NOW | RTLD_LOCAL) : NULL;
+
+    return handle ? dlsym(handle, symbol) : NULL;
+}
+
+static inline timer *find_mpich_wtime(void)
+{
+    int (*init)(int *, char ***) = find("libmpich.so.12", "MPI_Init");
+
+    return init && init(NULL, NULL) == 0 ? find("libmpich.so.12", "MPI_Wtime") : NULL;
+}
+
+/* Unlike MPICH's, it works without MPI_Init. */
+static inline timer *find_openmpi_wtime(void)
+{
+    return find("libmpi.so.40", "MPI_Wtime");
+}
+
+/* Binds this thread to one of the CPUs that the process may use. Index 0 must come first. */
+static inline void pin(long index)
+{
+    static cpu_set_t allowed;
+    cpu_set_t one;
+
+    if (CPU_COUNT(&allowed) == 0)
+        sched_getaffinity(0, sizeof allowed, &allowed);
+    CPU_ZERO(&one);
+    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
+        if (CPU_ISSET(cpu, &allowed) && index-- == 0)
+            CPU_SET(cpu, &one);
+    sched_setaffinity(0, sizeof one, &one);
 }
 
 /* The counter's period. Ends the benchmark if the counter is not in use. */

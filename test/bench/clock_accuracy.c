@@ -9,9 +9,9 @@
 enum {
     TIGHT_NS = 150, /* two OS readings this close pin the read between them down */
     PHASE_NS = 500000000,
-    RENEWAL_NS = 200, /* a read that took longer renewed the lease, or was interrupted */
+    RENEWAL_NS = 100, /* a read that took longer renewed the lease, or was interrupted */
     SIDE = 256,       /* reads averaged on each side of one */
-    JOLTS = 2000
+    JUMPS = 2000
 };
 
 struct distance {
@@ -66,15 +66,15 @@ static double mean_offset(const double *offsets, const double *costs)
     return sum / SIDE;
 }
 
-/* A jolt is the change of that offset across a slow read. The raw counter has none. */
-static void print_jolt(double ns_per_tick)
+/* A jump is the change of that offset across a slow read. The raw counter has none. */
+static void print_jump(double ns_per_tick)
 {
     enum { READS = 1 << 16 };
     static double offsets[READS], costs[READS];
     double squares = 0;
-    int jolts = 0;
+    int jumps = 0;
 
-    for (int round = 0; round < 100 * JOLTS && jolts < JOLTS; round++) {
+    for (int round = 0; round < 100 * JUMPS && jumps < JUMPS; round++) {
         const wtime_instant first = wtime_now();
         const uint64_t first_tick = counter_read();
 
@@ -90,14 +90,14 @@ static void print_jolt(double ns_per_tick)
             if (costs[i] <= RENEWAL_NS)
                 continue;
 
-            const double jolt = mean_offset(offsets + i + 1, costs + i + 1) -
+            const double jump = mean_offset(offsets + i + 1, costs + i + 1) -
                                 mean_offset(offsets + i - SIDE, costs + i - SIDE);
 
-            squares += isnan(jolt) ? 0 : jolt * jolt;
-            jolts += !isnan(jolt);
+            squares += isnan(jump) ? 0 : jump * jump;
+            jumps += !isnan(jump);
         }
     }
-    print_target("jolt at a renewal, rms ns", sqrt(squares / jolts), 5);
+    print_target("jump at a renewal, rms ns", sqrt(squares / jumps), 5);
 }
 
 int main(int argc, char **argv)
@@ -113,6 +113,6 @@ int main(int argc, char **argv)
     const double ns_per_tick = measure_ns_per_tick();
 
     print_distance(seconds);
-    print_jolt(ns_per_tick);
+    print_jump(ns_per_tick);
     return 0;
 }

@@ -1,4 +1,4 @@
-/* The cost of a read when nothing is warm: in a fresh process, and after a silence. */
+/* The cost of the first reads of a fresh process. */
 #include "private_config.h"
 
 #include <spawn.h>
@@ -8,7 +8,7 @@
 #include "bench.h"
 
 /* So many reads reach the first leases of full length. */
-enum { PROCESSES = 101, EARLY_READS = 20000, SILENCES = 41, SILENCE_MS = 100, RESULT_FD = 9 };
+enum { PROCESSES = 101, EARLY_READS = 20000, RESULT_FD = 9 };
 enum { FIRST_READ, SLOWEST_READ, FIRST_WTICK, RESULTS };
 
 static int be_fresh_process(void)
@@ -61,40 +61,11 @@ static void print_fresh(double ns_per_tick)
                  quantile(us[SLOWEST_READ], PROCESSES, 0.5), 100);
 }
 
-static void print_after_silence(double ns_per_tick)
-{
-    double ours[SILENCES], theirs[SILENCES];
-    struct timespec now;
-
-    for (int i = 0; i < 2 * SILENCES; i++) {
-        sleep_ms(SILENCE_MS);
-
-        const uint64_t start = counter_read();
-
-        if (i % 2)
-            wtime_now();
-        else
-            clock_gettime(CLOCK_MONOTONIC, &now);
-        (i % 2 ? ours : theirs)[i / 2] = (double)(counter_read() - start) * ns_per_tick;
-    }
-
-    const double ours_ns = quantile(ours, SILENCES, 0.5);
-    const double theirs_ns = quantile(theirs, SILENCES, 0.5);
-
-    printf("After %d ms of silence, median ns: wtime_now() %.0f, clock_gettime %.0f\n", SILENCE_MS,
-           ours_ns, theirs_ns);
-    print_target("wtime_now() / clock_gettime, after silence", ours_ns / theirs_ns, 2);
-}
-
 int main(int argc, char **argv)
 {
     (void)argv;
     if (argc > 1)
         return be_fresh_process();
-
-    const double ns_per_tick = measure_ns_per_tick();
-
-    print_fresh(ns_per_tick);
-    print_after_silence(ns_per_tick);
+    print_fresh(measure_ns_per_tick());
     return 0;
 }

@@ -1,10 +1,9 @@
 /* The cost of a read beside the bare instruction and the peers. Subjects take turns in short
- * batches, and a ratio is the median of the ratios within a round, so noise hits both sides. */
+ * batches, and a ratio is the median of the ratios within a round, so noise hits both sides.
+ * The arguments are the paths of libwtime-preload and of the module that holds Abseil. */
 #include "private_config.h"
 
-#include <dlfcn.h>
 #include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <unistd.h>
 
@@ -13,7 +12,7 @@
 enum { ROUNDS = 301, BATCH = 40000, SINGLES = 200000, CROWD_ROUNDS = 101, CROWD_BATCH = 200000 };
 
 static double ns_per_tick;
-static double (*omp_wtime)(void), (*mpich_wtime)(void), (*openmpi_wtime)(void);
+static timer *dropin_wtime, *omp_wtime, *mpich_wtime, *openmpi_wtime;
 static int64_t (*abseil_now)(void);
 
 static inline int64_t read_clock_gettime(void)
@@ -23,6 +22,20 @@ static inline int64_t read_clock_gettime(void)
     clock_gettime(CLOCK_MONOTONIC, &now);
     return now.tv_nsec;
 }
+
+#ifdef __x86_64__
+static bool has_rdtscp(void)
+{
+    unsigned eax, ebx, ecx, edx;
+
+    return __get_cpuid(0x80000001, &eax, &ebx, &ecx, &edx) && edx & 1U << 27;
+}
+
+#define read_rdtscp() __builtin_ia32_rdtscp(&(unsigned){0})
+#else
+#define has_rdtscp() false
+#define read_rdtscp() 0
+#endif
 
 /* Defines a function that gives the mean cost of `calls` reads, each stored as a program would. */
 #define TIMER(name, type, read)                                                                    \
@@ -39,54 +52,65 @@ static inline int64_t read_clock_gettime(void)
 
 TIMER(time_bare, uint64_t, counter_read_unordered())
 TIMER(time_fenced, uint64_t, counter_read())
+TIMER(time_rdtscp, uint64_t, read_rdtscp())
 TIMER(time_unordered, int64_t, wtime_now_unordered().ns)
 TIMER(time_now, int64_t, wtime_now().ns)
 TIMER(time_wtime, double, wtime())
+TIMER(time_dropin, double, dropin_wtime())
 TIMER(time_os, int64_t, read_clock_gettime())
 TIMER(time_omp, double, omp_wtime())
 TIMER(time_mpich, double, mpich_wtime())
 TIMER(time_openmpi, double, openmpi_wtime())
 TIMER(time_abseil, int64_t, abseil_now())
 
-enum { BARE, FENCED, UNORDERED, NOW, WTIME, OS, OMP, MPICH, OPENMPI, ABSEIL, SUBJECTS };
+enum {
+    BARE,
+    FENCED,
+    RDTSCP,
+    UNORDERED,
+    NOW,
+    WTIME,
+    DROPIN,
+    OS,
+    OMP,
+    MPICH,
+    OPENMPI,
+    ABSEIL,
+    SUBJECTS
+};
 
 static struct subject {
     const char *name;
-    double (*time)(long calls); /* NULL if it is not installed */
+    double (*time)(long calls); /* NULL if it is not available */
     double ns[ROUNDS];
 } subjects[SUBJECTS] = {{"bare instruction (rdtsc)", time_bare, {0}},
                         {"ordered instruction (lfence; rdtsc)", time_fenced, {0}},
+                        {"rdtscp", NULL, {0}},
                         {"wtime_now_unordered()", time_unordered, {0}},
                         {"wtime_now()", time_now, {0}},
                         {"wtime()", time_wtime, {0}},
+                        {"the drop-in's MPI_Wtime", NULL, {0}},
                         {"clock_gettime", time_os, {0}},
-                        {"omp_get_wtime", time_omp, {0}},
-                        {"MPICH MPI_Wtime", time_mpich, {0}},
-                        {"Open MPI MPI_Wtime", time_openmpi, {0}},
-                        {"Abseil GetCurrentTimeNanos", time_abseil, {0}}};
+                        {"omp_get_wtime", NULL, {0}},
+                        {"MPICH MPI_Wtime", NULL, {0}},
+                        {"Open MPI MPI_Wtime", NULL, {0}},
+                        {"Abseil GetCurrentTimeNanos", NULL, {0}}};
 
-static void *find(const char *library, const char *symbol, int subject)
+static void load_peers(const char *dropin, const char *abseil_module)
 {
-    void *handle = dlopen(library, RTLD_NOW | RTLD_LOCAL);
-    void *found = handle ? dlsym(handle, symbol) : NULL;
+    int64_t (**abseil)(void) = find(abseil_module, "abseil_now");
 
-    if (!found)
-        subjects[subject].time = NULL;
-    return found;
-}
-
-/* Loaded privately, so that two MPIs can be in one process. Only MPICH needs MPI_Init first. */
-static void load_peers(const char *abseil_module)
-{
-    int (*mpich_init)(int *, char ***) = find("libmpich.so.12", "MPI_Init", MPICH);
-    int64_t (**abseil)(void) = find(abseil_module, "abseil_now", ABSEIL);
-
-    if (mpich_init)
-        mpich_init(NULL, NULL);
-    mpich_wtime = find("libmpich.so.12", "MPI_Wtime", MPICH);
-    openmpi_wtime = find("libmpi.so.40", "MPI_Wtime", OPENMPI);
-    omp_wtime = find("libgomp.so.1", "omp_get_wtime", OMP);
+    dropin_wtime = find(dropin, "MPI_Wtime");
+    mpich_wtime = find_mpich_wtime();
+    openmpi_wtime = find_openmpi_wtime();
+    omp_wtime = find("libgomp.so.1", "omp_get_wtime");
     abseil_now = abseil ? *abseil : NULL;
+    subjects[RDTSCP].time = has_rdtscp() ? time_rdtscp : NULL;
+    subjects[DROPIN].time = dropin_wtime ? time_dropin : NULL;
+    subjects[OMP].time = omp_wtime ? time_omp : NULL;
+    subjects[MPICH].time = mpich_wtime ? time_mpich : NULL;
+    subjects[OPENMPI].time = openmpi_wtime ? time_openmpi : NULL;
+    subjects[ABSEIL].time = abseil_now ? time_abseil : NULL;
 }
 
 static double ratio(int over, int under)
@@ -104,7 +128,7 @@ static void print_subject(int index)
     struct subject subject = subjects[index];
 
     if (!subject.time) {
-        printf("  %-36s skipped: not installed\n", subject.name);
+        printf("  %-36s skipped: not available\n", subject.name);
         return;
     }
     for (int i = 0; i < SINGLES; i++)
@@ -112,20 +136,6 @@ static void print_subject(int index)
     printf("  %-36s %7.2f %9.2f %12.0f %10.3f\n", subject.name, quantile(subject.ns, ROUNDS, 0.5),
            quantile(subject.ns, ROUNDS, 0.99), quantile(singles, SINGLES, 0.999),
            ratio(index, FENCED));
-}
-
-static void pin(long index)
-{
-    static cpu_set_t allowed;
-    cpu_set_t one;
-
-    if (index == 0)
-        sched_getaffinity(0, sizeof allowed, &allowed);
-    CPU_ZERO(&one);
-    for (int cpu = 0; cpu < CPU_SETSIZE; cpu++)
-        if (CPU_ISSET(cpu, &allowed) && index-- == 0)
-            CPU_SET(cpu, &one);
-    sched_setaffinity(0, sizeof one, &one);
 }
 
 static pthread_barrier_t together;
@@ -145,17 +155,17 @@ static void *crowd(void *unused)
     return unused;
 }
 
-static double crowded_over_alone(double (*timer)(long calls))
+static double crowded_over_alone(double (*time)(long calls))
 {
     double ratios[CROWD_ROUNDS];
 
-    crowd_timer = timer;
+    crowd_timer = time;
     for (int round = 0; round < CROWD_ROUNDS; round++) {
-        const double alone_ns = timer(CROWD_BATCH);
+        const double alone_ns = time(CROWD_BATCH);
 
         crowd_reads = 1;
         pthread_barrier_wait(&together);
-        ratios[round] = timer(CROWD_BATCH) / alone_ns;
+        ratios[round] = time(CROWD_BATCH) / alone_ns;
         crowd_reads = 0;
         pthread_barrier_wait(&together);
     }
@@ -180,7 +190,7 @@ static void print_scaling(void)
 int main(int argc, char **argv)
 {
     ns_per_tick = measure_ns_per_tick();
-    load_peers(argc > 1 ? argv[1] : "");
+    load_peers(argc > 1 ? argv[1] : NULL, argc > 2 ? argv[2] : NULL);
     for (int round = 0; round < ROUNDS; round++)
         for (struct subject *subject = subjects; subject < subjects + SUBJECTS; subject++)
             if (subject->time)
@@ -193,6 +203,8 @@ int main(int argc, char **argv)
     puts("  (a single call's time includes the two ordered instructions that time it)\n");
     print_target("wtime_now() / ordered instruction", ratio(NOW, FENCED), 1.08);
     print_target("wtime_now_unordered() / bare instruction", ratio(UNORDERED, BARE), 1.03);
+    if (subjects[DROPIN].time)
+        print_target("the drop-in's MPI_Wtime / wtime()", ratio(DROPIN, WTIME), 1.02);
 
     const double over_mpich = subjects[MPICH].time ? ratio(WTIME, MPICH) : 0;
     const double over_openmpi = subjects[OPENMPI].time ? ratio(WTIME, OPENMPI) : 0;
