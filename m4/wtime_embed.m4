@@ -28,7 +28,7 @@ AC_DEFUN([WTIME_EMBED], [
       sed -n -e 's/^WTIME_API [[^(]]*\(wtime_[[a-z0-9_]]*\)(.*/\1/p' \
              -e 's/.*\(wtimep_[[a-z]][[a-z0-9_]]*\).*/\1/p' \
         include/wtime.h include/wtime/info.h include/wtime/sync.h \
-        src/clock/counter/*.h src/clock/*.h src/sync/*.h |
+        src/clock/*/*.h src/clock/*.h src/sync/*.h |
       sort -u | sed "s/.*/@%:@define & $WTIME_SYMBOL_PREFIX&/"`
   ])
   AC_SUBST([WTIME_RENAMES])

@@ -42,7 +42,8 @@ AC_DEFUN([WTIME_PROBE_PORT], [
 ]m4_if([$2], [none], [], [[
 #include "clock/counter/$2.h"
 #include "clock/raise.h"
-uint64_t use_counter(void) { return counter_distrust() ? 0 : counter_read(); }
+uint64_t use_counter(void) { return counter_read(); }
+int wtimep_raw_clock_id(void) { return 0; } /* stands in for os/raw_choice.c */
 ]])[
 #if defined(WTIME_RAISE_INCLUDED) && ATOMIC_LLONG_LOCK_FREE != 2
 #error "64-bit atomics would take a lock"

@@ -1,3 +1,4 @@
+/* Measures the counter's rate against the OS clock, and notices when the two disagree. */
 #include "private_config.h"
 
 #include "baseline.h"
@@ -7,17 +8,20 @@
 enum {
     BRACKETS_COMPARED = 3, /* an interrupt may spoil one or two */
     MAX_TRIES = 512,       /* enough to see a 1 MHz counter step that many times */
-    /* Half of this, plus an eighth for the rate, plus the lease's BAND_NS, is the 1 us promised. */
-    MAX_DOUBT_NS = 1400,
+    /* Half of this, plus an eighth for the rate, plus line.c's BAND_NS, is the 1 us promised. */
+    MAX_UNCERTAINTY_NS = 1400,
     OS_STEP_NS = 200,             /* twice QueryPerformanceCounter's */
-    MIN_GAP_NS = 8000,            /* over less, any rate would fit */
+    MIN_INTERVAL_NS = 8000,       /* over less, any rate would fit */
     MIN_BASELINE_NS = 128000,     /* the first lease is an eighth of this */
     MAX_BASELINE_NS = 1000000000, /* older history fades, so a wandering rate is followed */
-    MAX_STRIKES = 16
+    MAX_CONSECUTIVE_FAULTS = 16
 };
 
-/* What two crystals, or one and NTP's everyday steering, may drift apart. */
+/* How far two crystals may drift apart. */
 static const double WANDER = 50e-6;
+/* The most by which NTP changes the rate of a clock that it slews: its frequency correction and
+ * adjtime() can each swing from -500 to 500 ppm. */
+static const double SLEW = 2000e-6;
 /* 100 GHz and 500 kHz. Outside these it is no clock, and the fixed-point rate would not fit. */
 static const double MIN_NS_PER_TICK = 0.01, MAX_NS_PER_TICK = 2000;
 
@@ -31,14 +35,14 @@ enum finding wtimep_bracket(struct bracket *best)
     uint64_t tick = counter_read();
 
     ok &= wtimep_reference_read(&os_ns);
-    best->doubt_ns = INT32_MAX;
+    best->uncertainty_ns = INT32_MAX;
     for (int tries = 0; ok && tries < MAX_TRIES && found < BRACKETS_COMPARED; tries++) {
         const uint64_t next_tick = counter_read();
         const uint64_t width = next_tick - tick;
 
         ok = wtimep_reference_read(&after_ns);
         found += width != 0;
-        if (width != 0 && width <= INT32_MAX && after_ns - before_ns < best->doubt_ns)
+        if (width != 0 && width <= INT32_MAX && after_ns - before_ns < best->uncertainty_ns)
             *best = (struct bracket){tick, os_ns, (int32_t)width, (int32_t)(after_ns - before_ns)};
         before_ns = os_ns;
         os_ns = after_ns;
@@ -46,33 +50,41 @@ enum finding wtimep_bracket(struct bracket *best)
     }
     if (ok && found == 0)
         return FOUND_FAULT;
-    return ok && best->doubt_ns <= MAX_DOUBT_NS ? FOUND_SOUND : FOUND_NOTHING;
+    return ok && best->uncertainty_ns <= MAX_UNCERTAINTY_NS ? FOUND_SOUND : FOUND_NOTHING;
 }
 
-static enum finding start_again(struct baseline *baseline, struct bracket from)
+static void start_again(struct baseline *baseline, struct bracket from)
 {
-    *baseline = (struct baseline){.last = from, .strikes = baseline->strikes + 1};
-    return baseline->strikes < MAX_STRIKES ? FOUND_FAULT : FOUND_HOPELESS;
+    *baseline = (struct baseline){.last = from, .consecutive_faults = baseline->consecutive_faults};
 }
 
-/* Do `ticks` make `ns` at the baseline's rate, as far as the brackets and that rate are known? */
-static bool agrees(const struct baseline *baseline, struct bracket now, double ticks, double ns)
+static enum finding count_fault(struct baseline *baseline, struct bracket from)
+{
+    start_again(baseline, from);
+    return ++baseline->consecutive_faults < MAX_CONSECUTIVE_FAULTS ? FOUND_FAULT : FOUND_BROKEN;
+}
+
+/* Do `ticks` make `ns` at the baseline's rate, as far as the brackets and that rate are known,
+ * if the rate may have changed by the fraction `drift`? */
+static bool agrees(const struct baseline *baseline, struct bracket now, double ticks, double ns,
+                   double drift)
 {
     const double error_ns = ticks * baseline->ns / baseline->ticks - ns;
-    const double rate_doubt = 2 * MAX_DOUBT_NS / baseline->ns + WANDER;
-    const double limit_ns = baseline->last.doubt_ns + now.doubt_ns + OS_STEP_NS + ns * rate_doubt;
+    const double rate_uncertainty = 2 * MAX_UNCERTAINTY_NS / baseline->ns + drift;
+    const double limit_ns =
+        baseline->last.uncertainty_ns + now.uncertainty_ns + OS_STEP_NS + ns * rate_uncertainty;
 
     return -limit_ns <= error_ns && error_ns <= limit_ns;
 }
 
-enum finding wtimep_baseline_extend(struct baseline *baseline)
+enum finding wtimep_baseline_add(struct baseline *baseline)
 {
     const struct bracket last = baseline->last;
     struct bracket now;
     const enum finding finding = wtimep_bracket(&now);
 
     if (finding != FOUND_SOUND)
-        return finding == FOUND_FAULT ? start_again(baseline, (struct bracket){0}) : finding;
+        return finding == FOUND_FAULT ? count_fault(baseline, (struct bracket){0}) : finding;
     if (last.width_ticks == 0) {
         baseline->last = now;
         return FOUND_TOO_SOON;
@@ -81,15 +93,20 @@ enum finding wtimep_baseline_extend(struct baseline *baseline)
     const double ns = (double)(now.os_ns - last.os_ns);
     const double ticks =
         (double)(int64_t)(now.tick - last.tick) + (now.width_ticks - last.width_ticks) / 2.0;
-    /* The first gap only proposes a rate: a jump within it would pass for one. */
+    /* The first interval only proposes a rate: a jump within it would pass for one. */
     const bool has_rate = baseline->ns > 0;
 
-    if (has_rate && !agrees(baseline, now, ticks, ns))
-        return start_again(baseline, now);
-    if (ns < MIN_GAP_NS)
+    if (has_rate && !agrees(baseline, now, ticks, ns, WANDER)) {
+        if (!wtimep_reference_is_slewed() || !agrees(baseline, now, ticks, ns, SLEW))
+            return count_fault(baseline, now);
+        /* The rate has to be measured again, but the counter is not to blame. */
+        start_again(baseline, now);
+        return FOUND_TOO_SOON;
+    }
+    if (ns < MIN_INTERVAL_NS)
         return FOUND_TOO_SOON;
     if (ns < ticks * MIN_NS_PER_TICK || ns > ticks * MAX_NS_PER_TICK)
-        return start_again(baseline, now);
+        return count_fault(baseline, now);
 
     baseline->last = now;
     baseline->ticks += ticks;
@@ -97,7 +114,7 @@ enum finding wtimep_baseline_extend(struct baseline *baseline)
     if (has_rate && baseline->ns >= MAX_BASELINE_NS) {
         baseline->ticks *= MAX_BASELINE_NS / baseline->ns;
         baseline->ns = MAX_BASELINE_NS;
-        baseline->strikes = 0;
+        baseline->consecutive_faults = 0;
     }
     return has_rate && baseline->ns >= MIN_BASELINE_NS ? FOUND_SOUND : FOUND_TOO_SOON;
 }

@@ -7,11 +7,16 @@
 #include <wtime/info.h>
 
 /* Gathers what a read runs through in few cache lines and pages, which is most of its cost after
- * a silence. */
+ * an idle gap. */
 #define READ_PATH __attribute__((hot, aligned(64)))
+
+/* With cold predictors, every jump that is taken stalls. These lay the usual path out straight. */
+#define LIKELY(condition) __builtin_expect(condition, 1)
+#define UNLIKELY(condition) __builtin_expect(condition, 0)
 
 /* reference.c. False if `*ns` is a time that stands still because the OS clock failed. */
 bool wtimep_reference_read(int64_t *ns);
+bool wtimep_reference_is_slewed(void);
 void wtimep_reference_describe(wtime_clock_info *info);
 
 /* setting.c: what WTIME_TIMER asks for. */

@@ -2,14 +2,19 @@
  *
  * The counter is never trusted for long. It only interpolates between readings of the OS clock,
  * under a *lease*: a straight line from ticks to nanoseconds that is good for a millisecond. A
- * read inside the lease is a multiplication. Near its end, one caller checks the counter against
- * the OS clock (baseline.c), draws the next (line.h) and publishes it. Whoever has no lease returns
- * the OS clock, so nobody ever waits.
+ * read goes one of three ways:
+ *   - Inside the lease, it is a multiplication: read_quickly().
+ *   - Once the lease is due, however long ago, one reading of the OS clock confirms the known rate
+ *     and starts the next lease: extend(). The read then takes its value the quick way, so that
+ *     this work falls before an interval that the caller is about to time, not inside it.
+ *   - With no rate yet, after a disagreement, and after every 63 extensions, one caller measures
+ *     the rate (baseline.c) and draws a lease from that (line.c): read_slowly(). Whoever has no
+ *     lease meanwhile returns the OS clock, so nobody ever waits.
  *
  * Time cannot go back, whatever the two clocks do between leases, because of three rules:
- *   1. No read returns less than the *floor*.
+ *   1. No read returns less than the *floor*, a shared time that only rises.
  *   2. A value that comes from no lease is first put in the floor, and is at least the end of the
- *      last lease. That also closes the lease, since all its values are then below the floor.
+ *      last lease. That also *closes* the lease, since all its values are then below the floor.
  *   3. A new lease lies on or above what remains of the old one, or else closes the old one.
  * That leaves the counter's own order within one lease as the only thing taken on trust.
  *
@@ -30,131 +35,219 @@
 #include "raise.h"
 #include WTIME_COUNTER_HEADER
 
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+/* Keeps the compiler from putting off the work that leads to `value`, or from doing it again. */
+#define COMPUTE_HERE(value) __asm__ volatile("" : "+r"(value))
+
 enum {
-    RETRY_NS = 10000, /* between attempts to renew */
-    DESKS = 3
+    EXTENSION_TRIES = 3,
+    RETRY_NS = 10000, /* between attempts at a full renewal */
+    /* A caller can be preempted while it writes a lease, or vanish in a fork. The next one then
+     * takes another writer slot, which has its own baseline and its own two copies of a lease. */
+    WRITERS = 3
 };
 
-struct slot {
+struct lease_copy {
     _Alignas(32) _Atomic uint64_t start_tick;
-    _Atomic uint64_t due_ticks, rate;
+    _Atomic uint64_t rate;
     _Atomic int64_t base_ns;
+    _Atomic uint32_t due_ticks, extensions;
 };
 
-/* Where one caller at a time renews. A caller can be preempted there, or vanish in a fork, so the
- * next attempt takes another desk, which has its own baseline and its own two slots. */
-struct desk {
-    atomic_int taken;
-    uint64_t serial;
-    uint64_t faults_known; /* a baseline that spans a fault which another desk saw is void */
-    struct baseline baseline;
-};
-
-/* A *ticket* is a slot's offset plus a serial number. The first two slots stay empty: a process
- * starts on ticket 0, and COUNTER_OFF is final. */
+/* A *sequence number* counts the leases in its high bits, and names a copy in its low ones. Two
+ * values name none: a process starts with NO_LEASE_YET, and COUNTER_OFF is final. */
 enum {
-    SLOTS = 2 + 2 * DESKS,
-    COUNTER_OFF = sizeof(struct slot),
-    SERIAL_STEP = SLOTS * sizeof(struct slot)
+    NO_LEASE_YET = 0,
+    COUNTER_OFF = sizeof(struct lease_copy),
+    FIRST_COPY = 2 * sizeof(struct lease_copy),
+    SEQUENCE_STEP = FIRST_COPY + sizeof(struct lease_copy[2 * WRITERS])
 };
 
+/* A read or an extension by the first writer touches only the first two cache lines. */
 static struct {
-    _Alignas(64) struct slot slots[SLOTS];
-    _Atomic uint64_t current; /* the ticket of the lease in force */
+    _Alignas(128) _Atomic uint64_t sequence; /* of the lease in force */
     _Atomic int64_t floor_ns;
+    _Atomic uint64_t measured_rate; /* for extensions */
+    atomic_int writer_taken[WRITERS];
+    _Alignas(64) struct lease_copy copies[2 * WRITERS];
+
     _Atomic int64_t next_attempt_ns;
-    _Atomic(const char *) verdict; /* NULL until checked; TRUSTED, or why not */
+    _Atomic(const char *) trust; /* NULL until checked; TRUSTED, or why not */
     _Alignas(8) _Atomic uint64_t faults, frequency_hz;
-    _Alignas(64) struct desk desks[DESKS];
+    struct writer {
+        uint64_t faults_known; /* a baseline that spans a fault which another writer saw is void */
+        struct baseline baseline;
+    } writers[WRITERS];
 } shared;
 
 static const char TRUSTED[] = "";
 static const char DROPPED[] = "the counter kept disagreeing with the OS clock";
 
-static inline size_t slot_of(uint64_t ticket)
+static inline struct lease_copy *copy_of(uint64_t sequence)
 {
-    return (size_t)(ticket / sizeof(struct slot) % SLOTS);
+    const size_t offset = (size_t)(sequence % SEQUENCE_STEP) - FIRST_COPY;
+    struct lease_copy *copy = (struct lease_copy *)((char *)shared.copies + offset);
+
+    COMPUTE_HERE(copy);
+    return copy;
 }
 
-/* False if the lease was replaced meanwhile, so that the copy may be torn. */
-static inline bool load_lease(uint64_t ticket, struct lease *lease)
+/* Loads all but the count of extensions. False if the lease was replaced meanwhile, so that
+ * `*lease` may be torn. */
+static inline bool load_line(uint64_t sequence, struct lease_copy *copy, struct lease *lease)
 {
-    struct slot *slot = &shared.slots[slot_of(ticket)];
-
-    __asm__("" : "+r"(slot)); /* or gcc works the address out anew for each load */
-    lease->start_tick = atomic_load_explicit(&slot->start_tick, memory_order_relaxed);
-    lease->due_ticks = atomic_load_explicit(&slot->due_ticks, memory_order_relaxed);
-    lease->rate = atomic_load_explicit(&slot->rate, memory_order_relaxed);
-    lease->base_ns = atomic_load_explicit(&slot->base_ns, memory_order_relaxed);
+    lease->start_tick = atomic_load_explicit(&copy->start_tick, memory_order_relaxed);
+    lease->rate = atomic_load_explicit(&copy->rate, memory_order_relaxed);
+    lease->base_ns = atomic_load_explicit(&copy->base_ns, memory_order_relaxed);
+    lease->due_ticks = atomic_load_explicit(&copy->due_ticks, memory_order_relaxed);
     atomic_thread_fence(memory_order_acquire); /* pairs with the fence in publish() */
-    return atomic_load_explicit(&shared.current, memory_order_relaxed) == ticket;
+    return atomic_load_explicit(&shared.sequence, memory_order_relaxed) == sequence;
 }
 
+static inline bool load_lease(uint64_t sequence, struct lease *lease)
+{
+    struct lease_copy *copy = copy_of(sequence);
+
+    lease->extensions = atomic_load_explicit(&copy->extensions, memory_order_relaxed);
+    return load_line(sequence, copy, lease);
+}
+
+/* Gives the sequence number. Where that names no lease, `*lease` is an empty one. */
 static inline uint64_t load_current(struct lease *lease)
 {
     for (;;) {
-        const uint64_t ticket = atomic_load(&shared.current);
+        const uint64_t sequence = atomic_load(&shared.sequence);
 
-        if (load_lease(ticket, lease))
-            return ticket;
+        *lease = (struct lease){0};
+        if (sequence < FIRST_COPY || load_lease(sequence, lease))
+            return sequence;
     }
 }
 
-/* Only this desk publishes its two slots, so the one that `replaced` does not name is free. */
-static void publish(struct desk *desk, uint64_t replaced, const struct lease *lease)
+/* A free writer slot, or -1. */
+static inline int take_writer(void)
 {
-    const size_t first = 2 + 2 * (size_t)(desk - shared.desks);
-    const size_t index = first + (slot_of(replaced) == first);
-    struct slot *slot = &shared.slots[index];
-
-    /* A reader that sees one of these stores also sees that its ticket is out of date. */
-    atomic_thread_fence(memory_order_release);
-    atomic_store_explicit(&slot->start_tick, lease->start_tick, memory_order_relaxed);
-    atomic_store_explicit(&slot->due_ticks, lease->due_ticks, memory_order_relaxed);
-    atomic_store_explicit(&slot->rate, lease->rate, memory_order_relaxed);
-    atomic_store_explicit(&slot->base_ns, lease->base_ns, memory_order_relaxed);
-    desk->serial += SERIAL_STEP;
-    atomic_compare_exchange_strong(&shared.current, &replaced,
-                                   desk->serial + index * sizeof(struct slot));
+    for (int writer = 0; writer < WRITERS; writer++)
+        if (LIKELY(!atomic_exchange(&shared.writer_taken[writer], 1)))
+            return writer;
+    return -1;
 }
 
-/* Rule 3. False if `lease` cannot follow `old` yet. */
-static bool succeed(struct lease *lease, const struct lease *old)
+static inline void release_writer(int writer)
 {
-    if (lease->start_tick - old->start_tick < length_ticks(old))
-        return lift_above(lease, old);
-    raise_to(&shared.floor_ns, end_ns(old));
+    atomic_store_explicit(&shared.writer_taken[writer], 0, memory_order_release);
+}
+
+/* `replaced` must have been seen in force since the writer slot was taken. Nobody else publishes
+ * the slot's two copies, so the one that `replaced` does not name is then free. */
+static inline void publish(int writer, uint64_t replaced, const struct lease *lease)
+{
+    const uint64_t first = FIRST_COPY + (uint64_t)writer * sizeof(struct lease_copy[2]);
+    const uint64_t low = replaced % SEQUENCE_STEP;
+    const uint64_t sequence =
+        replaced - low + SEQUENCE_STEP + first + (low == first) * sizeof(struct lease_copy);
+    struct lease_copy *copy = copy_of(sequence);
+
+    /* A reader that sees one of these stores also sees that its sequence number is out of date. */
+    atomic_thread_fence(memory_order_release);
+    atomic_store_explicit(&copy->start_tick, lease->start_tick, memory_order_relaxed);
+    atomic_store_explicit(&copy->rate, lease->rate, memory_order_relaxed);
+    atomic_store_explicit(&copy->base_ns, lease->base_ns, memory_order_relaxed);
+    atomic_store_explicit(&copy->due_ticks, lease->due_ticks, memory_order_relaxed);
+    atomic_store_explicit(&copy->extensions, lease->extensions, memory_order_relaxed);
+    atomic_compare_exchange_strong(&shared.sequence, &replaced, sequence);
+}
+
+/* Applies rule 3. False if `lease` cannot follow `old` yet. */
+static inline bool may_follow(struct lease *lease, const struct lease *old)
+{
+    if (UNLIKELY(lease->start_tick - old->start_tick < length_ticks(old)))
+        return wtimep_line_lift(lease, old);
+    if (UNLIKELY(lease->base_ns < end_ns(old)))
+        raise_to(&shared.floor_ns, end_ns(old));
     return true;
 }
 
-static void renew_at(struct desk *desk, int64_t os_ns)
+/* Follows a quick read that failed `elapsed` ticks into the lease of `sequence`. True if there is a
+ * newer lease now, whether this caller or another has published it. */
+READ_PATH __attribute__((noinline)) static bool extend(uint64_t sequence, uint64_t elapsed)
 {
+    struct lease old, lease;
+    int64_t os_ns;
+
+    if (UNLIKELY(sequence < FIRST_COPY))
+        return false;
+    if (UNLIKELY(!load_lease(sequence, &old)))
+        return true;
+    if (UNLIKELY(old.extensions == 0) || UNLIKELY(elapsed < old.due_ticks) ||
+        UNLIKELY(atomic_load(&shared.floor_ns) >= end_ns(&old)))
+        return false;
+
+    const uint64_t rate = atomic_load_explicit(&shared.measured_rate, memory_order_relaxed);
+    uint64_t before = old.start_tick + elapsed;
+
+    /* If cold caches or an interrupt made the first reading slow, the second is quick. */
+    for (int tries = 1;; tries++) {
+        if (UNLIKELY(!wtimep_reference_read(&os_ns)))
+            return false;
+
+        const uint64_t after = counter_read();
+        const enum extension result = wtimep_line_extend(&lease, &old, rate, before, os_ns, after);
+
+        if (LIKELY(result == EXTENSION_DRAWN))
+            break;
+        if (result == EXTENSION_DISAGREES || tries == EXTENSION_TRIES)
+            return false;
+        before = after;
+    }
+
+    /* Threads that leave a barrier get here together, and all but the first are late. */
+    if (UNLIKELY(atomic_load(&shared.sequence) != sequence))
+        return true;
+
+    const int writer = may_follow(&lease, &old) ? take_writer() : -1;
+
+    if (UNLIKELY(writer < 0))
+        return false;
+    if (LIKELY(atomic_load(&shared.sequence) == sequence))
+        publish(writer, sequence, &lease);
+    release_writer(writer);
+    return true;
+}
+
+static void renew(int index, int64_t os_ns)
+{
+    struct writer *writer = &shared.writers[index];
+    struct baseline *baseline = &writer->baseline;
     struct lease old;
-    const uint64_t ticket = load_current(&old);
+    const uint64_t sequence = load_current(&old);
     const uint64_t faults = atomic_load(&shared.faults);
 
-    if (desk->faults_known != faults)
-        desk->baseline = (struct baseline){.strikes = desk->baseline.strikes};
+    if (writer->faults_known != faults)
+        *baseline = (struct baseline){.consecutive_faults = baseline->consecutive_faults};
 
-    const enum finding finding = wtimep_baseline_extend(&desk->baseline);
-    const bool at_fault = finding == FOUND_FAULT || finding == FOUND_HOPELESS;
+    const enum finding finding = wtimep_baseline_add(baseline);
+    const bool at_fault = finding == FOUND_FAULT || finding == FOUND_BROKEN;
 
-    desk->faults_known = faults + at_fault;
-    if (finding == FOUND_SOUND && ticket != COUNTER_OFF) {
-        struct lease lease = draft(&desk->baseline, &old);
+    writer->faults_known = faults + at_fault;
+    if (finding == FOUND_SOUND && sequence != COUNTER_OFF) {
+        uint64_t rate;
+        struct lease lease = wtimep_line_draw(baseline, &old, &rate);
 
         atomic_store_explicit(&shared.frequency_hz,
-                              (uint64_t)(1e9 * desk->baseline.ticks / desk->baseline.ns),
+                              (uint64_t)(1e9 * baseline->ticks / baseline->ns),
                               memory_order_relaxed);
-        if (succeed(&lease, &old))
-            publish(desk, ticket, &lease);
+        if (lease.extensions > 0)
+            atomic_store_explicit(&shared.measured_rate, rate, memory_order_relaxed);
+        if (may_follow(&lease, &old))
+            publish(index, sequence, &lease);
     }
     if (finding == FOUND_NOTHING) /* a slow OS clock is not to be made slower still */
         raise_to(&shared.next_attempt_ns, os_ns + LEASE_NS / 4);
     if (at_fault)
         atomic_fetch_add(&shared.faults, 1);
-    if (finding == FOUND_HOPELESS)
-        atomic_store(&shared.verdict, DROPPED);
+    if (finding == FOUND_BROKEN)
+        atomic_store(&shared.trust, DROPPED);
 }
 
 /* False if it is not this caller's turn. */
@@ -165,32 +258,32 @@ __attribute__((noinline)) static bool try_to_renew(int64_t os_ns, bool out_of_tu
     if ((os_ns < turn_ns && !out_of_turn) ||
         !atomic_compare_exchange_strong(&shared.next_attempt_ns, &turn_ns, os_ns + RETRY_NS))
         return false;
-    for (struct desk *desk = shared.desks; desk < shared.desks + DESKS; desk++) {
-        if (!atomic_exchange(&desk->taken, 1)) {
-            renew_at(desk, os_ns);
-            atomic_store(&desk->taken, 0);
-            return true;
-        }
-    }
-    return false;
+
+    const int writer = take_writer();
+
+    if (writer < 0)
+        return false;
+    renew(writer, os_ns);
+    release_writer(writer);
+    return true;
 }
 
-/* Callers that race here all check, and the first verdict stands. */
-__attribute__((cold)) static void reach_verdict(void)
+/* Callers that race here all check, and the first result stands. */
+__attribute__((cold)) static void check_trust(void)
 {
     const int saved_errno = errno;
     const char *why = wtimep_setting() == SETTING_OS ? "WTIME_TIMER=os is set" : counter_distrust();
     const char *unchecked = NULL;
 
-    atomic_compare_exchange_strong(&shared.verdict, &unchecked, why ? why : TRUSTED);
+    atomic_compare_exchange_strong(&shared.trust, &unchecked, why ? why : TRUSTED);
     errno = saved_errno;
 }
 
 static bool trusted(void)
 {
-    if (!atomic_load(&shared.verdict))
-        reach_verdict();
-    return atomic_load(&shared.verdict) == TRUSTED;
+    if (!atomic_load(&shared.trust))
+        check_trust();
+    return atomic_load(&shared.trust) == TRUSTED;
 }
 
 /* Ticks into the lease; UINT64_MAX if there is none or it is closed. */
@@ -199,23 +292,23 @@ static uint64_t elapsed_ticks(const struct lease *lease, int64_t floor_ns)
     return floor_ns < end_ns(lease) ? counter_read() - lease->start_tick : UINT64_MAX;
 }
 
-READ_PATH __attribute__((noinline)) static int64_t read_slowly(void)
+__attribute__((noinline)) static int64_t read_slowly(void)
 {
     bool may_renew = true;
 
     for (;;) {
         struct lease lease;
-        uint64_t ticket = load_current(&lease);
+        uint64_t sequence = load_current(&lease);
         const int64_t floor_ns = atomic_load(&shared.floor_ns);
         int64_t os_ns;
 
-        if (ticket == COUNTER_OFF) {
+        if (sequence == COUNTER_OFF) {
             wtimep_reference_read(&os_ns);
             return max_ns(os_ns, floor_ns);
         }
         if (!trusted()) {
             raise_to(&shared.floor_ns, end_ns(&lease));
-            atomic_compare_exchange_strong(&shared.current, &ticket, COUNTER_OFF);
+            atomic_compare_exchange_strong(&shared.sequence, &sequence, COUNTER_OFF);
             continue;
         }
 
@@ -225,10 +318,9 @@ READ_PATH __attribute__((noinline)) static int64_t read_slowly(void)
             const int64_t latest_ns = max_ns(floor_ns, end_ns(&lease));
 
             may_renew &= wtimep_reference_read(&os_ns);
-            /* After a silence, the next lease would probably expire unused too. */
-            may_renew &= os_ns - latest_ns < LEASE_NS;
 
-            /* This CPU's counter must be heard, even if it is always another's turn. */
+            /* A counter that left the lease early may be faulty on this CPU alone, so it is
+             * checked now, out of turn. */
             const bool ended_early = elapsed >= length_ticks(&lease) && floor_ns < end_ns(&lease) &&
                                      os_ns + RETRY_NS < end_ns(&lease);
 
@@ -236,6 +328,9 @@ READ_PATH __attribute__((noinline)) static int64_t read_slowly(void)
                 may_renew = false;
                 continue;
             }
+            /* Raising the floor into a lease that came meanwhile would slow all its reads. */
+            if (atomic_load(&shared.sequence) != sequence)
+                continue;
             if (elapsed >= length_ticks(&lease))
                 return raise_to(&shared.floor_ns, max_ns(os_ns, latest_ns));
         }
@@ -243,46 +338,74 @@ READ_PATH __attribute__((noinline)) static int64_t read_slowly(void)
     }
 }
 
-/* False unless a lease that is wholly above the floor covers this moment. The next read's fence
- * waits for all that follows the counter here, so as little as possible does: the product needs
- * only the counter's low half, and the one check runs beside it. */
-static inline bool read_quickly(bool ordered, int64_t *ns)
+/* False unless a lease that is wholly above the floor covers this moment. Sets `*elapsed` to the
+ * ticks since the lease's start, if `sequence` names one.
+ *
+ * The next read's fence waits for the arithmetic here, and each cycle of it costs 1.3%. So the
+ * loads overlap the counter's instruction, and the product, which needs only the counter's low
+ * half, runs beside the checks. */
+ALWAYS_INLINE bool read_quickly(uint64_t sequence, bool ordered, uint64_t *elapsed, int64_t *ns)
 {
-    const uint64_t ticket = atomic_load_explicit(&shared.current, memory_order_acquire);
+    if (UNLIKELY(sequence < FIRST_COPY))
+        return false;
+
+    struct lease_copy *copy = copy_of(sequence);
     struct lease lease;
 
-    if (__builtin_expect(!load_lease(ticket, &lease), 0))
-        return false;
-    if (__builtin_expect(
-            lease.base_ns <= atomic_load_explicit(&shared.floor_ns, memory_order_relaxed), 0))
-        return false;
+    /* If the copy is not in the cache, the wait for it belongs before the time that is returned. */
+    (void)atomic_load_explicit(&copy->rate, memory_order_relaxed);
 
     const uint64_t tick = ordered ? counter_read() : counter_read_unordered();
+    const bool whole = load_line(sequence, copy, &lease);
+    const int64_t floor_ns = atomic_load_explicit(&shared.floor_ns, memory_order_relaxed);
+    uintptr_t low_elapsed = (uint32_t)tick - (uint32_t)lease.start_tick;
 
-    *ns = lease_ns(&lease, (uint32_t)tick - (uint32_t)lease.start_tick);
+    COMPUTE_HERE(low_elapsed);
+    *elapsed = tick - lease.start_tick;
+    if (UNLIKELY(!whole) || UNLIKELY(lease.base_ns <= floor_ns))
+        return false;
+    *ns = lease_ns(&lease, low_elapsed);
+    COMPUTE_HERE(*ns);
     /* Unsigned, so a counter that was reset is past the end too. */
-    return __builtin_expect(tick - lease.start_tick < lease.due_ticks, 1);
+    return LIKELY(*elapsed < lease.due_ticks);
+}
+
+ALWAYS_INLINE int64_t read_ns(bool ordered)
+{
+    for (;;) {
+        const uint64_t sequence = atomic_load_explicit(&shared.sequence, memory_order_acquire);
+        uint64_t elapsed = 0;
+        int64_t ns;
+
+        if (LIKELY(read_quickly(sequence, ordered, &elapsed, &ns)))
+            return ns;
+        if (UNLIKELY(!extend(sequence, elapsed)))
+            return read_slowly();
+    }
 }
 
 READ_PATH wtime_instant wtime_now(void)
 {
-    int64_t ns;
-
-    return (wtime_instant){read_quickly(true, &ns) ? ns : read_slowly()};
+    return (wtime_instant){read_ns(true)};
 }
 
 READ_PATH wtime_instant wtime_now_unordered(void)
 {
-    int64_t ns;
-
-    return (wtime_instant){read_quickly(false, &ns) ? ns : read_slowly()};
+    return (wtime_instant){read_ns(false)};
 }
 
 READ_PATH double wtime_seconds(void)
 {
-    int64_t ns;
+    const int64_t ns = read_ns(true);
+    /* The factor is kept in the code. Loading it could miss the cache after the counter has been
+     * read, which is inside the caller's interval. */
+    union {
+        double s;
+        uint64_t bits;
+    } factor = {wtime_instant_to_s((wtime_instant){1})};
 
-    return wtime_instant_to_s((wtime_instant){read_quickly(true, &ns) ? ns : read_slowly()});
+    COMPUTE_HERE(factor.bits);
+    return (double)ns * factor.s;
 }
 
 struct lease_status wtimep_lease_status(void)
@@ -292,10 +415,10 @@ struct lease_status wtimep_lease_status(void)
     read_slowly();
     load_current(&lease);
 
-    const char *verdict = atomic_load(&shared.verdict);
+    const char *trust = atomic_load(&shared.trust);
 
-    return (struct lease_status){.distrust = verdict == TRUSTED ? NULL : verdict,
-                                 .dropped = verdict == DROPPED,
+    return (struct lease_status){.distrust = trust == TRUSTED ? NULL : trust,
+                                 .dropped = trust == DROPPED,
                                  .running = elapsed_ticks(&lease, atomic_load(&shared.floor_ns)) <
                                             length_ticks(&lease),
                                  .faults = atomic_load(&shared.faults),

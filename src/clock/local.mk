@@ -1,6 +1,7 @@
 if COUNTER
 core_sources += src/clock/lease.c src/clock/lease.h src/clock/baseline.c src/clock/baseline.h \
-	src/clock/line.h src/clock/counter.c
+	src/clock/line.c src/clock/line.h src/clock/counter.c src/clock/counter/kernel.c \
+	src/clock/counter/kernel.h src/clock/os/raw_choice.c src/clock/os/raw_choice.h
 else
 core_sources += src/clock/direct.c
 endif
@@ -12,5 +13,4 @@ EXTRA_DIST += src/clock/os/gethrtime.h src/clock/os/gettimeofday.h src/clock/os/
 	src/clock/os/monotonic.h src/clock/os/monotonic_raw.h src/clock/os/posix_clock.h \
 	src/clock/os/qpc.h src/clock/os/scale.h
 EXTRA_DIST += src/clock/counter/aarch64.h src/clock/counter/ia64.h src/clock/counter/ppc64.h \
-	src/clock/counter/riscv64.h src/clock/counter/x86.h src/clock/counter/kernel.h \
-	src/clock/counter/kernel_linux.h src/clock/counter/kernel_windows.h
+	src/clock/counter/riscv64.h src/clock/counter/x86.h

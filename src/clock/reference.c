@@ -4,6 +4,7 @@
  *   OS_NAME                          the clock's name, for people
  *   bool os_read(int64_t *ns)        never negative, never going back; keeps errno
  *   os_claimed_resolution_ns()       what the OS says; 0 if it says nothing
+ *   OS_IS_SLEWED                     optional: true if NTP changes the clock's rate
  */
 #include "private_config.h"
 
@@ -12,23 +13,27 @@
 #include "clock.h"
 #include WTIME_OS_HEADER
 
+#ifndef OS_IS_SLEWED
+#define OS_IS_SLEWED false
+#endif
+
 /* A failed read must not turn time back, yet recording every reading would make all threads write
  * one word. So only the end of the current period is recorded, and time stands there while the
  * call fails. A period is a millisecond, or a second where the word has to fit 32 bits. */
 #if ATOMIC_LLONG_LOCK_FREE == 2
-typedef uint64_t horizon_word;
+typedef uint64_t mark_word;
 enum { PERIOD_SHIFT = 20 };
 #else
-typedef uint32_t horizon_word;
+typedef uint32_t mark_word;
 enum { PERIOD_SHIFT = 30 };
 #endif
 
 /* Periods since the origin, doubled; plus HELD if a caller has been given that very time. */
-static _Alignas(8) _Atomic horizon_word horizon;
+static _Alignas(8) _Atomic mark_word high_water_mark;
 enum { HELD = 1 };
 static atomic_int has_failed;
 
-static int64_t horizon_ns(horizon_word word)
+static int64_t mark_ns(mark_word word)
 {
     return (int64_t)(word >> 1) << PERIOD_SHIFT;
 }
@@ -37,18 +42,18 @@ READ_PATH bool wtimep_reference_read(int64_t *ns)
 {
     if (!os_read(ns)) {
         atomic_store(&has_failed, 1);
-        *ns = horizon_ns(atomic_fetch_or(&horizon, HELD));
+        *ns = mark_ns(atomic_fetch_or(&high_water_mark, HELD));
         return false;
     }
 
-    const horizon_word needed = (horizon_word)((*ns >> PERIOD_SHIFT) + 1) << 1;
-    horizon_word seen = atomic_load_explicit(&horizon, memory_order_relaxed);
+    const mark_word needed = (mark_word)((*ns >> PERIOD_SHIFT) + 1) << 1;
+    mark_word seen = atomic_load_explicit(&high_water_mark, memory_order_relaxed);
 
     while (seen < needed)
-        if (atomic_compare_exchange_weak(&horizon, &seen, needed))
+        if (atomic_compare_exchange_weak(&high_water_mark, &seen, needed))
             return true;
     if (seen & HELD)
-        *ns = horizon_ns(seen);
+        *ns = mark_ns(seen);
     return !(seen & HELD);
 }
 
@@ -58,6 +63,11 @@ wtime_instant wtime_now_reference(void)
 
     wtimep_reference_read(&now.ns);
     return now;
+}
+
+bool wtimep_reference_is_slewed(void)
+{
+    return OS_IS_SLEWED;
 }
 
 void wtimep_reference_describe(wtime_clock_info *info)

@@ -4,6 +4,8 @@
 #include <getopt.h>
 #include <inttypes.h>
 #include <stdio.h>
+#include <string.h>
+#include <time.h>
 #include <wtime/info.h>
 
 #include "check.h"
@@ -39,6 +41,10 @@ static void print_info(const wtime_clock_info *info)
     printf("Wtick                %.0f ns\n", wtick() * 1e9);
     printf("cost of a read       %.1f ns\n", info->read_cost_ns);
     printf("counter faults       %" PRIu64 "\n", info->counter_faults);
+#if defined(WTIME_COUNTER_HEADER) && defined(CLOCK_MONOTONIC_RAW)
+    if (strcmp(info->reference, "CLOCK_MONOTONIC") == 0)
+        puts("note: CLOCK_MONOTONIC_RAW is slower to read on this kernel, so it is not used");
+#endif
     if (info->os_clock_failed)
         puts("warning: a call to the OS clock failed; time stands still while it does");
     if (info->setting_ignored)

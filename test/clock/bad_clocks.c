@@ -2,6 +2,7 @@
  *   wall    the wall clock is set back an hour once BAD_CLOCK_AT clock calls have been made
  *   stuck   the monotonic clocks stand still
  *   jitter  they step back now and then
+ *   slow    CLOCK_MONOTONIC_RAW costs eight times as much as the others
  *   coarse  they start to step by 4 ms once BAD_CLOCK_AT calls have been made */
 #define _GNU_SOURCE
 #include <stdatomic.h>
@@ -27,6 +28,8 @@ int clock_gettime(clockid_t clock, struct timespec *now)
     const int result = (int)syscall(SYS_clock_gettime, clock, now);
 
     calls++;
+    for (int i = 1; is("slow") && clock == CLOCK_MONOTONIC_RAW && i < 8; i++)
+        syscall(SYS_clock_gettime, clock, now);
     if (clock == CLOCK_REALTIME)
         now->tv_sec -= is("wall") ? 3600 : 0;
     else if (is("stuck"))

@@ -86,7 +86,7 @@ static void run_thread(void)
 
 static struct {
     __typeof__(shared) shared;
-    horizon_word horizon;
+    mark_word high_water_mark;
     struct machine machine;
     struct judge judge;
 } start;
@@ -96,7 +96,7 @@ static void run_schedule(void)
     static char stacks[THREADS][STACK_BYTES];
 
     memcpy(&shared, &start.shared, sizeof shared);
-    horizon = start.horizon;
+    high_water_mark = start.high_water_mark;
     machine = start.machine;
     judge = start.judge;
     memory.used = running = taken = steps = 0;
@@ -135,9 +135,9 @@ static bool explore(int depth)
     return true;
 }
 
-static bool stale_ticket(const volatile void *address)
+static bool stale_sequence(const volatile void *address)
 {
-    return address == &shared.current;
+    return address == &shared.sequence;
 }
 
 static bool stale_floor(const volatile void *address)
@@ -147,19 +147,19 @@ static bool stale_floor(const volatile void *address)
 
 static bool stale_base(const volatile void *address)
 {
-    for (int i = 0; i < SLOTS; i++)
-        if (address == &shared.slots[i].base_ns)
+    for (int i = 0; i < 2 * WRITERS; i++)
+        if (address == &shared.copies[i].base_ns)
             return true;
     return false;
 }
 
 static void explore_from_here(void)
 {
-    bool (*const stale_loads[])(const volatile void *) = {NULL, stale_ticket, stale_floor,
+    bool (*const stale_loads[])(const volatile void *) = {NULL, stale_sequence, stale_floor,
                                                           stale_base};
 
     memcpy(&start.shared, &shared, sizeof shared);
-    start.horizon = horizon;
+    start.high_water_mark = high_water_mark;
     start.machine = machine;
     start.judge = judge;
     schedules = 0;
@@ -174,10 +174,12 @@ static void explore_from_here(void)
     printf("# %ld schedules\n", schedules);
 }
 
-static void explore_from_percent_of_a_lease(uint64_t percent)
+static void explore_from_percent_of_a_lease(uint64_t percent, bool extensible)
 {
     boot();
     start_a_lease();
+    if (!extensible)
+        use_up_extensions();
     wait_until_percent(percent);
     explore_from_here();
 }
@@ -190,16 +192,21 @@ static void the_very_first_calls(void)
 
 static void renewal_while_the_old_lease_runs(void)
 {
-    explore_from_percent_of_a_lease(101);
+    explore_from_percent_of_a_lease(101, false);
 }
 
 static void renewal_after_the_old_lease_ended(void)
 {
-    explore_from_percent_of_a_lease(110);
+    explore_from_percent_of_a_lease(110, false);
 }
 
-/* The counter has slipped, so the new line lies below values that came from the OS clock. */
-static void renewal_after_a_silence(void)
+static void extension_while_the_old_lease_runs(void)
+{
+    explore_from_percent_of_a_lease(101, true);
+}
+
+/* The clocks become quicker to read, so the new line lies low against the old one. */
+static void extension_after_an_idle_gap(void)
 {
     boot();
     start_a_lease();
@@ -213,7 +220,7 @@ static void dropping_the_counter(void)
 {
     boot();
     start_a_lease();
-    shared.desks[0].baseline.strikes = MAX_STRIKES - 1;
+    shared.writers[0].baseline.consecutive_faults = MAX_CONSECUTIVE_FAULTS - 1;
     wait_until_percent(99);
     machine.epoch_tick += 100000;
     judge.allowed_ns = ONE_LEASE_NS;
@@ -235,7 +242,8 @@ int main(void)
     RUN(the_very_first_calls);
     RUN(renewal_while_the_old_lease_runs);
     RUN(renewal_after_the_old_lease_ended);
-    RUN(renewal_after_a_silence);
+    RUN(extension_while_the_old_lease_runs);
+    RUN(extension_after_an_idle_gap);
     RUN(dropping_the_counter);
     return expect_finish();
 }

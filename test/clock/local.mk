@@ -1,5 +1,5 @@
 # The simulators compile the clock's source themselves, so they run whatever kind was configured.
-simulators = test/clock/scenarios test/clock/properties test/clock/interleavings
+simulators = test/clock/scenarios test/clock/gaps test/clock/properties test/clock/interleavings
 simulator_headers = test/clock/machine.h test/clock/memory.h test/clock/sim_os.h \
 	test/clock/sim_counter.h
 if !WINDOWS
@@ -8,6 +8,7 @@ TESTS += $(simulators) test/clock/stress test/clock/outside.sh
 endif
 test_clock_scenarios_SOURCES = test/clock/scenarios.c $(simulator_headers)
 test_clock_scenarios_CFLAGS = $(test_cflags)
+test_clock_gaps_CFLAGS = $(test_cflags)
 test_clock_properties_CFLAGS = $(test_cflags)
 test_clock_interleavings_CFLAGS = $(test_cflags)
 test_clock_stress_CFLAGS = $(test_cflags)
@@ -21,7 +22,7 @@ check-mutants:
 
 unit_tests = test/clock/span test/clock/sampler
 if !WINDOWS
-unit_tests += test/clock/gettimeofday
+unit_tests += test/clock/gettimeofday test/clock/raw_choice
 endif
 check_PROGRAMS += $(unit_tests)
 TESTS += $(unit_tests)
@@ -29,5 +30,6 @@ test_clock_span_CFLAGS = $(check_cflags)
 test_clock_span_LDADD = $(CHECK_LIBS)
 test_clock_sampler_CFLAGS = $(check_cflags)
 test_clock_sampler_LDADD = $(CHECK_LIBS)
+test_clock_raw_choice_CFLAGS = $(test_cflags)
 test_clock_gettimeofday_CFLAGS = $(check_cflags)
 test_clock_gettimeofday_LDADD = $(CHECK_LIBS)

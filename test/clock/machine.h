@@ -24,7 +24,7 @@ static struct machine {
     uint64_t epoch_tick; /* what the counter read at epoch_ns */
     int64_t epoch_ns;
     uint64_t cpu_skew_ticks; /* of the CPU that is running */
-    bool os_fails;
+    bool os_fails, os_is_slewed;
     const char *distrust;
     long os_reads, counter_reads;
 } machine;
@@ -76,6 +76,7 @@ static inline bool machine_read_os(int64_t *ns)
 #include "clock/counter.c"
 #include "clock/info.c"
 #include "clock/lease.c"
+#include "clock/line.c"
 #include "clock/reference.c"
 #include "clock/resolution.c"
 #include "clock/sampler.c"
@@ -96,7 +97,7 @@ static struct judge {
 static inline void boot(void)
 {
     memset(&shared, 0, sizeof shared);
-    horizon = 0;
+    high_water_mark = 0;
     has_failed = observed_ns = resolution_ns = 0;
     on_step = NULL;
     judge = (struct judge){.allowed_ns = PROMISED_NS};
@@ -143,6 +144,12 @@ static inline long read_for(int64_t length_ns, int64_t gap_ns)
 static inline void warm_up(void)
 {
     read_for(12 * MS, 5 * US);
+}
+
+/* Makes the next renewal a full one, as it is after the last extension. */
+static inline void use_up_extensions(void)
+{
+    put(&copy_of(shared.sequence)->extensions, sizeof(uint32_t), 0, memory_order_relaxed);
 }
 
 static inline struct lease current_lease(void)

@@ -1,11 +1,12 @@
 #!/bin/sh
 # Takes each safeguard out of the clock in turn, and requires that a test notices.
+# TEST_MUTANTS is a regular expression that picks some of them by name.
 # shellcheck source=test/tap.sh
 . "${top_srcdir:?}/test/tap.sh"
 
 # run TEST: builds a program of test/clock on the copied source, and runs it to its first failure.
 run() {
-    [ "$1" != stress ] || set -- stress src/clock/[bcilrs]*.c
+    [ "$1" != stress ] || set -- stress src/clock/[bcilrs]*.c src/clock/*/*.c
     program=$1
     shift
     $CC -O1 -w -Isrc -I"$top_builddir/src" -I"$top_builddir/include" -I"$top_srcdir/include" \
@@ -41,9 +42,12 @@ caught_by() {
     grep '^not ok' out
 }
 
-check "the unchanged source passes" passes scenarios
+for program in scenarios gaps raw_choice; do
+    check "the unchanged source passes $program" passes $program
+done
 while IFS='|' read -r name program file text replacement; do
     case $name in '#'* | '') continue ;; esac
+    echo "$name" | grep -qE -- "${TEST_MUTANTS:-.}" || continue
     check "$name ($program)" caught_by "$program" "$file" "$text" "$replacement"
 done <"$top_srcdir/test/clock/mutants.txt"
 if [ "$WTIME_KIND" = x86_cycle ] && [ "$(nproc)" -gt 1 ]; then

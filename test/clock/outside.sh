@@ -62,26 +62,52 @@ links_every_way() {
     ./linking "$prefix/lib/libwtime.so" | grep reopened
 }
 
-# All that the clock takes from the C library: nothing that allocates, locks, prints or exits.
-needs_only_harmless_calls() {
-    nm -u "build-$kind"/src/clock/*.o | awk '$1 == "U" { print $2 }' >needs
-    grep -x 'time\|__time64' needs
-    grep -vE '^(wtimep?_|_GLOBAL_OFFSET|__stack_chk|__aarch64_|\.TOC)' needs >calls
-    status_is 1 grep -vE 'errno|clock_get|gettimeofday|time|sysc|getenv|str|mem|div|auxv' calls
+# Prints the names on standard input that may allocate, lock, print or exit. Whole names are
+# compared; the C library may put __ before one, and 64 or _chk after it.
+unknown_calls() {
+    harmless='errno_location|clock_gettime|clock_getres|gettimeofday|time|times|sysconf|syscall'
+    harmless="$harmless|getenv|getauxval|strlen|strspn|strcspn|memcmp|bcmp|memcpy|memset"
+    grep -vxE "wtimep?_.*|(__)?($harmless)(64|_time64|_chk)?" |
+        grep -vxE '_GLOBAL_OFFSET_TABLE_|\.TOC\.|__stack_chk_.*|__aarch64_.*|__u?(div|mod|divmod)di[34]'
 }
 
-# with_clocksources LIST PATTERN: what wtime-info says when the kernel lists these.
+harmful_calls_are_told_from_harmless() {
+    printf '%s\n' strdup pthread_mutex_timedlock posix_memalign localtime strerror >harmful
+    printf '%s\n' strlen __clock_gettime64 | cat - harmful | unknown_calls | cmp - harmful
+}
+
+needs_only_harmless_calls() {
+    find "build-$kind/src/clock" -name '*.o' -exec nm -u {} + | awk '$1 == "U" { print $2 }' >needs
+    grep -x 'time\|__time64' needs
+    status_is 1 unknown_calls <needs
+}
+
+# with_clocksources CURRENT LIST PATTERN: what wtime-info says when the kernel has these.
 with_clocksources() {
-    echo "$1" >list
+    mkdir -p sources
+    echo "$1" >sources/current_clocksource
+    echo "$2 " >sources/available_clocksource
     # shellcheck disable=SC2016 # the inner shell expands it
-    unshare -rm sh -c 'mount --bind list /sys/devices/system/clocksource/*0/available_clocksource &&
-        "$0"' "$prefix/bin/wtime-info" | grep "$2"
+    unshare -rm sh -c 'mount --bind sources /sys/devices/system/clocksource/clocksource0 && "$0"' \
+        "$prefix/bin/wtime-info" | grep "$3"
 }
 
 kernel_disowns_the_tsc() {
-    with_clocksources 'kvm-clock tsc-early hpet ' 'does not list the counter'
-    with_clocksources 'hpet ' '^source  *CLOCK_MONOTONIC_RAW'
-    with_clocksources 'kvm-clock tsc ' '^source  *tsc'
+    with_clocksources kvm-clock 'kvm-clock tsc-early hpet' 'does not list the counter'
+    with_clocksources hpet hpet '^source  *CLOCK_MONOTONIC'
+    for timer in hpet acpi_pm jiffies refined-jiffies; do
+        with_clocksources $timer "$timer tsc" 'moved from the counter to a slower timer'
+    done
+    for sound in tsc kvm-clock xen hyperv_clocksource_tsc_page; do
+        with_clocksources $sound "$sound tsc hpet acpi_pm" '^source  *tsc'
+    done
+}
+
+slow_raw_clock_is_passed_over() {
+    bad_clock BAD_CLOCK=slow "$prefix/bin/wtime-info" >out
+    grep -x 'reference clock  *CLOCK_MONOTONIC' out
+    grep 'CLOCK_MONOTONIC_RAW is slower' out
+    bad_clock "$prefix/bin/wtime-info" | grep -x 'reference clock  *CLOCK_MONOTONIC_RAW'
 }
 
 test_tsc() {
@@ -107,6 +133,8 @@ test_kind() {
     check "$kind: the sandboxed program builds" build sandboxed user.c -DSANDBOX -lwtime
     check_unless_forbidden "$kind: time stands still in a sandbox" "seccomp is forbidden" \
         ./sandboxed sandbox
+    check_unless_forbidden "$kind: reads make only the system calls that the manual lists" \
+        "seccomp is forbidden" ./sandboxed listed
     check "$kind: own wtime(), before main, static, dlopen again" links_every_way
     check "$kind: no heap, lock, output or exit" needs_only_harmless_calls
     [ "$kind" != gettimeofday ] || return 0
@@ -117,6 +145,7 @@ test_kind() {
     fi
 }
 
+check "strdup and a timed lock are not taken for harmless" harmful_calls_are_told_from_harmless
 check "the source is copied" copy_dist source
 prefix=$scratch
 check "the bad clocks build" build bad_clocks.so bad_clocks.c -shared -fPIC
@@ -131,6 +160,7 @@ check "--check fails a clock coarser than Wtick" \
 if [ "$(uname -m)" = x86_64 ]; then
     kind=x86_cycle
     test_kind
+    check "$kind: a slow CLOCK_MONOTONIC_RAW is passed over" slow_raw_clock_is_passed_over
     test_tsc
 else
     skip "a faulty counter" "only x86-64 can trap its counter"

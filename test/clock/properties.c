@@ -148,10 +148,39 @@ static void slow_down(void)
     set_counter(machine_ticks(), machine.hz * 3 / 4);
 }
 
+/* Pairs of reads with up to a minute between them, so that most leases are extensions. */
+static void call_far_apart(int pairs)
+{
+    for (int i = 0; i < pairs; i++) {
+        machine.now_ns += any_size(500 * US, 60 * SECOND);
+        judged_read();
+        judged_read();
+    }
+}
+
+static void faulty_in_a_gap(void)
+{
+    const int64_t allowed_ns = promised_ns();
+
+    machine.epoch_tick += machine.hz * 1000000;
+    preemption_odds = any_size(150, 20000);
+    on_step = interfere;
+    call_far_apart((int)random_between(&seed, 1, 100));
+    EXPECT(promise_kept() && shared.faults == 0);
+    machine.now_ns += any_size(2 * MS, 60 * SECOND);
+    fault();
+    judge.allowed_ns = ONE_LEASE_NS + 2 * allowed_ns;
+    call_far_apart(10);
+    judge.allowed_ns = max_ns(allowed_ns, promised_ns());
+    call_far_apart(20);
+    EXPECT(promise_kept());
+}
+
 static void survives(void (*kind)(void))
 {
     fault = kind;
     for_each_seed(faulty);
+    for_each_seed(faulty_in_a_gap);
 }
 
 static void reset_counter_costs_at_most_one_lease(void)

@@ -21,18 +21,6 @@ static void first_lease_comes_within_200_us(void)
     EXPECT(promise_kept());
 }
 
-static void lone_read_asks_the_os_once(void)
-{
-    boot();
-    warm_up();
-    for (int i = 0; i < 10; i++) {
-        machine.now_ns += 100 * MS;
-        machine.os_reads = 0;
-        EXPECT(judged_read() == machine.now_ns);
-        EXPECT(machine.os_reads == 1);
-    }
-}
-
 static void long_uptimes_do_not_overflow(void)
 {
     const uint64_t rates[] = {10000000, 3 * SECOND};
@@ -56,7 +44,7 @@ static void vary_the_os_cost(void)
 
 /* The offset from the truth changes by less than 5 ns rms from one lease to the next, and is
  * steered to the brackets' own centre, which is half an OS call from the truth at most. */
-static void renewal_gives_no_jolt_and_does_not_wander(void)
+static void renewal_gives_no_jump_and_does_not_wander(void)
 {
     int64_t squares = 0, previous_ns = 0, worst_ns = 0;
     const int leases = 1000;
@@ -166,7 +154,10 @@ static void counter_that_returns_to_a_closed_lease_is_not_believed(void)
 
     const uint64_t inside = machine_ticks();
 
+    /* This read may neither extend nor renew the lease, so it closes it. */
+    use_up_extensions();
     machine.now_ns += SECOND;
+    shared.next_attempt_ns = machine.now_ns + MS;
     judged_read();
     machine.now_ns += SECOND;
     set_counter(inside, machine.hz);
@@ -184,7 +175,7 @@ static void cpus_whose_counters_differ_drop_the_counter(void)
         if (i % 2)
             warm_up();
         judge.allowed_ns = 2 * ONE_LEASE_NS;
-        for (int turn = 0; turn < 100000 && shared.current != COUNTER_OFF; turn++) {
+        for (int turn = 0; turn < 100000 && shared.sequence != COUNTER_OFF; turn++) {
             machine.cpu_skew_ticks = turn % 2 ? (uint64_t)(3 * skews_ns[i / 3]) : 0;
             read_for(turns_ns[i % 3], turns_ns[i % 3] / 50);
         }
@@ -199,6 +190,17 @@ static void cpus_whose_counters_differ_drop_the_counter(void)
     }
 }
 
+static void cpus_that_differ_by_microseconds_drop_the_counter_too(void)
+{
+    boot();
+    warm_up();
+    for (int turn = 0; turn < 100; turn++) {
+        machine.cpu_skew_ticks = turn % 2 ? 3 * 2 * US : 0;
+        read_for(5 * MS, 10 * US);
+    }
+    EXPECT(info().counter_dropped && judge.worst_ns < ONE_LEASE_NS + 2 * US);
+}
+
 static void counter_that_is_no_clock_is_dropped(void)
 {
     for (int stuck = 0; stuck < 2; stuck++) {
@@ -210,7 +212,7 @@ static void counter_that_is_no_clock_is_dropped(void)
             judged_read();
             machine.now_ns += 20 * US;
         }
-        EXPECT(shared.verdict == DROPPED);
+        EXPECT(shared.trust == DROPPED);
         EXPECT(promise_kept());
     }
 }
@@ -323,20 +325,25 @@ static void fork_at_any_step_keeps_the_fast_path(void)
         boot();
         read_and_vanish(at);
         EXPECT(recovers(PROMISED_NS));
+        boot();
+        warm_up();
+        /* The first generation is forked during an extension, the second during a full renewal. */
         for (int generation = 0; generation < 2; generation++) {
             wait_until_percent(101);
             more = read_and_vanish(at);
+            use_up_extensions();
             EXPECT(recovers(PROMISED_NS));
+            use_up_extensions();
         }
     }
 }
 
-static void time_stays_right_when_every_desk_is_lost(void)
+static void time_stays_right_when_every_writer_is_lost(void)
 {
     boot();
     warm_up();
-    for (int i = 0; i < DESKS; i++)
-        shared.desks[i].taken = 1;
+    for (int i = 0; i < WRITERS; i++)
+        shared.writer_taken[i] = 1;
     read_for(10 * MS, US);
     EXPECT(promise_kept());
     EXPECT(!info().counter_in_use);
@@ -346,14 +353,15 @@ static void others_keep_the_fast_path_during_a_renewal(void)
 {
     boot();
     start_a_lease();
+    use_up_extensions();
     wait_until_percent(101);
     shared.next_attempt_ns = machine.now_ns + 10 * US;
 
     const int64_t floor_ns = shared.floor_ns;
-    const uint64_t ticket = shared.current;
+    const uint64_t sequence = shared.sequence;
 
     read_for(5 * US, 0);
-    EXPECT(shared.floor_ns == floor_ns && shared.current == ticket);
+    EXPECT(shared.floor_ns == floor_ns && shared.sequence == sequence);
     EXPECT(promise_kept());
 }
 
@@ -389,7 +397,7 @@ static void wtick_is_the_coarsest_of_claim_os_clock_and_counter(void)
     EXPECT(wtime_resolution() > 0.98e-6 && wtime_resolution() < 1.02e-6);
 }
 
-static void silence_of_2_to_32_ticks_is_not_taken_for_none(void)
+static void idle_gap_of_2_to_32_ticks_is_not_taken_for_none(void)
 {
     boot();
     start_a_lease();
@@ -417,24 +425,24 @@ static void dropping_a_counter_that_ran_ahead_keeps_order(void)
     judge.allowed_ns = ONE_LEASE_NS;
     machine.epoch_tick += machine.hz / 2000;
     judged_read();
-    shared.verdict = DROPPED;
+    shared.trust = DROPPED;
     set_counter(0, machine.hz);
     read_for(2 * MS, US);
-    EXPECT(shared.current == COUNTER_OFF && promise_kept());
+    EXPECT(shared.sequence == COUNTER_OFF && promise_kept());
 }
 
-static void spare_desk_forgets_a_baseline_that_spans_a_fault(void)
+static void spare_writer_forgets_a_baseline_that_spans_a_fault(void)
 {
     boot();
-    shared.desks[0].taken = 1;
+    shared.writer_taken[0] = 1;
     read_for(MS, 5 * US);
-    shared.desks[0].taken = 0;
+    shared.writer_taken[0] = 0;
     warm_up();
     judge.allowed_ns = ONE_LEASE_NS;
     machine.epoch_tick += machine.hz * 4 / 10;
     EXPECT(recovers(PROMISED_NS));
     machine.now_ns += 200 * SECOND;
-    shared.desks[0].taken = 1;
+    shared.writer_taken[0] = 1;
     read_for(5 * MS, US);
     EXPECT(promise_kept());
 }
@@ -456,24 +464,26 @@ static void flickering_os_clock_is_not_held_against_the_counter(void)
 /* Any two leases: either the new one is refused, or nothing that the old one gave is above it. */
 static void lease_is_only_followed_by_one_that_covers_it(void)
 {
-    const struct lease old = {1000, 3200, UINT64_C(1) << 32, DAY};
+    const struct lease old = {
+        .start_tick = 1000, .rate = UINT64_C(1) << 32, .base_ns = DAY, .due_ticks = 3200};
     uint64_t seed = 1;
     int followed = 0;
 
     for (int i = 0; i < 5000; i++) {
         const int64_t at = random_between(&seed, 2000, 3600);
         const struct lease asked = {
-            old.start_tick + (uint64_t)at, (uint64_t)random_between(&seed, 100, 3200),
-            (uint64_t)random_between(&seed, INT64_C(3) << 30, INT64_C(5) << 30),
-            DAY + at + random_between(&seed, -20, 20)};
+            .start_tick = old.start_tick + (uint64_t)at,
+            .due_ticks = (uint32_t)random_between(&seed, 100, 3200),
+            .rate = (uint64_t)random_between(&seed, INT64_C(3) << 30, INT64_C(5) << 30),
+            .base_ns = DAY + at + random_between(&seed, -20, 20)};
         struct lease next = asked;
 
         boot();
-        if (!succeed(&next, &old))
+        if (!may_follow(&next, &old))
             continue;
         followed++;
         EXPECT(next.base_ns - asked.base_ns <= 125);
-        EXPECT(shared.floor_ns >= end_ns(&old) ||
+        EXPECT(max_ns(shared.floor_ns, next.base_ns) >= end_ns(&old) ||
                (next.base_ns >= DAY + at && (uint64_t)at + next.due_ticks >= length_ticks(&old) &&
                 lease_ns(&next, length_ticks(&old) - (uint64_t)at) >= end_ns(&old)));
     }
@@ -486,12 +496,12 @@ static void stalled_renewer_cannot_replace_a_later_lease(void)
     start_a_lease();
 
     const struct lease stale = current_lease();
-    const uint64_t seen = shared.current;
+    const uint64_t seen = shared.sequence;
 
     for (int i = 0; i < 4; i++) {
         wait_until_percent(101);
         judged_read();
-        publish(&shared.desks[1], seen, &stale);
+        publish(1, seen, &stale);
         EXPECT(current_lease().start_tick != stale.start_tick);
     }
 }
@@ -527,30 +537,29 @@ static void one_interrupt_does_not_widen_a_bracket(void)
     on_step = be_interrupted;
     for (int at = 1; at < 20; at++) {
         steps_left = at;
-        EXPECT(wtimep_bracket(&bracket) == FOUND_SOUND && bracket.doubt_ns < 150);
+        EXPECT(wtimep_bracket(&bracket) == FOUND_SOUND && bracket.uncertainty_ns < 150);
     }
 }
 
-static void jump_within_the_first_gap_never_passes_for_the_rate(void)
+static void jump_within_the_first_interval_never_passes_for_the_rate(void)
 {
     struct baseline baseline = {0};
 
     boot();
-    wtimep_baseline_extend(&baseline);
+    wtimep_baseline_add(&baseline);
     machine.now_ns += 200 * US;
     machine.epoch_tick += 200000;
-    EXPECT(wtimep_baseline_extend(&baseline) == FOUND_TOO_SOON);
-    EXPECT(wtimep_baseline_extend(&baseline) == FOUND_TOO_SOON);
+    EXPECT(wtimep_baseline_add(&baseline) == FOUND_TOO_SOON);
+    EXPECT(wtimep_baseline_add(&baseline) == FOUND_TOO_SOON);
     machine.now_ns += 10 * US;
-    EXPECT(wtimep_baseline_extend(&baseline) == FOUND_FAULT);
+    EXPECT(wtimep_baseline_add(&baseline) == FOUND_FAULT);
 }
 
 int main(void)
 {
     RUN(first_lease_comes_within_200_us);
-    RUN(lone_read_asks_the_os_once);
     RUN(long_uptimes_do_not_overflow);
-    RUN(renewal_gives_no_jolt_and_does_not_wander);
+    RUN(renewal_gives_no_jump_and_does_not_wander);
     RUN(wandering_rate_is_followed_without_a_fault);
     RUN(drifting_counter_never_steps_back_at_a_renewal);
     RUN(fault_is_counted_and_the_counter_comes_back);
@@ -558,6 +567,7 @@ int main(void)
     RUN(jump_back_inside_the_lease_is_mended_when_it_ends);
     RUN(counter_that_returns_to_a_closed_lease_is_not_believed);
     RUN(cpus_whose_counters_differ_drop_the_counter);
+    RUN(cpus_that_differ_by_microseconds_drop_the_counter_too);
     RUN(counter_that_is_no_clock_is_dropped);
     RUN(distrusted_counter_is_never_read);
     RUN(slow_os_clock_is_used_as_it_is);
@@ -565,19 +575,19 @@ int main(void)
     RUN(short_failure_of_the_os_clock_does_not_turn_time_back);
     RUN(os_clock_that_never_works_reads_zero);
     RUN(fork_at_any_step_keeps_the_fast_path);
-    RUN(time_stays_right_when_every_desk_is_lost);
+    RUN(time_stays_right_when_every_writer_is_lost);
     RUN(others_keep_the_fast_path_during_a_renewal);
     RUN(pair_ties_the_counter_to_the_os_clock);
     RUN(wtick_is_the_coarsest_of_claim_os_clock_and_counter);
-    RUN(silence_of_2_to_32_ticks_is_not_taken_for_none);
+    RUN(idle_gap_of_2_to_32_ticks_is_not_taken_for_none);
     RUN(counter_a_tick_behind_a_new_lease_does_not_throw_time_ahead);
     RUN(dropping_a_counter_that_ran_ahead_keeps_order);
-    RUN(spare_desk_forgets_a_baseline_that_spans_a_fault);
+    RUN(spare_writer_forgets_a_baseline_that_spans_a_fault);
     RUN(flickering_os_clock_is_not_held_against_the_counter);
     RUN(lease_is_only_followed_by_one_that_covers_it);
     RUN(stalled_renewer_cannot_replace_a_later_lease);
     RUN(lopsided_brackets_cost_less_than_their_width);
     RUN(one_interrupt_does_not_widen_a_bracket);
-    RUN(jump_within_the_first_gap_never_passes_for_the_rate);
+    RUN(jump_within_the_first_interval_never_passes_for_the_rate);
     return expect_finish();
 }

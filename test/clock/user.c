@@ -76,8 +76,36 @@ static void sandbox(void)
     EXPECT(before <= held && held <= before + 0.002 && wtime() == held);
 }
 
+#define ALLOW(call)                                                                                \
+    BPF_JUMP(BPF_JMP | BPF_JEQ | BPF_K, call, 0, 1), BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_ALLOW)
+
+/* Any system call kills the process, but for those that wtime(3) lists, and exit_group. */
+static int read_with_the_listed_calls_only(void)
+{
+    struct sock_filter rules[] = {
+        BPF_STMT(BPF_LD | BPF_W | BPF_ABS, offsetof(struct seccomp_data, nr)),
+        ALLOW(SYS_clock_gettime),
+        ALLOW(SYS_gettimeofday),
+        ALLOW(SYS_times),
+        ALLOW(SYS_openat),
+        ALLOW(SYS_read),
+        ALLOW(SYS_close),
+        ALLOW(SYS_exit_group),
+        BPF_STMT(BPF_RET | BPF_K, SECCOMP_RET_KILL)};
+    const struct sock_fprog filter = {sizeof rules / sizeof *rules, rules};
+
+    if (prctl(PR_SET_NO_NEW_PRIVS, 1, 0, 0, 0) != 0 ||
+        prctl(PR_SET_SECCOMP, SECCOMP_MODE_FILTER, &filter) != 0)
+        return SKIP;
+    for (const double start = wtime(); wtime() < start + 0.02;)
+        continue;
+    return 0;
+}
+
 int main(int argc, char **argv)
 {
+    if (argc == 2 && strcmp(argv[1], "listed") == 0)
+        _exit(read_with_the_listed_calls_only());
     if (argc == 2 && strcmp(argv[1], "interval") == 0)
         RUN(interval);
     else if (argc == 2 && strcmp(argv[1], "sandbox") == 0)

@@ -1,7 +1,6 @@
 /* The Windows port on a performance counter that does what Wine's never does. The port keeps its
  * frequency and its latest reading, so the order of the tests matters. */
 #include "clock/os/qpc.h"
-#include "clock/counter/kernel_windows.h"
 
 #include "expect.h"
 
@@ -13,12 +12,6 @@ static int64_t ns_at(int64_t ticks)
 
     fake_ticks = ticks;
     return os_read(&ns) ? ns : -1;
-}
-
-static bool trusts_the_tsc_at(long long hz)
-{
-    fake_hz = hz;
-    return kernel_distrust("tsc") == NULL;
 }
 
 static void no_frequency_is_a_failed_read(void)
@@ -51,21 +44,11 @@ static void a_thread_that_lags_by_a_tick_does_not_go_back(void)
     EXPECT(ns_at(ticks + 1) > ns);
 }
 
-static void the_tsc_is_distrusted_where_windows_chose_a_mainboard_timer(void)
-{
-    EXPECT(trusts_the_tsc_at(10000000));
-    EXPECT(trusts_the_tsc_at(3200000000 / 1024));
-    EXPECT(!trusts_the_tsc_at(3579545));
-    EXPECT(!trusts_the_tsc_at(14318180));
-    EXPECT(!trusts_the_tsc_at(0));
-}
-
 int main(void)
 {
     RUN(no_frequency_is_a_failed_read);
     RUN(a_century_of_ticks_does_not_overflow);
     RUN(scaling_is_exact_at_the_speed_of_a_cpu);
     RUN(a_thread_that_lags_by_a_tick_does_not_go_back);
-    RUN(the_tsc_is_distrusted_where_windows_chose_a_mainboard_timer);
     return expect_finish();
 }

@@ -171,7 +171,7 @@ ia64_instruction_reads_the_itc() {
 target_ia64() {
     check 'the instruction assembles to a read of ar.itc' ia64_instruction_reads_the_itc
     mkdir -p ia64/clock/counter
-    cp "$top_srcdir/src/clock/counter/kernel_linux.h" "$top_srcdir/test/cross/fake/itc.h" ia64/clock/counter
+    cp "$top_srcdir/src/clock/counter/kernel.h" "$top_srcdir/test/cross/fake/itc.h" ia64/clock/counter
     sed '1i #include "itc.h"
         s/__asm__ volatile.*/ticks = fake_itc();/' "$top_srcdir/src/clock/counter/ia64.h" >ia64/clock/counter/ia64.h
     builds ia64_cycle --host=ia64-linux-gnu --with-timer=gcc_ia64_cycle \

@@ -14,7 +14,8 @@ static inline uint64_t counter_read_unordered(void)
     return ticks;
 }
 
-/* After the branch by which the lease checks its ticket, isb holds the read until that load. */
+/* After the branch by which the lease checks its sequence number, isb holds the read until that
+ * load. */
 static inline uint64_t counter_read(void)
 {
     __asm__ volatile("isb" ::: "memory");
@@ -23,5 +24,5 @@ static inline uint64_t counter_read(void)
 
 static inline const char *counter_distrust(void)
 {
-    return kernel_distrust("arch_sys_counter");
+    return wtimep_kernel_distrust("arch_sys_counter");
 }

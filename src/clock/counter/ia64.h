@@ -1,8 +1,9 @@
 /* The Itanium interval time counter. Each CPU has its own, which Linux aligns only roughly. */
 #include <stdatomic.h>
+#include <stddef.h>
 #include <stdint.h>
 
-#include "kernel_linux.h"
+#include "kernel.h"
 
 #define COUNTER_NAME "ar.itc"
 
@@ -36,6 +37,5 @@ static inline uint64_t counter_read(void)
 /* Where the counters drift apart, Linux keeps "itc" on its list but uses another source. */
 static inline const char *counter_distrust(void)
 {
-    return unless_listed(CLOCKSOURCES "current_clocksource", "itc",
-                         "the kernel does not keep time with the counter");
+    return wtimep_kernel_uses("itc") ? NULL : "the kernel does not keep time with the counter";
 }

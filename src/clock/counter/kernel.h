@@ -1,20 +1,14 @@
-/* The kernel's opinion of a counter: kernel_distrust(NAME) is why it does not vouch for the
- * clocksource NAME, or NULL. Where the kernel gives no opinion, the lease's checks stand alone. */
+/* The kernel's opinion of a counter, which it knows as the clocksource `name`. */
 #ifndef WTIME_KERNEL_INCLUDED
 #define WTIME_KERNEL_INCLUDED
 
-#include <stddef.h>
+#include <stdbool.h>
 
-#if defined(__linux__)
-#include "kernel_linux.h"
-#elif defined(_WIN32)
-#include "kernel_windows.h"
-#else
-static inline const char *kernel_distrust(const char *name)
-{
-    (void)name;
-    return NULL;
-}
-#endif
+/* Why the kernel does not vouch for the counter, or NULL. Only Linux gives an opinion; elsewhere
+ * the lease's own checks stand alone. */
+const char *wtimep_kernel_distrust(const char *name);
+
+/* Linux only: whether the kernel keeps its own time with the counter. */
+bool wtimep_kernel_uses(const char *name);
 
 #endif

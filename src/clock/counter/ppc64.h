@@ -22,5 +22,5 @@ static inline uint64_t counter_read(void)
 
 static inline const char *counter_distrust(void)
 {
-    return kernel_distrust("timebase");
+    return wtimep_kernel_distrust("timebase");
 }

@@ -34,5 +34,5 @@ static inline const char *counter_distrust(void)
 #endif
     if (!__get_cpuid(power_leaf, &eax, &ebx, &ecx, &edx) || !(edx & invariant_bit))
         return "the CPU does not report an invariant TSC";
-    return kernel_distrust("tsc");
+    return wtimep_kernel_distrust("tsc");
 }

@@ -1,0 +1,99 @@
+/* CLOCK_MONOTONIC_RAW is a system call on some kernels, such as x86 Linux before 5.3, while
+ * CLOCK_MONOTONIC is answered in user space. Vendors backport, so the version does not tell.
+ *
+ * The two clocks can be seconds apart, so all processes of a node have to choose alike. The costs
+ * are either equal or several times apart, and they are compared in rounds of which the majority
+ * decides. Neither a few interrupts nor a change of the CPU's speed can then tip the result. */
+#include "private_config.h"
+
+#include <time.h>
+
+#include "clock/clock.h"
+#include "raw_choice.h"
+
+#ifdef CLOCK_MONOTONIC_RAW
+#include <errno.h>
+#include <stdatomic.h>
+
+enum {
+    MAJORITY = 4,
+    STEPS_PER_BATCH = 6, /* of the clock, so that rounding cannot pass for a difference in cost */
+    MAX_BATCH = 64
+};
+
+enum { NOT_CHOSEN, CHOSE_RAW, CHOSE_MONOTONIC };
+static atomic_int choice;
+
+/* 0 if the call fails. */
+static int64_t read_clock(clockid_t id)
+{
+    struct timespec now = {0};
+
+    clock_gettime(id, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* The number of reads in a batch, or 0 if the clock is too coarse to time one. */
+static int batch_size(void)
+{
+    int64_t last_ns = read_clock(CLOCK_MONOTONIC);
+
+    for (int reads = 1, steps = 0; reads <= MAX_BATCH; reads++) {
+        const int64_t ns = read_clock(CLOCK_MONOTONIC);
+
+        steps += ns != last_ns;
+        last_ns = ns;
+        if (steps == STEPS_PER_BATCH)
+            return reads;
+    }
+    return 0;
+}
+
+/* Times a batch that began at `*clock_ns`, which is moved on to its end. */
+static int64_t batch_ns(clockid_t id, int reads, int64_t *clock_ns)
+{
+    const int64_t start_ns = *clock_ns;
+
+    for (int i = 1; i < reads; i++)
+        read_clock(id);
+    *clock_ns = read_clock(CLOCK_MONOTONIC);
+    return *clock_ns - start_ns;
+}
+
+static bool raw_is_slow(void)
+{
+    const int reads = batch_size();
+    int64_t clock_ns = read_clock(CLOCK_MONOTONIC);
+    int slow = 0, fast = 0;
+
+    while (reads > 0 && slow < MAJORITY && fast < MAJORITY) {
+        const int64_t monotonic_ns = batch_ns(CLOCK_MONOTONIC, reads, &clock_ns);
+
+        if (batch_ns(CLOCK_MONOTONIC_RAW, reads, &clock_ns) > monotonic_ns + monotonic_ns / 2)
+            slow++;
+        else
+            fast++;
+    }
+    return slow == MAJORITY;
+}
+
+/* Callers that race here all measure, and the first result stands. */
+__attribute__((cold, noinline)) static int choose(void)
+{
+    const int saved_errno = errno;
+    int unset = NOT_CHOSEN;
+
+    atomic_compare_exchange_strong(&choice, &unset, raw_is_slow() ? CHOSE_MONOTONIC : CHOSE_RAW);
+    errno = saved_errno;
+    return atomic_load(&choice);
+}
+
+READ_PATH int wtimep_raw_clock_id(void)
+{
+    int chosen = atomic_load_explicit(&choice, memory_order_relaxed);
+
+    if (chosen == NOT_CHOSEN)
+        chosen = choose();
+    return chosen == CHOSE_RAW ? CLOCK_MONOTONIC_RAW : CLOCK_MONOTONIC;
+}
+#endif

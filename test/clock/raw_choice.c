@@ -1,0 +1,111 @@
+/* The choice between CLOCK_MONOTONIC_RAW and CLOCK_MONOTONIC, on simulated kernels. */
+#include "private_config.h"
+
+#include <errno.h>
+#include <stdbool.h>
+#include <time.h>
+
+#include "expect.h"
+#include "random.h"
+
+#ifdef CLOCK_MONOTONIC_RAW
+static struct kernel {
+    int64_t monotonic_cost_ns, raw_cost_ns, step_ns;
+    bool fails;
+} kernel;
+static int64_t now_ns, calls, interrupts_at[3], slowdown_at;
+
+static int simulated_clock_gettime(clockid_t id, struct timespec *now)
+{
+    const int64_t cost_ns = id == CLOCK_MONOTONIC ? kernel.monotonic_cost_ns : kernel.raw_cost_ns;
+
+    calls++;
+    now_ns += slowdown_at && calls > slowdown_at ? 2 * cost_ns : cost_ns;
+    for (int i = 0; i < 3; i++)
+        now_ns += calls == interrupts_at[i] ? 50000 : 0;
+    if (kernel.fails) {
+        errno = EPERM;
+        return -1;
+    }
+
+    const int64_t ns = now_ns - now_ns % kernel.step_ns;
+
+    *now = (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
+    return 0;
+}
+
+#undef clock_gettime
+#define clock_gettime simulated_clock_gettime
+#include "clock/os/raw_choice.c"
+
+static int choice_of_a_fresh_process(struct kernel on)
+{
+    kernel = on;
+    calls = choice = 0;
+    return wtimep_raw_clock_id();
+}
+
+/* Two interrupts and a halving of the CPU's speed strike anywhere, or else three interrupts. */
+static bool always_chooses(int id, struct kernel on)
+{
+    uint64_t seed = 1;
+    int others = 0;
+
+    for (int process = 0; process < 5000; process++) {
+        now_ns = random_between(&seed, 0, INT64_C(1) << 50);
+        for (int i = 0; i < 3; i++)
+            interrupts_at[i] = random_between(&seed, 1, 100);
+        slowdown_at = process % 2 ? interrupts_at[2] : 0;
+        interrupts_at[2] -= slowdown_at;
+        others += choice_of_a_fresh_process(on) != id;
+    }
+    interrupts_at[0] = interrupts_at[1] = interrupts_at[2] = slowdown_at = 0;
+    return others == 0;
+}
+
+static void raw_is_chosen_wherever_it_costs_the_same(void)
+{
+    EXPECT(always_chooses(CLOCK_MONOTONIC_RAW, (struct kernel){25, 27, 1, false}));
+    EXPECT(always_chooses(CLOCK_MONOTONIC_RAW, (struct kernel){1200, 1200, 70, false}));
+    EXPECT(always_chooses(CLOCK_MONOTONIC_RAW, (struct kernel){170, 170, 1000, false}));
+    EXPECT(always_chooses(CLOCK_MONOTONIC_RAW, (struct kernel){200, 200, 4000000, false}));
+}
+
+static void monotonic_is_chosen_wherever_raw_is_a_system_call(void)
+{
+    EXPECT(always_chooses(CLOCK_MONOTONIC, (struct kernel){25, 280, 10, false}));
+    EXPECT(always_chooses(CLOCK_MONOTONIC, (struct kernel){40, 90, 1, false}));
+    EXPECT(always_chooses(CLOCK_MONOTONIC, (struct kernel){30, 250, 100, false}));
+}
+
+static void choice_is_quick_and_made_once(void)
+{
+    now_ns = 0;
+    EXPECT(choice_of_a_fresh_process((struct kernel){25, 500, 1, false}) == CLOCK_MONOTONIC);
+    EXPECT(now_ns < 12000);
+    kernel.raw_cost_ns = 25;
+    calls = 0;
+    EXPECT(wtimep_raw_clock_id() == CLOCK_MONOTONIC && calls == 0);
+}
+
+static void failing_clock_keeps_errno(void)
+{
+    errno = EDOM;
+    EXPECT(choice_of_a_fresh_process((struct kernel){25, 500, 1, true}) == CLOCK_MONOTONIC_RAW);
+    EXPECT(errno == EDOM);
+}
+
+int main(void)
+{
+    RUN(raw_is_chosen_wherever_it_costs_the_same);
+    RUN(monotonic_is_chosen_wherever_raw_is_a_system_call);
+    RUN(choice_is_quick_and_made_once);
+    RUN(failing_clock_keeps_errno);
+    return expect_finish();
+}
+#else
+int main(void)
+{
+    return puts("1..0 # SKIP this system has no CLOCK_MONOTONIC_RAW") < 0;
+}
+#endif
