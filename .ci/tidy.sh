@@ -9,7 +9,7 @@ flags_for() {
     case $1 in
     *windows.c) echo --target=x86_64-w64-mingw32 ;;
     test/cross/*) echo -Itest/cross/fake ;;
-    *) echo "$mpi" -DLIBDIR='""' -DOMPI_SKIP_MPICXX ;;
+    *) echo "$mpi" -DBINDIR='""' -DLIBDIR='""' -DOMPI_SKIP_MPICXX ;;
     esac
 }
 

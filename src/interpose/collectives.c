@@ -4,6 +4,7 @@
 
 #include "calls.h"
 #include "loader.h"
+#include "requests.h"
 #include "world.h"
 
 #define WRAP_ONE(symbol, synchronizes, ...)                                                        \
@@ -30,6 +31,11 @@ EACH_LARGE_COLLECTIVE(WRAP_LARGE)
 
 /* libwtime-global measures nothing but the clock. */
 void wtimep_job_start(void)
+{
+    wtimep_agree_on_features(0);
+}
+
+void wtimep_job_stop(void)
 {
 }
 

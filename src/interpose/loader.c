@@ -39,6 +39,11 @@ __attribute__((noreturn, format(printf, 1, 2))) static void give_up(const char *
     exit(EXIT_OURS);
 }
 
+void *wtimep_out_of_memory(void)
+{
+    give_up("out of memory");
+}
+
 static const char *file_of(const void *address)
 {
     Dl_info info;
@@ -129,7 +134,7 @@ static bool use_configured_mpi(void)
 
     if (asprintf(&path, "%.*slibwtime-global-mpi.so", slash ? (int)(slash + 1 - self) : 0, self) <
         0)
-        give_up("out of memory");
+        wtimep_out_of_memory();
 
     void *module = dlopen(path, RTLD_NOW | RTLD_LOCAL);
     void *fill = module ? dlsym(module, "wtimep_configured_constants") : NULL;

@@ -12,6 +12,9 @@
  * be called before MPI_Init. */
 const char *wtimep_load_abi(void);
 
+/* For memory without which the ranks would fall out of step. */
+__attribute__((noreturn)) void *wtimep_out_of_memory(void);
+
 /* The definition of `name` that ours hides: another tool's, or the MPI library's. */
 any_function wtimep_find_next(const char *name);
 

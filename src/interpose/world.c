@@ -111,6 +111,7 @@ void wtimep_world_start(void)
 
 void wtimep_world_finish(void)
 {
+    wtimep_job_stop();
     wtimep_job_finish();
     if (world)
         wtimep_mpi_free(world);
@@ -136,4 +137,9 @@ int64_t wtimep_world_map(int64_t local_ns, int64_t *bound_ns)
 {
     *bound_ns = wtime_sync_bound(&model, (wtime_instant){local_ns}).ns;
     return wtimep_world_map_fresh(local_ns);
+}
+
+int64_t wtimep_world_worst_bound_ns(void)
+{
+    return wtime_sync_bound(&model, wtime_now()).ns;
 }

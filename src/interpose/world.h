@@ -9,9 +9,10 @@ void wtimep_world_start(void);
 void wtimep_world_finish(void);
 
 /* What the library does besides keeping the clock: collectives.c or job.c defines these. The first
- * is called after the first sync, even if that failed. The second is called after the last, while
- * the clock's communicators still exist. */
+ * is called after the first sync, even if that failed, and the second on entering MPI_Finalize. The
+ * third is called after the last sync, while the clock's communicators still exist. */
 void wtimep_job_start(void);
+void wtimep_job_stop(void);
 void wtimep_job_finish(void);
 
 /* NULL before the first sync and after MPI_Finalize, or if the sync failed. */
@@ -25,6 +26,9 @@ const int *wtimep_world_is_global(void);
  * result is off. Any thread may call them. */
 int64_t wtimep_world_map_fresh(int64_t local_ns);
 int64_t wtimep_world_map(int64_t local_ns, int64_t *bound_ns);
+
+/* The worst bound that this rank's clock has had so far. Any thread may ask. */
+int64_t wtimep_world_worst_bound_ns(void);
 
 /* Called by any thread after a blocking collective on `comm`, which is as the program passed it.
  * `synchronizes` is true if no rank can leave that collective before all have entered it. */

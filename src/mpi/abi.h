@@ -55,7 +55,6 @@ typedef union {
     X(Finalized, int *flag)                                                                        \
     X(Error_class, int error, int *error_class)                                                    \
     X(Error_string, int error, char *text, int *length)                                            \
-    X(Get_processor_name, char *name, int *length)                                                 \
     X(Type_size_x, mpi_handle type, int64_t *size)                                                 \
     X(Comm_rank, mpi_handle comm, int *rank)                                                       \
     X(Comm_size, mpi_handle comm, int *size)                                                       \
@@ -66,6 +65,11 @@ typedef union {
       void *context)                                                                               \
     X(Comm_get_attr, mpi_handle comm, int key, void *value, int *found)                            \
     X(Comm_set_attr, mpi_handle comm, int key, void *value)                                        \
+    X(Comm_delete_attr, mpi_handle comm, int key)                                                  \
+    X(Comm_group, mpi_handle comm, mpi_slot *group)                                                \
+    X(Group_union, mpi_handle group, mpi_handle other, mpi_slot *both)                             \
+    X(Group_size, mpi_handle group, int *size)                                                     \
+    X(Group_free, mpi_slot *group)                                                                 \
     X(Comm_idup, mpi_handle comm, mpi_slot *copy, mpi_slot *request)                               \
     X(Comm_split, mpi_handle comm, int colour, int key, mpi_slot *part)                            \
     X(Comm_split_type, mpi_handle comm, int type, int key, mpi_handle info, mpi_slot *part)        \
@@ -84,7 +88,7 @@ typedef union {
     X(Cancel, mpi_slot *request)
 /* clang-format on */
 
-/* Room for an error string or a processor name under any MPI. */
+/* Room for an error string under any MPI. */
 enum { MPI_TEXT_BYTES = 4096 };
 
 typedef void (*any_function)(void);
@@ -124,9 +128,10 @@ static inline mpi_handle mpi_argument(mpi_handle word)
     return wtimep_mpi.handles_are_ints ? (int)word : word;
 }
 
-static inline mpi_handle mpi_load(const mpi_slot *slot)
+/* It reads no more than a handle, so `slot` may also be the address of a program's MPI_Comm. */
+static inline mpi_handle mpi_load(const void *slot)
 {
-    return wtimep_mpi.handles_are_ints ? slot->narrow : slot->wide;
+    return wtimep_mpi.handles_are_ints ? *(const int *)slot : *(const mpi_handle *)slot;
 }
 
 static inline mpi_slot mpi_store(mpi_handle handle)

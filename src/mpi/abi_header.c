@@ -9,7 +9,6 @@ _Static_assert(sizeof(MPI_Comm) == sizeof(int) || sizeof(MPI_Comm) == sizeof(mpi
                "a handle has to be an int or a pointer");
 _Static_assert(sizeof(MPI_Request) <= sizeof(mpi_slot), "a request has to fit a slot");
 _Static_assert(MPI_MAX_ERROR_STRING <= MPI_TEXT_BYTES, "an error string has to fit");
-_Static_assert(MPI_MAX_PROCESSOR_NAME <= MPI_TEXT_BYTES, "a processor name has to fit");
 
 void wtimep_abi_header_constants(struct mpi_abi *abi)
 {

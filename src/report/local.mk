@@ -21,3 +21,10 @@ libwtime_report_la_SOURCES = $(report_stateless_sources) $(profile_stateless_sou
 	src/usage/decimal.c src/clock/setting.c
 libwtime_report_la_CPPFLAGS = $(AM_CPPFLAGS)
 libwtime_report_la_LIBADD = $(measure_libs)
+
+# The report of wtime-run --report.
+if PRELOAD
+noinst_LTLIBRARIES += libwtime-job-report.la
+endif
+libwtime_job_report_la_SOURCES = src/report/calls.c src/report/calls.h src/report/finding.c \
+	src/report/finding.h src/report/finding_writer.c src/report/job.c src/report/job.h

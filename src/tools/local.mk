@@ -11,8 +11,9 @@ endif
 if PRELOAD
 bin_PROGRAMS += wtime-run
 endif
-wtime_run_SOURCES = src/tools/run.c
-wtime_run_CPPFLAGS = $(AM_CPPFLAGS) -DLIBDIR='"$(libdir)"'
+wtime_run_SOURCES = src/tools/run.c src/tools/run_preload.c src/tools/run_preload.h
+wtime_run_LDADD = libwtime-report.la
+wtime_run_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"'
 
 if MPI
 bin_PROGRAMS += wtime-sync

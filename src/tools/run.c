@@ -1,125 +1,184 @@
-/* wtime-run: starts a program with libwtime-preload in front of its MPI library. */
+/* wtime-run: starts a program with one of our libraries in front of its MPI library. */
 #include "private_config.h"
 
 #include <errno.h>
 #include <getopt.h>
-#include <libgen.h>
+#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
-#include <wtime/config.h>
 
-/* As env(1) has them, so that they stand apart from the program's own statuses. */
-enum { EXIT_OURS = 125, EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+#include "interpose/requests.h"
+#include "report/output.h"
+#include "report/settings.h"
+#include "run_preload.h"
+
+enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
+enum { REPORT = 256, TRACE, HARMONIZE, RESYNC, ORIGIN };
 
 static const char USAGE[] =
     "Usage: wtime-run [OPTION]... PROGRAM [ARGUMENT]...\n"
     "Run PROGRAM with MPI_Wtime and MPI_Wtick on the wtime clock.\n"
-    "Under MPI, put it after the launcher: mpiexec -n 2 wtime-run ./benchmark\n"
+    "Under MPI, put it after the launcher: mpiexec -n 2 wtime-run --report ./program\n"
     "\n"
-    "  -g, --global   put all ranks on rank 0's clock, by a sync inside MPI_Init\n"
-    "  -v, --verbose  have each process say at exit whether it used the clock\n"
-    "  -h, --help     print this help\n"
-    "  -V, --version  print the version\n";
+    "      --report[=FILE]  say where the time in MPI went, and who was waited for;\n"
+    "                       on stderr, or in FILE, which is JSON if it ends in .json\n"
+    "      --trace=FILE     write one timeline of all ranks' MPI calls, for Perfetto\n"
+    "      --harmonize      make all ranks leave MPI_Barrier at one instant\n"
+    "                       (these three imply --global and --origin=start)\n"
+    "  -g, --global         keep all ranks on rank 0's clock\n"
+    "      --resync=TIME    with that, measure again so often, such as 0.5s; or never\n"
+    "      --origin=start   count MPI_Wtime from the start of the process or the job\n"
+    "  -v, --verbose        say whether the clock was used, and how good it was\n"
+    "  -h, --help           print this help\n"
+    "  -V, --version        print the version\n";
 
-static char *join(const char *first, const char *separator, const char *second)
+struct request {
+    enum library library;
+    char *report, *trace;
+    bool ends_in_bare_report; /* the last option was --report, with no file */
+};
+
+__attribute__((noreturn, format(printf, 1, 2))) static void refuse(const char *format, ...)
 {
-    char *joined;
+    char message[4096];
+    va_list arguments;
 
-    if (asprintf(&joined, "%s%s%s", first, separator, second) < 0) {
-        perror("wtime-run");
-        exit(EXIT_OURS);
-    }
-    return joined;
+    va_start(arguments, format);
+    vsnprintf(message, sizeof message, format, arguments);
+    va_end(arguments);
+    fprintf(stderr, "wtime-run: %s\n", message);
+    exit(EXIT_OURS);
 }
 
-static char *existing(const char *folder, const char *between, const char *name)
+static void need(struct request *request, enum library library)
 {
-    char *path = join(folder, between, name);
-    char *found = realpath(path, NULL);
-
-    free(path);
-    return found;
+    if (library > request->library)
+        request->library = library;
 }
 
-/* In the build tree, where it was installed, or beside an installation that has been moved. */
-static char *find_library(const char *name)
+/* NULL if the value switches the option off. */
+static char *read_path(const char *option, const char *value)
 {
-    char *self = realpath("/proc/self/exe", NULL);
-    const char *home = self ? dirname(self) : LIBDIR;
-    char *found = existing(home, "/.libs/", name);
-
-    if (!found)
-        found = existing(LIBDIR, "/", name);
-    if (!found)
-        found = existing(home, "/../lib/", name);
-    free(self);
-    return found;
+    if (!value || wtimep_setting_is(value, "") || wtimep_setting_on(value))
+        refuse("--%s needs a file's name after an '=', with no space: --%s=FILE", option, option);
+    return wtimep_setting_path(value);
 }
 
-/* Ours goes last: a profiler that the user preloaded wraps MPI_Wtime and calls our PMPI_Wtime,
- * and a sanitizer's runtime has to stay first. */
-static void preload(const char *name)
+static void set_resync(const char *value)
 {
-    char *library = find_library(name);
-    const char *others = getenv("LD_PRELOAD");
+    wtime_span interval;
 
-    if (!library) {
-        fprintf(stderr, "wtime-run: cannot find %s in %s\n", name, LIBDIR);
+    if (!wtimep_setting_is(value, "never auto") && !wtimep_setting_off(value) &&
+        !wtimep_setting_time(value, &interval))
+        refuse("--resync needs a time, such as 0.5s or 2min, or 'never'; not '%s'", value);
+    setenv("WTIME_RESYNC", value, 1);
+}
+
+static void set_origin(const char *value)
+{
+    if (!wtimep_setting_is(value, "start default"))
+        refuse("--origin takes 'start' or 'default', not '%s'", value);
+    setenv("WTIME_ORIGIN", value, 1);
+}
+
+static void read_option(int option, const char *value, struct request *request)
+{
+    request->ends_in_bare_report = option == REPORT && !value;
+    switch (option) {
+    case REPORT:
+        free(request->report);
+        request->report = read_path("report", value && !wtimep_setting_on(value) ? value : "-");
+        break;
+    case TRACE:
+        free(request->trace);
+        request->trace = read_path("trace", value);
+        break;
+    case HARMONIZE:
+        setenv(HARMONIZE_VARIABLE, "1", 1);
+        need(request, CALLS_LIBRARY);
+        break;
+    case RESYNC:
+        set_resync(value);
+        need(request, GLOBAL_LIBRARY);
+        break;
+    case ORIGIN:
+        set_origin(value);
+        break;
+    case 'g':
+        need(request, GLOBAL_LIBRARY);
+        break;
+    case 'v':
+        setenv("WTIME_VERBOSE", "1", 1);
+        break;
+    case 'h':
+        fputs(USAGE, stdout);
+        exit(0);
+    case 'V':
+        puts("wtime-run " WTIME_VERSION);
+        exit(0);
+    default:
+        fputs("Try 'wtime-run --help'.\n", stderr);
         exit(EXIT_OURS);
     }
-    if (strpbrk(library, " :")) {
-        fprintf(stderr, "wtime-run: LD_PRELOAD cannot hold a path with a space or a colon: %s\n",
-                library);
-        exit(EXIT_OURS);
+}
+
+static void ask_for_file(struct request *request, const char *variable, const char *path)
+{
+    if (path) {
+        setenv(variable, path, 1);
+        need(request, CALLS_LIBRARY);
     }
+}
 
-    char *list = others && *others ? join(others, ":", library) : join("", "", library);
+static void pass_on(struct request *request)
+{
+    if (request->report && request->trace &&
+        wtimep_output_is_same_file(request->report, request->trace))
+        refuse("--report and --trace both name the file %s; give each its own", request->trace);
+    ask_for_file(request, REPORT_VARIABLE, request->report);
+    ask_for_file(request, TRACE_VARIABLE, request->trace);
+    if (request->library == CALLS_LIBRARY) {
+        char *process = text_of("%ld", (long)getpid());
 
-    setenv("LD_PRELOAD", list, 1);
-    free(list);
-    free(library);
+        setenv(PROCESS_VARIABLE, process, 1);
+        setenv("WTIME_ORIGIN", "start", 0);
+        free(process);
+    }
+    preload(request->library);
 }
 
 int main(int argc, char **argv)
 {
-    static const struct option options[] = {{"global", no_argument, NULL, 'g'},
-                                            {"verbose", no_argument, NULL, 'v'},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {"version", no_argument, NULL, 'V'},
-                                            {NULL, 0, NULL, 0}};
-    const char *library = "libwtime-preload.so.1";
+    /* --trace may not take the next word for its file, since that could be the program. */
+    static const struct option options[] = {
+        {"report", optional_argument, NULL, REPORT},
+        {"trace", optional_argument, NULL, TRACE},
+        {"harmonize", no_argument, NULL, HARMONIZE},
+        {"global", no_argument, NULL, 'g'},
+        {"resync", required_argument, NULL, RESYNC},
+        {"origin", required_argument, NULL, ORIGIN},
+        {"verbose", no_argument, NULL, 'v'},
+        {"help", no_argument, NULL, 'h'},
+        {"h", no_argument, NULL, 'h'}, /* which would otherwise be ambiguous */
+        {"version", no_argument, NULL, 'V'},
+        {NULL, 0, NULL, 0}};
+    static struct request request = {.library = TIMERS_LIBRARY};
     int option;
 
-    while ((option = getopt_long(argc, argv, "+gvhV", options, NULL)) != -1) {
-        switch (option) {
-        case 'g':
-            library = "libwtime-global.so";
-            break;
-        case 'v':
-            setenv("WTIME_VERBOSE", "1", 1);
-            break;
-        case 'h':
-            fputs(USAGE, stdout);
-            return 0;
-        case 'V':
-            puts("wtime-run " WTIME_VERSION);
-            return 0;
-        default:
-            fputs("Try 'wtime-run --help'.\n", stderr);
-            return EXIT_OURS;
-        }
-    }
-    if (optind == argc) {
-        fprintf(stderr, "wtime-run: no program given\n%s", USAGE);
-        return EXIT_OURS;
-    }
-    preload(library);
+    while ((option = getopt_long(argc, argv, "+gvhV", options, NULL)) != -1)
+        read_option(option, optarg, &request);
+    if (optind == argc)
+        refuse("no program given\n%s", USAGE);
+    pass_on(&request);
     execvp(argv[optind], argv + optind);
 
     const int error = errno;
 
+    if (request.ends_in_bare_report && optind + 1 < argc)
+        refuse("cannot run '%s': %s. If that is the report's name, it needs an '=': --report=%s",
+               argv[optind], strerror(error), argv[optind]);
     fprintf(stderr, "wtime-run: cannot run '%s': %s\n", argv[optind], strerror(error));
     return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
 }

@@ -1,0 +1,16 @@
+/* What wtime-run asks of libwtime-calls. It passes each request in an environment variable. */
+#ifndef WTIME_REQUESTS_INCLUDED
+#define WTIME_REQUESTS_INCLUDED
+
+#define REPORT_VARIABLE "WTIME_RUN_REPORT"       /* a file's name */
+#define TRACE_VARIABLE "WTIME_RUN_TRACE"         /* likewise */
+#define HARMONIZE_VARIABLE "WTIME_RUN_HARMONIZE" /* a switch */
+#define PROCESS_VARIABLE "WTIME_RUN_PROCESS"     /* the process that wtime-run became */
+
+enum feature { FEATURE_REPORT = 1, FEATURE_TRACE = 2, FEATURE_HARMONIZE = 4 };
+
+/* Each feature adds collective calls, so a rank may use only those that all ranks were asked for.
+ * This is collective over the world, and returns them. Rank 0 says if any had to be left out. */
+unsigned wtimep_agree_on_features(unsigned asked);
+
+#endif

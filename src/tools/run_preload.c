@@ -1,0 +1,137 @@
+#include "private_config.h"
+
+#include <libgen.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "run_preload.h"
+
+static const char *const NAMES[LIBRARIES] = {"libwtime-preload.so.1", "libwtime-global.so",
+                                             "libwtime-calls.so"};
+
+char *text_of(const char *format, ...)
+{
+    char *text;
+    va_list arguments;
+
+    va_start(arguments, format);
+    if (vasprintf(&text, format, arguments) < 0) {
+        perror("wtime-run");
+        exit(EXIT_OURS);
+    }
+    va_end(arguments);
+    return text;
+}
+
+/* These two free their first argument. */
+static char *append(char *text, const char *separator, const char *more)
+{
+    char *longer = text_of("%s%s%s", text, *text ? separator : "", more);
+
+    free(text);
+    return longer;
+}
+
+static char *existing(char *folder, const char *name)
+{
+    char *path = append(folder, "/", name), *found = realpath(path, NULL);
+
+    free(path);
+    return found;
+}
+
+/* The folder that is to `home` as LIBDIR is to BINDIR. */
+static char *library_folder_beside(const char *home)
+{
+    const char *from = BINDIR "/", *to = LIBDIR "/";
+    char *folder = text_of("%s", home);
+    size_t common = 0;
+
+    for (size_t i = 0; from[i] && from[i] == to[i]; i++)
+        if (from[i] == '/')
+            common = i + 1;
+    for (from += common; *from; from++)
+        if (*from != '/' && from[1] == '/')
+            folder = append(folder, "/", "..");
+    return append(folder, "/", to + common);
+}
+
+/* An installation that has been copied prefers its own libraries to those of the original. */
+static char *find_library(const char *name)
+{
+    char *self = realpath("/proc/self/exe", NULL);
+    const char *home = self ? dirname(self) : BINDIR;
+    char *found = existing(text_of("%s/.libs", home), name); /* in the build tree */
+
+    if (!found)
+        found = existing(library_folder_beside(home), name);
+    if (!found)
+        found = existing(text_of("%s", LIBDIR), name);
+    if (!found) {
+        fprintf(stderr, "wtime-run: cannot find %s beside %s, or in %s\n", name, home, LIBDIR);
+        exit(EXIT_OURS);
+    }
+    free(self);
+    return found;
+}
+
+/* Which of our libraries `path` is, whatever version follows its name; LIBRARIES if it is none. */
+static enum library library_at(const char *path)
+{
+    const char *slash = strrchr(path, '/'), *name = slash ? slash + 1 : path;
+    enum library library = 0;
+
+    while (library < LIBRARIES &&
+           strncmp(name, NAMES[library], strcspn(NAMES[library], ".") + strlen(".so")) != 0)
+        library++;
+    return library;
+}
+
+/* LD_PRELOAD without our libraries, since one would hide another's MPI_Wtime. `*library` becomes
+ * the most capable of them. */
+static char *other_preloads(enum library *library)
+{
+    const char *inherited = getenv("LD_PRELOAD");
+    char *list = text_of("%s", inherited ? inherited : ""), *others = text_of("%s", "");
+
+    for (const char *path = strtok(list, " :"); path; path = strtok(NULL, " :")) {
+        if (library_at(path) == LIBRARIES)
+            others = append(others, ":", path);
+        else if (library_at(path) > *library)
+            *library = library_at(path);
+    }
+    free(list);
+    return others;
+}
+
+/* AddressSanitizer refuses to start behind a preloaded library, which might replace malloc. Ours
+ * replace nothing that it needs. The user's own options come later, and so they win. */
+static void let_sanitized_programs_start(void)
+{
+    const char *theirs = getenv("ASAN_OPTIONS");
+    char *options =
+        text_of("verify_asan_link_order=0%s%s", theirs ? ":" : "", theirs ? theirs : "");
+
+    setenv("ASAN_OPTIONS", options, 1);
+    free(options);
+}
+
+/* Ours goes last: a profiler that the user preloaded wraps MPI_Wtime and calls our PMPI_Wtime,
+ * and a sanitizer's runtime has to stay first. */
+void preload(enum library library)
+{
+    char *list = other_preloads(&library), *path = find_library(NAMES[library]);
+
+    if (strpbrk(path, " :")) {
+        fprintf(stderr, "wtime-run: LD_PRELOAD cannot hold a path with a space or a colon: %s\n",
+                path);
+        exit(EXIT_OURS);
+    }
+    list = append(list, ":", path);
+    setenv("LD_PRELOAD", list, 1);
+    let_sanitized_programs_start();
+    free(list);
+    free(path);
+}

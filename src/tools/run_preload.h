@@ -1,0 +1,17 @@
+/* How wtime-run puts its library in front of a program. */
+#ifndef WTIME_RUN_PRELOAD_INCLUDED
+#define WTIME_RUN_PRELOAD_INCLUDED
+
+/* As env(1) has it, so that it stands apart from the program's own statuses. */
+enum { EXIT_OURS = 125 };
+
+/* Each does all that those before it do. */
+enum library { TIMERS_LIBRARY, GLOBAL_LIBRARY, CALLS_LIBRARY, LIBRARIES };
+
+/* Sets the environment so that programs load `library`, or ends the process with a message. */
+void preload(enum library library);
+
+/* Like asprintf, but returns the text, and ends the process if memory ran out. */
+__attribute__((format(printf, 1, 2))) char *text_of(const char *format, ...);
+
+#endif
