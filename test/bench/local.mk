@@ -89,3 +89,11 @@ bench-sync: all test/bench/sync$(EXEEXT) test/bench/sync_use$(EXEEXT)
 		MPIEXEC="$(MPIEXEC)" $(SHELL) $(srcdir)/test/bench/sync.sh $$setup || exit; done
 bench-sync-scale: test/bench/sync_scale$(EXEEXT)
 	@test/bench/sync_scale
+
+if PRELOAD
+BENCHES += bench-calls
+endif
+PHONY += bench-calls
+EXTRA_DIST += test/bench/calls.c test/bench/calls.sh
+bench-calls: all
+	@$(AM_TESTS_ENVIRONMENT) $(SHELL) $(srcdir)/test/bench/calls.sh

@@ -9,7 +9,6 @@ typedef unsigned MPI_Comm, MPI_Request;
 #define ACME_CONSTANT(name, constant, ...) constant,
 enum {
     MPI_MAX_ERROR_STRING = 256,
-    MPI_MAX_PROCESSOR_NAME,
     EACH_MPI_HANDLE(ACME_CONSTANT) EACH_MPI_ADDRESS(ACME_CONSTANT) EACH_MPI_INTEGER(ACME_CONSTANT)
 };
 

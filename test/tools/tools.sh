@@ -44,6 +44,47 @@ run_passes_everything_on() {
     "$run" --verbose sh -c 'exec printenv WTIME_VERBOSE' | grep -x 1
 }
 
+run_keeps_one_library_of_ours() {
+    "$run" "$run" --global printenv LD_PRELOAD | grep -x '/[^:]*/libwtime-global.so'
+    "$run" --harmonize "$run" --global "$run" printenv LD_PRELOAD | grep -x '/[^:]*/libwtime-calls.so'
+    "$run" --report=OFF --trace=0 printenv LD_PRELOAD | grep -x '/[^:]*/libwtime-preload.so[.0-9]*'
+}
+
+# refuses PATTERN ARGUMENT...
+refuses() {
+    pattern=$1
+    shift
+    status_is 125 "$run" "$@" 2>err
+    grep "^wtime-run: .*$pattern" err
+}
+
+run_refuses_what_is_ambiguous() {
+    refuses '--report=r.json' --report r.json true
+    refuses '--trace=FILE' --trace t.json true
+    refuses '--report=FILE' --report= true
+    refuses 'both name the file' --report=r.json --trace=./r.json true
+    refuses "not '1,5'" --resync=1,5 true
+    refuses "not 'boot'" --origin=boot true
+    "$run" --resync ' 500 MS' --origin=Start true
+}
+
+run_says_that_no_mpi_came() {
+    echo 'int main(void) { return 0; }' | $CC -xc -o serial -
+    "$run" --report ./serial 2>err
+    grep '^wtime: .* never called MPI_Init' err
+    "$run" --report sh -c 'env true; env true' 2>err
+    status_is 1 grep '^wtime:' err
+}
+
+sanitized_program_starts() {
+    printf '#include <stdlib.h>\nint main(void) { char *p = malloc(1); free(p); return *p; }\n' >bug.c
+    $CC -w -fsanitize=address -o bug bug.c
+    for option in --verbose --global --report; do
+        ASAN_OPTIONS=exitcode=9 status_is 9 "$run" $option ./bug 2>err
+        grep heap-use-after-free err
+    done
+}
+
 run_names_what_is_wrong() {
     status_is 125 "$run" 2>err
     grep 'no program' err
@@ -82,7 +123,17 @@ else
     check "wtime-run names what is wrong" run_names_what_is_wrong
     case $CFLAGS in
     *-fsanitize=*) skip "wtime-run passes everything on" "a sanitized library cannot be preloaded" ;;
-    *) check "wtime-run passes on arguments, status and LD_PRELOAD" run_passes_everything_on ;;
+    *)
+        check "wtime-run passes on arguments, status and LD_PRELOAD" run_passes_everything_on
+        check "wtime-run within wtime-run preloads one library" run_keeps_one_library_of_ours
+        check "wtime-run refuses what is ambiguous" run_refuses_what_is_ambiguous
+        check "--report says if MPI_Init never came" run_says_that_no_mpi_came
+        if echo 'int main(void) { return 0; }' | $CC -fsanitize=address -xc - 2>/dev/null && ./a.out; then
+            check "an AddressSanitizer program starts, and finds its bug" sanitized_program_starts
+        else
+            skip "an AddressSanitizer program starts" "$CC cannot make one that runs here"
+        fi
+        ;;
     esac
 fi
 finish

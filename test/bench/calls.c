@@ -1,0 +1,103 @@
+/* What a preloaded tool adds to an MPI call, and how far apart the ranks leave a barrier. It knows
+ * nothing of wtime, so calls.sh can run it under any tool. The program's own call takes turns with
+ * the MPI library's entry, which no tool sees. */
+#include "private_config.h"
+
+#include <dlfcn.h>
+#include <mpi.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <time.h>
+
+enum { ROUNDS = 101, CALLS = 2048, BARRIERS = 2001 };
+
+static int ascending(const void *a, const void *b)
+{
+    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
+}
+
+static double median_of(double *values, size_t count)
+{
+    qsort(values, count, sizeof *values, ascending);
+    return values[count / 2];
+}
+
+/* The ranks of one machine share the calendar clock, whatever is done to their monotonic ones. */
+static double true_ns(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_REALTIME, &now);
+    return (double)(now.tv_sec % 100000) * 1e9 + (double)now.tv_nsec;
+}
+
+static void *real(const char *name)
+{
+    Dl_info library;
+
+    dladdr(dlsym(RTLD_DEFAULT, "PMPI_Get_version"), &library);
+    return dlsym(dlopen(library.dli_fname, RTLD_LAZY | RTLD_NOLOAD), name);
+}
+
+#define NS_PER(call)                                                                               \
+    __extension__({                                                                                \
+        const double began_ns = true_ns();                                                         \
+        for (int i = 0; i < CALLS; i++)                                                            \
+            call;                                                                                  \
+        (true_ns() - began_ns) / CALLS;                                                            \
+    })
+#define SEND(function) NS_PER(function(&word, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD))
+#define REDUCE(function) NS_PER(function(&word, &sum, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD))
+
+static void measure_cost(int rank)
+{
+    __typeof__(MPI_Send) *real_send = real("PMPI_Send");
+    __typeof__(MPI_Allreduce) *real_reduce = real("PMPI_Allreduce");
+    __typeof__(MPI_Wtime) *real_wtime = real("PMPI_Wtime");
+    double send_ns[ROUNDS], reduce_ns[ROUNDS], wtime_ns[ROUNDS];
+    int word = 0, sum;
+
+    for (int round = 0; round < ROUNDS; round++) {
+        send_ns[round] = SEND(MPI_Send);
+        send_ns[round] -= SEND(real_send);
+        reduce_ns[round] = REDUCE(MPI_Allreduce);
+        reduce_ns[round] -= REDUCE(real_reduce);
+        wtime_ns[round] = NS_PER(real_wtime());
+    }
+
+    const double unit = median_of(wtime_ns, ROUNDS), send = median_of(send_ns, ROUNDS);
+    const double reduce = median_of(reduce_ns, ROUNDS);
+
+    if (rank == 0)
+        printf("result %8.0f %8.2f %13.0f %8.2f\n", send, send / unit, reduce, reduce / unit);
+}
+
+static void measure_spread(int rank)
+{
+    static double latest[BARRIERS], earliest[BARRIERS];
+
+    for (int i = 0; i < BARRIERS; i++) {
+        MPI_Barrier(MPI_COMM_WORLD);
+        earliest[i] = latest[i] = true_ns();
+    }
+    MPI_Allreduce(MPI_IN_PLACE, latest, BARRIERS, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, earliest, BARRIERS, MPI_DOUBLE, MPI_MIN, MPI_COMM_WORLD);
+    for (int i = 0; i < BARRIERS; i++)
+        latest[i] -= earliest[i];
+
+    const double median = median_of(latest, BARRIERS);
+
+    if (rank == 0)
+        printf("result %8.0f %16.0f\n", median, latest[BARRIERS * 9 / 10]);
+}
+
+int main(int argc, char **argv)
+{
+    int rank;
+
+    MPI_Init(&argc, &argv);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    (argc > 1 && strcmp(argv[1], "spread") == 0 ? measure_spread : measure_cost)(rank);
+    return MPI_Finalize();
+}

@@ -1,0 +1,205 @@
+/* An unmodified MPI program on three ranks or more. Its argument names what it does, and
+ * report.py knows what each report has to say. The last rank is the late one. */
+#define _GNU_SOURCE
+#include <malloc.h>
+#include <mpi.h>
+#include <pthread.h>
+#include <signal.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+#include <unistd.h>
+#include <wtime/profile.h>
+
+enum { DELAY_US = 200000, MAX_RANKS = 64, BLOCK = 100, THREADS = 2, THREAD_CALLS = 40 };
+
+static int rank, size;
+static char from[MAX_RANKS * BLOCK * 8], to[MAX_RANKS * BLOCK * 8];
+
+/* The delay starts only when all the others have said that they are about to enter. */
+static void be_late(void)
+{
+    if (rank != size - 1) {
+        MPI_Send(NULL, 0, MPI_INT, size - 1, 0, MPI_COMM_WORLD);
+        return;
+    }
+    for (int other = 0; other < size - 1; other++)
+        MPI_Recv(NULL, 0, MPI_INT, other, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    usleep(DELAY_US);
+}
+
+/* The delay is found on a communicator whose ranks are in another order, and that is then freed. */
+static void planted(void)
+{
+    MPI_Comm reversed;
+
+    MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &reversed);
+    {
+        WTIME_REGION("solve");
+
+        be_late();
+        MPI_Allreduce(from, to, 128, MPI_DOUBLE, MPI_SUM, reversed);
+    }
+    MPI_Allreduce(from, to, 1, MPI_DOUBLE, MPI_SUM, reversed);
+    MPI_Comm_free(&reversed);
+}
+
+/* Every blocking collective once, with 400 bytes for each rank. Where MPI ignores an argument, that
+ * is null, as it may be. */
+static void every_collective(void)
+{
+    const MPI_Comm world = MPI_COMM_WORLD;
+    const MPI_Datatype type = MPI_INT, none = MPI_DATATYPE_NULL;
+    const MPI_Datatype at_root = rank ? none : type, elsewhere = rank ? type : none;
+    int counts[MAX_RANKS], offsets[MAX_RANKS], byte_offsets[MAX_RANKS], is_periodic = 1;
+    const int *root_counts = rank ? NULL : counts;
+    MPI_Aint wide_offsets[2] = {0, sizeof(int[BLOCK])};
+    MPI_Datatype types[MAX_RANKS];
+    MPI_Comm ring;
+
+    for (int i = 0; i < MAX_RANKS; i++)
+        counts[i] = BLOCK, offsets[i] = i * BLOCK, byte_offsets[i] = i * BLOCK * 4, types[i] = type;
+    MPI_Bcast(to, BLOCK, type, 0, world);
+    MPI_Reduce(from, to, BLOCK, type, MPI_SUM, 0, world);
+    MPI_Allreduce(MPI_IN_PLACE, to, BLOCK, type, MPI_SUM, world);
+    MPI_Scan(from, to, BLOCK, type, MPI_SUM, world);
+    MPI_Exscan(from, to, BLOCK, type, MPI_SUM, world);
+    MPI_Reduce_scatter_block(from, to, BLOCK, type, MPI_SUM, world);
+    MPI_Reduce_scatter(from, to, counts, type, MPI_SUM, world);
+    MPI_Gather(rank ? from : MPI_IN_PLACE, BLOCK, elsewhere, to, BLOCK, at_root, 0, world);
+    MPI_Gatherv(rank ? from : MPI_IN_PLACE, BLOCK, elsewhere, to, root_counts, offsets, at_root, 0,
+                world);
+    MPI_Scatter(from, BLOCK, at_root, rank ? to : MPI_IN_PLACE, BLOCK, elsewhere, 0, world);
+    MPI_Scatterv(from, root_counts, offsets, at_root, rank ? to : MPI_IN_PLACE, BLOCK, elsewhere, 0,
+                 world);
+    MPI_Allgather(MPI_IN_PLACE, 7, none, to, BLOCK, type, world);
+    MPI_Allgatherv(MPI_IN_PLACE, 7, none, to, counts, offsets, type, world);
+    MPI_Alltoall(from, BLOCK, type, to, BLOCK, type, world);
+    MPI_Alltoallv(from, counts, offsets, type, to, counts, offsets, type, world);
+    MPI_Alltoallw(from, counts, byte_offsets, types, to, counts, byte_offsets, types, world);
+    MPI_Cart_create(world, 1, &size, &is_periodic, 0, &ring);
+    MPI_Neighbor_allgather(from, BLOCK, type, to, BLOCK, type, ring);
+    MPI_Neighbor_allgatherv(from, BLOCK, type, to, counts, offsets, type, ring);
+    MPI_Neighbor_alltoall(from, BLOCK, type, to, BLOCK, type, ring);
+    MPI_Neighbor_alltoallv(from, counts, offsets, type, to, counts, offsets, type, ring);
+    MPI_Neighbor_alltoallw(from, counts, wide_offsets, types, to, counts, wide_offsets, types,
+                           ring);
+#if MPI_VERSION >= 4
+    MPI_Bcast_c(to, BLOCK, type, 0, world);
+#endif
+}
+
+static void *reduce_often(void *comm)
+{
+    for (int i = 0, sum; i < THREAD_CALLS; i++)
+        MPI_Allreduce(&i, &sum, 1, MPI_INT, MPI_SUM, *(MPI_Comm *)comm);
+    return NULL;
+}
+
+static void threads(void)
+{
+    pthread_t thread[THREADS];
+    MPI_Comm comms[THREADS];
+
+    for (int i = 0; i < THREADS; i++)
+        MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
+    for (int i = 0; i < THREADS; i++)
+        pthread_create(&thread[i], NULL, reduce_often, &comms[i]);
+    for (int i = 0; i < THREADS; i++)
+        pthread_join(thread[i], NULL);
+}
+
+/* Ranks free two communicators in opposite orders, and one with an intercommunicator's calls. */
+static void communicators(void)
+{
+    MPI_Comm comms[2], half, both, merged;
+
+    for (int i = 0; i < 2; i++) {
+        MPI_Comm_dup(MPI_COMM_WORLD, &comms[i]);
+        MPI_Bcast(to, 1, MPI_INT, 0, comms[i]);
+    }
+    MPI_Comm_free(&comms[rank % 2]);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Comm_free(&comms[!(rank % 2)]);
+    MPI_Comm_split(MPI_COMM_WORLD, rank % 2, rank, &half);
+    MPI_Intercomm_create(half, 0, MPI_COMM_WORLD, !(rank % 2), 0, &both);
+    MPI_Allreduce(from, to, 1, MPI_INT, MPI_SUM, both);
+    MPI_Intercomm_merge(both, rank % 2, &merged);
+    MPI_Allreduce(from, to, 1, MPI_INT, MPI_SUM, merged);
+    MPI_Comm_disconnect(&merged);
+    MPI_Comm_free(&both);
+}
+
+static size_t heap_after_churn(int rounds)
+{
+    for (int round = 0; round < rounds; round++) {
+        MPI_Comm copy;
+
+        MPI_Comm_dup(MPI_COMM_SELF, &copy);
+        for (int i = 0; i < 20; i++)
+            MPI_Barrier(i % 2 ? copy : MPI_COMM_SELF);
+        MPI_Comm_free(&copy);
+    }
+    return mallinfo2().uordblks;
+}
+
+/* Keeping even a word for each communicator or call would take 160,000 bytes more. */
+static void churn(void)
+{
+    const size_t before = heap_after_churn(1000);
+
+    if (heap_after_churn(20000) > before + 100000)
+        MPI_Abort(MPI_COMM_WORLD, 4);
+}
+
+static void barriers(void)
+{
+    MPI_Comm copy;
+
+    MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+    for (int i = 0; i < 10; i++)
+        MPI_Barrier(i % 2 ? copy : MPI_COMM_WORLD);
+    MPI_Barrier(MPI_COMM_SELF);
+}
+
+static void aborts(void)
+{
+    barriers();
+    if (rank == 0)
+        MPI_Abort(MPI_COMM_WORLD, 7);
+    pause();
+}
+
+static void is_terminated(void)
+{
+    barriers();
+    if (rank == 0)
+        raise(SIGTERM);
+    for (;;)
+        pause();
+}
+
+int main(int argc, char **argv)
+{
+    static const struct {
+        const char *name;
+        void (*run)(void);
+    } cases[] = {{"planted", planted}, {"every", every_collective},
+                 {"threads", threads}, {"communicators", communicators},
+                 {"churn", churn},     {"barriers", barriers},
+                 {"aborts", aborts},   {"terminated", is_terminated}};
+    const int level = strcmp(argv[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
+    int provided;
+
+    MPI_Init_thread(&argc, &argv, level, &provided);
+    MPI_Comm_rank(MPI_COMM_WORLD, &rank);
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    if (MPI_Wtime() > 300 && getenv("STARTS_AT_ZERO"))
+        MPI_Abort(MPI_COMM_WORLD, 3);
+    if (rank == 0)
+        fputs("the program has started\n", stderr);
+    for (size_t i = 0; i < sizeof cases / sizeof *cases; i++)
+        if (strcmp(argv[1], cases[i].name) == 0)
+            cases[i].run();
+    return MPI_Finalize();
+}
