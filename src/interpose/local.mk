@@ -24,6 +24,7 @@ module_ldflags = -module -shared -avoid-version -no-undefined $(WTIME_LDFLAGS) -
 
 libwtime_world_la_SOURCES = src/interpose/init.c src/interpose/attribute.c \
 	src/interpose/loader.c src/interpose/loader.h src/interpose/timers.c \
+	src/interpose/origin.c src/interpose/origin.h \
 	src/interpose/world.c src/interpose/world.h src/interpose/calls.h \
 	src/interpose/requests.c src/interpose/requests.h
 libwtime_world_la_LIBADD = libwtime-report.la libwtime-mpi-core.la libwtime-abi.la

@@ -1,4 +1,4 @@
-/* The sync of MPI_COMM_WORLD, and whether it is good enough to be called global. */
+/* The life of the world's clock: the first sync, the resyncs, and the account at the end. */
 #include "private_config.h"
 
 #include <inttypes.h>
@@ -6,54 +6,107 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "mpi/keeper.h"
+#include "origin.h"
+#include "report/settings.h"
 #include "timers.h"
 #include "world.h"
 
-static struct wtime_mpi_clock *world;
-static wtime_sync_model model;
-static wtime_sync_clock *shown;
+#define NEVER INT64_MAX
+
+enum { MIN_INTERVAL_NS = 1000000, LAST_BUDGET_NS = 5000000 };
+
+/* The clock is never freed, since MPI_Wtime and the reports outlive MPI_Finalize. */
+static struct wtime_mpi_clock *_Atomic world;
+static struct keeper *_Atomic keeper; /* NULL on a rank that takes no part in resyncs */
+static struct keeper *started_keeper;
+static atomic_bool is_synced, is_finished;
+static wtime_instant synced_at;
+
+/* What the ranks agree on after the first sync. */
 static int is_global;
-static atomic_bool is_synced;
+static int64_t half_round_trip_ns, interval_ns;
 
-/* The same on all ranks. */
-struct survey {
-    int64_t skew_ns;       /* the most that the models of any two ranks are apart */
-    int64_t round_trip_ns; /* the shortest, between different clocks */
-    int64_t shift_ns;      /* that keeps every MPI_Wtime that was already read from going back */
-};
-
-static int take_survey(bool was_read, struct survey *survey)
+/* 0 for the default, and -1 for a text that cannot be read. */
+static int64_t asked_interval_ns(void)
 {
-    const wtime_instant now = wtime_now();
-    const int64_t error_ns = model.error.ns;
-    int64_t most[3] = {error_ns, world->leader ? -model.round_trip.ns : -INT64_MAX,
-                       was_read ? wtime_diff(wtime_sync_to_global(&model, now), now).ns : 0};
-    int error = wtimep_mpi_reduce(world, world->all, wtimep_mpi.max, most, 3);
-    int64_t worst_leader = error_ns == most[0] ? world->leader : 0;
+    const char *text = getenv("WTIME_RESYNC");
+    wtime_span interval;
 
-    error =
-        first_error(error, wtimep_mpi_reduce(world, world->all, wtimep_mpi.max, &worst_leader, 1));
+    if (wtimep_setting_is(text, "") || wtimep_setting_is(text, "auto"))
+        return 0;
+    if (wtimep_setting_is(text, "never") || wtimep_setting_off(text))
+        return NEVER;
+    if (!wtimep_setting_time(text, &interval))
+        return -1;
+    if (interval.ns == 0 || interval.ns > NEVER / 4)
+        return NEVER;
+    return interval.ns < MIN_INTERVAL_NS ? MIN_INTERVAL_NS : interval.ns;
+}
 
-    int64_t next_worst_ns = world->leader == worst_leader ? 0 : error_ns;
+static int take_largest(const struct wtime_mpi_clock *clock, int64_t *values, int count)
+{
+    return wtimep_mpi_reduce(clock, clock->all, wtimep_mpi.max, values, count);
+}
 
-    error =
-        first_error(error, wtimep_mpi_reduce(world, world->all, wtimep_mpi.max, &next_worst_ns, 1));
-    *survey = (struct survey){most[0] + next_worst_ns, -most[1], most[2]};
+/* The most that the models of two ranks are apart is the sum of the two largest errors. */
+static int find_skew(const struct wtime_mpi_clock *clock, int64_t *skew_ns)
+{
+    const int64_t error_ns = clock->model.error.ns;
+    int64_t worst_ns = error_ns;
+    int error = take_largest(clock, &worst_ns, 1);
+    int64_t worst_leader = error_ns == worst_ns ? clock->leader : 0;
+
+    error = first_error(error, take_largest(clock, &worst_leader, 1));
+    *skew_ns = clock->leader == worst_leader ? 0 : error_ns;
+    error = first_error(error, take_largest(clock, skew_ns, 1));
+    *skew_ns += worst_ns;
     return error;
 }
 
-static void tell(const struct survey *survey)
+static void report_start(const struct wtime_mpi_clock *clock, int64_t skew_ns)
 {
-    if (world->clocks == 1)
-        fputs("wtime: all ranks share one clock: MPI_WTIME_IS_GLOBAL is 1\n", stderr);
+    if (clock->clocks == 1)
+        fprintf(stderr, "wtime: all ranks share one clock: MPI_WTIME_IS_GLOBAL is %d\n", is_global);
     else
         fprintf(stderr,
                 "wtime: %d clocks, at most %" PRId64 " ns apart; half a round trip is %" PRId64
                 " ns: MPI_WTIME_IS_GLOBAL is %d\n",
-                world->clocks, survey->skew_ns, survey->round_trip_ns / 2, is_global);
+                clock->clocks, skew_ns, half_round_trip_ns, is_global);
 }
 
-static void complain(int error)
+static int agree_on_terms(const struct wtime_mpi_clock *clock)
+{
+    enum { MINUS_ROUND_TRIP, INTERVAL, BAD_INTERVAL, SHADOWED, WORDS };
+    const int64_t asked_ns = asked_interval_ns();
+    int64_t skew_ns, most[WORDS] = {[MINUS_ROUND_TRIP] =
+                                        clock->leader ? -clock->model.round_trip.ns : -INT64_MAX,
+                                    [INTERVAL] = asked_ns < 0 ? 0 : asked_ns,
+                                    [BAD_INTERVAL] = asked_ns < 0,
+                                    [SHADOWED] = wtimep_origin_is_in_effect() ? -1 : clock->rank};
+    int error = take_largest(clock, most, WORDS);
+
+    error = first_error(error, find_skew(clock, &skew_ns));
+    half_round_trip_ns = -most[MINUS_ROUND_TRIP] / 2;
+    interval_ns = most[INTERVAL];
+    is_global = !error && skew_ns <= half_round_trip_ns && most[SHADOWED] < 0;
+    if (error || clock->rank != 0)
+        return error;
+    if (most[BAD_INTERVAL])
+        fputs("wtime: WTIME_RESYNC was ignored: it takes a time, such as 0.5s, or 'never'\n",
+              stderr);
+    if (most[SHADOWED] >= 0)
+        fprintf(stderr,
+                "wtime: MPI_Wtime is not global: on rank %" PRId64
+                " the program or another library "
+                "defines it ahead of wtime-run\n",
+                most[SHADOWED]);
+    if (wtimep_is_verbose())
+        report_start(clock, skew_ns);
+    return 0;
+}
+
+static void complain(const char *consequence, int error)
 {
     char text[MPI_TEXT_BYTES] = "";
     int length, rank = 0;
@@ -61,66 +114,119 @@ static void complain(int error)
     wtimep_mpi.Comm_rank(wtimep_mpi.comm_world, &rank);
     wtimep_mpi.Error_string(error, text, &length);
     if (rank == 0)
-        fprintf(stderr, "wtime-run: the sync failed, so each rank keeps its own clock: %s\n", text);
+        fprintf(stderr, "wtime-run: %s: %s\n", consequence, text);
 }
 
-static double global_seconds(void)
+static void keep_global(struct wtime_mpi_clock *clock)
 {
-    return wtime_instant_to_s(wtime_sync_clock_now(shown));
-}
+    int error = agree_on_terms(clock);
 
-/* A clock that has been read starts as the local one, so that the switch cannot turn it back. */
-static void switch_to_model(bool was_read)
-{
-    static const wtime_sync_model local;
-
-    shown = wtime_sync_clock_create(was_read ? &local : &model);
-    if (!shown) {
-        perror("wtime-run");
-        abort();
-    }
-    wtimep_timers_set_source(global_seconds);
-    wtime_sync_clock_set(shown, &model);
+    synced_at = wtime_now();
+    if (!error && clock->clocks > 1 && interval_ns != NEVER)
+        error = wtimep_keeper_start(clock, wtime_span_from_ns(interval_ns), &started_keeper);
+    if (error)
+        complain("the clock cannot be kept global", error);
+    if (clock->leader != 0 || clock->rank == 0)
+        atomic_store(&keeper, started_keeper);
 }
 
 void wtimep_world_start(void)
 {
-    const bool was_read = wtimep_timers_were_read();
-    struct survey survey;
-    int error = wtimep_mpi_sync(wtimep_mpi.comm_world, wtime_span_from_ns(0), &world);
+    struct wtime_mpi_clock *clock;
+    int error = wtimep_mpi_sync(wtimep_mpi.comm_world, wtime_span_from_ns(0), &clock);
 
-    if (!error) {
-        model = world->model;
-        error = take_survey(was_read, &survey);
-    }
+    if (!error)
+        error = wtimep_origin_join(clock);
     if (error) {
-        complain(error);
-        model = (wtime_sync_model){.drift = 0};
-        world = NULL;
+        complain("the sync failed, so each rank keeps its own clock", error);
     } else {
-        model.offset.ns += survey.shift_ns;
-        is_global = survey.skew_ns <= survey.round_trip_ns / 2;
-        if (wtimep_is_verbose() && world->rank == 0)
-            tell(&survey);
-        if (model.offset.ns != 0 || model.drift != 0)
-            switch_to_model(was_read);
+        keep_global(clock);
+        atomic_store(&world, clock);
     }
     atomic_store(&is_synced, true);
     wtimep_job_start();
 }
 
+void world_after_collective(mpi_handle comm, bool synchronizes)
+{
+    struct keeper *const active = atomic_load_explicit(&keeper, memory_order_acquire);
+
+    if (active)
+        wtimep_keeper_try(active, comm, synchronizes);
+}
+
+static const char *likely_cause(struct resync_totals totals)
+{
+    if (interval_ns == NEVER)
+        return "resyncs were turned off";
+    if (totals.met + totals.missed == 0)
+        return "the program gave no chance to resync, which is a blocking collective call of all "
+               "ranks";
+    if (totals.missed > 0)
+        return "some resyncs were missed, since the ranks left their collective calls too far "
+               "apart";
+    return "the clocks wandered that far between two resyncs";
+}
+
+static void report_end(const struct wtime_mpi_clock *clock, struct resync_totals totals,
+                       wtime_span run)
+{
+    enum { FOUND, PROVEN, SPENT, WORDS };
+    int64_t most[WORDS] = {clock->worst_found_ns, clock->worst_proven_ns, totals.spent.ns};
+
+    if (take_largest(clock, most, WORDS) || clock->rank != 0)
+        return;
+    if (wtimep_is_verbose())
+        fprintf(stderr,
+                "wtime: %" PRId64 " resyncs (and %" PRId64
+                " missed) took %.3f ms, %.3f%% of the run; "
+                "the worst error that they and MPI_Finalize found was %" PRId64 " ns\n",
+                totals.met, totals.missed, (double)most[SPENT] / 1e6,
+                100 * (double)most[SPENT] / (double)run.ns, most[FOUND]);
+    /* A measurement has its own error, so only what exceeds that counts against the attribute. */
+    if (is_global && most[PROVEN] > half_round_trip_ns)
+        fprintf(stderr,
+                "wtime: MPI_WTIME_IS_GLOBAL read 1, but MPI_Wtime was up to %" PRId64
+                " ns off, where half a round trip is %" PRId64 " ns: %s\n",
+                most[FOUND], half_round_trip_ns, likely_cause(totals));
+}
+
+static void measure_once_more(struct wtime_mpi_clock *clock)
+{
+    struct resync_totals totals = {0};
+
+    /* Ranks may come to MPI_Finalize hours apart, which the sync itself would warn of. */
+    wtimep_mpi_agree(clock, 0);
+
+    const wtime_span run = wtime_diff(synced_at, wtime_now());
+
+    atomic_store(&keeper, NULL);
+    if (started_keeper)
+        totals = wtimep_keeper_stop(started_keeper);
+
+    const int error = wtimep_mpi_resync(clock, wtime_span_from_ns(LAST_BUDGET_NS));
+
+    if (error)
+        complain("the clock could not be checked at the end", error);
+    report_end(clock, totals, run);
+}
+
 void wtimep_world_finish(void)
 {
+    struct wtime_mpi_clock *clock = wtimep_world_clock();
+
     wtimep_job_stop();
+    if (clock && clock->clocks > 1)
+        measure_once_more(clock);
     wtimep_job_finish();
-    if (world)
-        wtimep_mpi_free(world);
-    world = NULL;
+    atomic_store(&is_finished, true);
+    if (clock)
+        wtimep_mpi_free_communicators(clock);
 }
 
 struct wtime_mpi_clock *wtimep_world_clock(void)
 {
-    return world;
+    return atomic_load(&is_finished) ? NULL : atomic_load(&world);
 }
 
 const int *wtimep_world_is_global(void)
@@ -130,16 +236,20 @@ const int *wtimep_world_is_global(void)
 
 int64_t wtimep_world_map_fresh(int64_t local_ns)
 {
-    return wtime_sync_to_global(&model, (wtime_instant){local_ns}).ns;
+    return wtimep_origin_map(local_ns);
 }
 
 int64_t wtimep_world_map(int64_t local_ns, int64_t *bound_ns)
 {
-    *bound_ns = wtime_sync_bound(&model, (wtime_instant){local_ns}).ns;
-    return wtimep_world_map_fresh(local_ns);
+    const struct wtime_mpi_clock *clock = atomic_load(&world);
+
+    *bound_ns = INT64_MAX;
+    return clock ? wtimep_mpi_map(clock, local_ns, bound_ns) : wtimep_origin_map(local_ns);
 }
 
 int64_t wtimep_world_worst_bound_ns(void)
 {
-    return wtime_sync_bound(&model, wtime_now()).ns;
+    const struct wtime_mpi_clock *clock = atomic_load(&world);
+
+    return clock ? wtimep_mpi_worst_bound_ns(clock) : INT64_MAX;
 }

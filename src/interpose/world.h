@@ -23,7 +23,7 @@ const int *wtimep_world_is_global(void);
 
 /* What MPI_Wtime read, in nanoseconds, when wtime_now() read `local_ns`. The first is cheap, and is
  * for a stamp of a moment ago. The second is for a stamp of any age, and gives the most that the
- * result is off. Any thread may call them. */
+ * result is off. Any thread may call them, also after MPI_Finalize. */
 int64_t wtimep_world_map_fresh(int64_t local_ns);
 int64_t wtimep_world_map(int64_t local_ns, int64_t *bound_ns);
 
@@ -32,9 +32,6 @@ int64_t wtimep_world_worst_bound_ns(void);
 
 /* Called by any thread after a blocking collective on `comm`, which is as the program passed it.
  * `synchronizes` is true if no rank can leave that collective before all have entered it. */
-static inline void world_after_collective(mpi_handle comm, bool synchronizes)
-{
-    (void)comm, (void)synchronizes;
-}
+void world_after_collective(mpi_handle comm, bool synchronizes);
 
 #endif

@@ -43,13 +43,14 @@ typedef union {
 #define EACH_MPI_INTEGER(X)                                                                        \
     X(undefined,        MPI_UNDEFINED,        -32766,     -32766, -32766)                          \
     X(comm_type_shared, MPI_COMM_TYPE_SHARED, 1,          0,      221)                             \
+    X(any_source,       MPI_ANY_SOURCE,       -2,         -1,     -1)                              \
     X(wtime_is_global,  MPI_WTIME_IS_GLOBAL,  0x64400007, 3,      504)                             \
     X(err_arg,          MPI_ERR_ARG,          12,         13,     13)                              \
     X(err_comm,         MPI_ERR_COMM,         5,          5,      5)                               \
     X(err_no_mem,       MPI_ERR_NO_MEM,       34,         39,     39)                              \
     X(err_other,        MPI_ERR_OTHER,        15,         16,     16)
 
-/* A `status` is always status_ignore, so its layout does not matter. */
+/* A `status` is status_ignore, or the address of MPI_STATUS_BYTES that only MPI looks into. */
 #define EACH_MPI_FUNCTION(X)                                                                       \
     X(Initialized, int *flag)                                                                      \
     X(Finalized, int *flag)                                                                        \
@@ -74,7 +75,8 @@ typedef union {
     X(Comm_split, mpi_handle comm, int colour, int key, mpi_slot *part)                            \
     X(Comm_split_type, mpi_handle comm, int type, int key, mpi_handle info, mpi_slot *part)        \
     X(Comm_free, mpi_slot *comm)                                                                   \
-    X(Send, const void *buffer, int count, mpi_handle type, int peer, int tag, mpi_handle comm)    \
+    X(Isend, const void *buffer, int count, mpi_handle type, int peer, int tag, mpi_handle comm,   \
+      mpi_slot *request)                                                                           \
     X(Issend, const void *buffer, int count, mpi_handle type, int peer, int tag, mpi_handle comm,  \
       mpi_slot *request)                                                                           \
     X(Irecv, void *buffer, int count, mpi_handle type, int peer, int tag, mpi_handle comm,         \
@@ -85,11 +87,14 @@ typedef union {
       mpi_handle comm, mpi_slot *request)                                                          \
     X(Test, mpi_slot *request, int *done, intptr_t status)                                         \
     X(Wait, mpi_slot *request, intptr_t status)                                                    \
+    X(Test_cancelled, intptr_t status, int *flag)                                                  \
     X(Cancel, mpi_slot *request)
 /* clang-format on */
 
 /* Room for an error string under any MPI. */
 enum { MPI_TEXT_BYTES = 4096 };
+
+enum { MPI_STATUS_BYTES = 256 };
 
 typedef void (*any_function)(void);
 typedef int mpi_copy_function(mpi_handle comm, int key, void *context, void *value, void *copy,

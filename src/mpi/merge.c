@@ -74,10 +74,9 @@ int wtime_mpi_profile_write(wtime_mpi_clock *clock, const char *path)
     return from_errno(wtimep_channel_announce(&channel, error));
 }
 
-static int64_t to_global(void *model, int64_t local_ns, int64_t *bound_ns)
+static int64_t to_global(void *clock, int64_t local_ns, int64_t *bound_ns)
 {
-    *bound_ns = wtime_sync_bound(model, (wtime_instant){local_ns}).ns;
-    return wtime_sync_to_global(model, (wtime_instant){local_ns}).ns;
+    return wtimep_mpi_map(clock, local_ns, bound_ns);
 }
 
 int wtime_mpi_trace_write(wtime_mpi_clock *clock, const char *path)
@@ -86,7 +85,7 @@ int wtime_mpi_trace_write(wtime_mpi_clock *clock, const char *path)
         return wtimep_api_unusable(clock);
 
     const struct channel channel = wtimep_mpi_channel(clock);
-    const struct time_map map = {to_global, &clock->model};
+    const struct time_map map = {to_global, clock};
     char *expanded;
     int error = expand(clock, path, &expanded);
 

@@ -4,63 +4,47 @@
 #include <sched.h>
 #include <stdlib.h>
 
+#include "endpoint.h"
 #include "sync.h"
 
 #define DEFAULT_BUDGET_NS INT64_C(250000000)
 #define MAX_BUDGET_NS INT64_C(3600000000000)
-/* A rank that is silent for this long after the budget ran out is taken to be cut off. */
-#define PATIENCE_NS INT64_C(20000000000)
 
-enum { TAGS = 32768 /* that every MPI has */ };
+/* Beyond the budget, a wait is reported after the first of these. After the second, the ranks check
+ * whether one of them has failed, and otherwise begin again. */
+#define WARNING_NS INT64_C(5000000000)
+#define TIMEOUT_NS INT64_C(20000000000)
+
+enum { SLEW_NS = 100000 };
 
 struct mpi_abi wtimep_mpi;
 
-struct channel {
-    const struct wtime_mpi_clock *clock;
-    int64_t deadline_ns;
-    int error;
-};
-
-static int send_bytes(void *context, int peer, const void *bytes, size_t size)
+/* Rank 0 reports a long wait. So does the last rank a little later, as rank 0 may be the cause. */
+static void warn_of_waits(struct wtime_mpi_clock *clock, wtime_span budget)
 {
-    struct channel *channel = context;
-    const struct wtime_mpi_clock *clock = channel->clock;
-    const int error =
-        wtimep_mpi.Send(bytes, (int)size, wtimep_mpi.byte, peer, clock->tag, clock->leaders);
-
-    channel->error = first_error(channel->error, error);
-    return error;
+    if (clock->rank == 0 || clock->rank == clock->size - 1)
+        clock->warn_after_ns = budget.ns + WARNING_NS + (clock->rank ? WARNING_NS / 2 : 0);
 }
 
-static int receive_bytes(void *context, int peer, void *bytes, size_t size)
+/* The leaders' part. Returns the same on all ranks: an error, or WAIT_TIMED_OUT if a rank was only
+ * silent for too long, as it is while a debugger holds it. */
+static int measure_leaders(const struct wtime_mpi_clock *clock, wtime_span budget,
+                           wtime_sync_model *model)
 {
-    struct channel *channel = context;
-    const struct wtime_mpi_clock *clock = channel->clock;
-    mpi_slot request;
-    int error = wtimep_mpi.Irecv(bytes, (int)size, wtimep_mpi.byte, peer, clock->tag,
-                                 clock->leaders, &request);
-
-    if (!error)
-        error = wtimep_mpi_wait(clock, &request, channel->deadline_ns);
-    channel->error = first_error(channel->error, error);
-    return error;
-}
-
-static int lead(const struct wtime_mpi_clock *clock, wtime_span budget, wtime_sync_model *model)
-{
-    struct channel channel = {clock, wtime_now_reference().ns + budget.ns + PATIENCE_NS, 0};
-    wtime_sync_transport transport = {
-        .context = &channel, .send = send_bytes, .receive = receive_bytes};
-
-    wtimep_mpi.Comm_rank(clock->leaders, &transport.rank);
-    wtimep_mpi.Comm_size(clock->leaders, &transport.size);
-
+    struct endpoint endpoint = {.clock = clock,
+                                .comm = clock->leaders,
+                                .tag = SYNC_TAG,
+                                .timeout_ns = budget.ns + TIMEOUT_NS};
+    const wtime_sync_transport transport = wtimep_endpoint_transport(&endpoint);
     const int result = wtime_sync_measure(&transport, sizeof transport, budget, model);
+    int64_t any[2] = {endpoint.has_timed_out, result != WTIME_SYNC_OK};
+    int error = wtimep_mpi_agree(clock, endpoint.error);
 
-    /* The rank where it failed reports the cause, to all. */
-    if (result == WTIME_SYNC_OK || result == WTIME_SYNC_ERR_PEER)
-        return 0;
-    return first_error(channel.error, wtimep_mpi.err_other);
+    error = first_error(error, wtimep_mpi_reduce(clock, clock->all, wtimep_mpi.max, any, 2));
+    error = first_error(error, wtimep_endpoint_close(&endpoint));
+    if (error || !any[1])
+        return error;
+    return any[0] ? WAIT_TIMED_OUT : wtimep_mpi.err_other;
 }
 
 /* What is left of rank 0's budget, on all ranks, once all have come. */
@@ -89,9 +73,14 @@ static int measure(struct wtime_mpi_clock *clock, wtime_instant began, wtime_spa
 
     if (error || clock->clocks == 1)
         return error;
-    clock->tag = (clock->tag + 1) % TAGS;
-    if (clock->leaders != wtimep_mpi.comm_null)
-        error = lead(clock, budget, model);
+    warn_of_waits(clock, budget);
+
+    const wtime_sync_model before = *model;
+
+    do {
+        *model = before;
+        error = measure_leaders(clock, budget, model);
+    } while (error == WAIT_TIMED_OUT);
 
     mpi_slot request;
     int shared =
@@ -117,7 +106,7 @@ int wtimep_mpi_unusable(const struct wtime_mpi_clock *clock)
     return is_running(clock->is_in_session) ? 0 : wtimep_mpi.err_other;
 }
 
-static int release(struct wtime_mpi_clock *clock)
+int wtimep_mpi_free_communicators(struct wtime_mpi_clock *clock)
 {
     const mpi_handle comms[] = {clock->leaders, clock->group, clock->all};
     int error = 0;
@@ -128,7 +117,6 @@ static int release(struct wtime_mpi_clock *clock)
         if (comms[i] != wtimep_mpi.comm_null && !wtimep_mpi_unusable(clock))
             error = first_error(error, wtimep_mpi.Comm_free(&comm));
     }
-    wtime_sync_clock_destroy(clock->global);
     return error;
 }
 
@@ -151,20 +139,22 @@ static int duplicate(mpi_handle comm, struct wtime_mpi_clock *clock)
         return wtimep_mpi.err_other;
     if (comm == wtimep_mpi.comm_null || wtimep_mpi.Comm_test_inter(comm, &is_inter) || is_inter)
         return wtimep_mpi.err_comm;
+    wtimep_mpi.Comm_rank(comm, &clock->rank);
+    wtimep_mpi.Comm_size(comm, &clock->size);
+    warn_of_waits(clock, wtime_span_from_ns(0));
 
     const int error = wtimep_mpi_dup(clock, comm, &clock->all);
 
-    if (error)
-        return error;
-    wtimep_mpi.Comm_set_errhandler(clock->all, wtimep_mpi.errors_return);
-    wtimep_mpi.Comm_rank(clock->all, &clock->rank);
-    wtimep_mpi.Comm_size(clock->all, &clock->size);
-    return 0;
+    if (!error)
+        wtimep_mpi.Comm_set_errhandler(clock->all, wtimep_mpi.errors_return);
+    return error;
 }
 
 int wtimep_mpi_sync(mpi_handle comm, wtime_span budget, struct wtime_mpi_clock **clock)
 {
-    struct wtime_mpi_clock draft = {.group = wtimep_mpi.comm_null, .leaders = wtimep_mpi.comm_null};
+    struct wtime_mpi_clock draft = {.all = wtimep_mpi.comm_null,
+                                    .group = wtimep_mpi.comm_null,
+                                    .leaders = wtimep_mpi.comm_null};
     int error = duplicate(comm, &draft);
     const wtime_instant began = wtime_now_reference();
 
@@ -177,55 +167,47 @@ int wtimep_mpi_sync(mpi_handle comm, wtime_span budget, struct wtime_mpi_clock *
         error = measure(&draft, began, budget, &draft.model);
 
     struct wtime_mpi_clock *made = malloc(sizeof *made);
+    const bool has_adopted = wtimep_mpi_adopt_first(&draft);
 
-    draft.global = wtime_sync_clock_create(&draft.model);
-    error = first_error(error, made && draft.global ? 0 : wtimep_mpi.err_no_mem);
+    error = first_error(error, made && has_adopted ? 0 : wtimep_mpi.err_no_mem);
     error = wtimep_mpi_agree(&draft, clock ? error : wtimep_mpi.err_arg);
     if (!error && clock && made) {
         *made = draft;
+        made->warn_after_ns = 0;
         *clock = made;
         return 0;
     }
-    release(&draft);
+    wtimep_mpi_free_communicators(&draft);
+    wtimep_mpi_forget_models(&draft);
     free(made);
     return error;
-}
-
-/* How far the clock is ahead of its model, which it is while it stands after a resync. */
-static wtime_span lead_on_model(const struct wtime_mpi_clock *clock)
-{
-    const wtime_instant shown = wtime_sync_clock_now(clock->global);
-    const wtime_span ahead = wtime_diff(wtime_sync_to_global(&clock->model, wtime_now()), shown);
-
-    return ahead.ns > 0 ? ahead : wtime_span_from_ns(0);
 }
 
 int wtimep_mpi_resync(struct wtime_mpi_clock *clock, wtime_span budget)
 {
     wtime_sync_model model = clock->model;
+
+    warn_of_waits(clock, wtime_span_from_ns(0));
+
     const int error = measure(clock, wtime_now_reference(), budget, &model);
 
+    clock->warn_after_ns = 0;
     if (error)
         return error;
-    clock->model = model;
-    wtime_sync_clock_set(clock->global, &model);
-    /* So that the caller does not time anything on a clock that stands. */
-    while (lead_on_model(clock).ns > 0 && lead_on_model(clock).ns < DEFAULT_BUDGET_NS)
+
+    const wtime_instant end = wtimep_mpi_adopt(clock, &model, wtime_span_from_ns(SLEW_NS));
+
+    /* So that the caller does not time anything on a clock that runs fast or slow. */
+    for (int64_t ns; (ns = wtime_diff(wtime_now(), end).ns) > 0 && ns < DEFAULT_BUDGET_NS;)
         sched_yield();
     return 0;
 }
 
 int wtimep_mpi_free(struct wtime_mpi_clock *clock)
 {
-    const int error = release(clock);
+    const int error = wtimep_mpi_free_communicators(clock);
 
+    wtimep_mpi_forget_models(clock);
     free(clock);
     return error;
-}
-
-wtime_span wtimep_mpi_bound(const struct wtime_mpi_clock *clock)
-{
-    const wtime_span ahead = lead_on_model(clock);
-
-    return wtime_span_add(ahead, wtime_sync_bound(&clock->model, wtime_now()));
 }

@@ -7,6 +7,9 @@
 
 #include "abi.h"
 
+/* On `leaders` and `group`. */
+enum { SYNC_TAG = 1, RESYNC_TAG };
+
 /* What one harmonized start passes on to the next. It begins as zeros. */
 struct start_history {
     int64_t slack_ns;  /* how far ahead the next start is set; the same on all ranks */
@@ -16,14 +19,18 @@ struct start_history {
 struct wtime_mpi_clock {
     wtime_sync_clock *global;
     wtime_sync_model model;
-    mpi_handle all;     /* the private duplicate */
-    mpi_handle group;   /* the node group: the ranks that read the same OS clock as this one */
-    mpi_handle leaders; /* the first rank of each node group; null on the others */
+    struct past *past;
+    int64_t origin_ns;       /* the time on rank 0's OS clock at which `global` reads 0 */
+    int64_t worst_found_ns;  /* the largest correction that a resync has made */
+    int64_t worst_proven_ns; /* the largest, less that resync's own error bound */
+    mpi_handle all;          /* the private duplicate */
+    mpi_handle group;        /* the node group: the ranks that read the same OS clock as this one */
+    mpi_handle leaders;      /* the first rank of each node group; null on the others */
     int rank, size;
     int clocks, leader, group_size;
     bool is_oversubscribed; /* this node has more of the ranks than it has CPUs for them */
     bool is_in_session;     /* it was made without MPI_Init */
-    int tag;                /* new for each sync, so that it cannot meet what a failed one left */
+    int64_t warn_after_ns;  /* during a sync, the wait that is reported; otherwise 0 */
     struct start_history starts;
 };
 
@@ -32,10 +39,30 @@ struct wtime_mpi_clock {
 int wtimep_mpi_sync(mpi_handle comm, wtime_span budget, struct wtime_mpi_clock **clock);
 int wtimep_mpi_resync(struct wtime_mpi_clock *clock, wtime_span budget);
 int wtimep_mpi_free(struct wtime_mpi_clock *clock);
-wtime_span wtimep_mpi_bound(const struct wtime_mpi_clock *clock);
+
+/* Leaves a clock that can still be read. */
+int wtimep_mpi_free_communicators(struct wtime_mpi_clock *clock);
 
 /* Why collective calls cannot be made on `clock`, or 0. MPI itself would abort the job. */
 int wtimep_mpi_unusable(const struct wtime_mpi_clock *clock);
+
+/* models.c. The first sets up all that follows from `clock->model`, and is false if memory ran out.
+ * The second frees it, in either case. */
+bool wtimep_mpi_adopt_first(struct wtime_mpi_clock *clock);
+void wtimep_mpi_forget_models(struct wtime_mpi_clock *clock);
+
+/* Slews to `model`, and returns the local time at which that will be done. One caller at a time. */
+wtime_instant wtimep_mpi_adopt(struct wtime_mpi_clock *clock, const wtime_sync_model *model,
+                               wtime_span slew);
+
+/* The model, moved to the clock's origin. */
+wtime_sync_model wtimep_mpi_shown_model(const struct wtime_mpi_clock *clock);
+
+/* For any thread: the bound now, the widest that it has been, and global time with its bound for a
+ * reading of wtime_now() of any age. */
+wtime_span wtimep_mpi_bound(const struct wtime_mpi_clock *clock);
+int64_t wtimep_mpi_worst_bound_ns(const struct wtime_mpi_clock *clock);
+int64_t wtimep_mpi_map(const struct wtime_mpi_clock *clock, int64_t local_ns, int64_t *bound_ns);
 
 /* groups.c: finds the node groups, and sets the fields that describe them. */
 int wtimep_mpi_find_groups(struct wtime_mpi_clock *clock);
@@ -45,7 +72,9 @@ int wtimep_mpi_start(const struct wtime_mpi_clock *clock, mpi_handle comm,
                      struct start_history *history, wtime_instant *start, bool *missed);
 
 /* wait.c. These give the CPU away when they have to wait, as an MPI library may not. The first
- * cancels a receive that has not come by `deadline_ns`, on the OS clock. */
+ * cancels a receive that has not come by `deadline_ns`, on the OS clock, and then returns
+ * WAIT_TIMED_OUT, which is no MPI error code. */
+enum { WAIT_TIMED_OUT = -1 };
 int wtimep_mpi_wait(const struct wtime_mpi_clock *clock, mpi_slot *request, int64_t deadline_ns);
 int wtimep_mpi_reduce(const struct wtime_mpi_clock *clock, mpi_handle comm, mpi_handle op,
                       int64_t *values, int count);

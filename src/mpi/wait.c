@@ -3,32 +3,72 @@
 #include "private_config.h"
 
 #include <sched.h>
+#include <stdatomic.h>
+#include <stdio.h>
 
 #include "sync.h"
 
-/* Some tens of microseconds: longer than a round trip between ranks that are both running. */
-enum { EAGER_POLLS = 2000 };
+enum {
+    POLLS_PER_LOOK = 32,    /* at the clock */
+    EAGER_NS = 100000,      /* longer than a round trip between ranks that are both running */
+    MAX_STEP_NS = 100000000 /* a longer gap between two looks means that this rank was stopped */
+};
 
 /* A count is an int, so a longer message travels in pieces. */
 enum { PIECE_BYTES = 1 << 30, PIECE_TAG = 0 };
 
+static void warn_once(const struct wtime_mpi_clock *clock)
+{
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    const char *cause = clock->all == wtimep_mpi.comm_null
+                            ? "one was started without wtime-run --global, or has not called "
+                              "wtime_mpi_sync(), or is stopped"
+                            : "one is late or stopped, as by a debugger, or cannot be reached";
+
+    if (!atomic_flag_test_and_set(&has_warned))
+        fprintf(stderr,
+                "wtime: rank %d is still waiting for the other ranks to sync clocks, after %d s; "
+                "probably %s\n",
+                clock->rank, (int)(clock->warn_after_ns / 1000000000), cause);
+}
+
+/* The message may still come first, and then the receive has succeeded. */
+static int cancel(mpi_slot *request)
+{
+    int64_t status[MPI_STATUS_BYTES / sizeof(int64_t)] = {0};
+    int is_cancelled = 0, error = wtimep_mpi.Cancel(request);
+
+    if (!error)
+        error = wtimep_mpi.Wait(request, (intptr_t)status);
+    if (!error)
+        error = wtimep_mpi.Test_cancelled((intptr_t)status, &is_cancelled);
+    return is_cancelled ? WAIT_TIMED_OUT : error;
+}
+
 int wtimep_mpi_wait(const struct wtime_mpi_clock *clock, mpi_slot *request, int64_t deadline_ns)
 {
-    for (int polls = clock->is_oversubscribed ? 0 : EAGER_POLLS;;) {
-        int done = 0;
-        const int error = wtimep_mpi.Test(request, &done, wtimep_mpi.status_ignore);
+    for (int64_t waited_ns = 0, looked_ns = -1;;) {
+        const bool is_eager = !clock->is_oversubscribed && waited_ns < EAGER_NS;
 
-        if (done || error)
-            return error;
-        if (polls > 0) {
-            polls--;
-        } else if (wtime_now_reference().ns <= deadline_ns) {
-            sched_yield();
-        } else {
-            wtimep_mpi.Cancel(request);
-            wtimep_mpi.Wait(request, wtimep_mpi.status_ignore);
-            return wtimep_mpi.err_other;
+        for (int polls = is_eager ? POLLS_PER_LOOK : 1; polls > 0; polls--) {
+            int done = 0;
+            const int error = wtimep_mpi.Test(request, &done, wtimep_mpi.status_ignore);
+
+            if (done || error)
+                return error;
         }
+
+        const int64_t now_ns = wtime_now_reference().ns;
+
+        if (now_ns > deadline_ns)
+            return cancel(request);
+        if (looked_ns >= 0)
+            waited_ns += now_ns - looked_ns < MAX_STEP_NS ? now_ns - looked_ns : MAX_STEP_NS;
+        looked_ns = now_ns;
+        if (clock->warn_after_ns > 0 && waited_ns > clock->warn_after_ns)
+            warn_once(clock);
+        if (!is_eager)
+            sched_yield();
     }
 }
 

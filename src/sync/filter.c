@@ -12,7 +12,7 @@ enum { SURPRISING = 9, SUSPICIOUS = 2 };
 /* Even undisturbed messages are not quite equally fast both ways, and the difference varies. */
 static double measurement_variance(const struct fit *fit, double step_ns)
 {
-    return squared(3 + step_ns / 4 + fit->width / 200);
+    return squared(3 + step_ns / 4 + fit->width / 150);
 }
 
 static void take_offset(struct filter *filter, double *offset, double residual, double variance)
@@ -46,19 +46,20 @@ static void take_drift(struct filter *filter, double *offset, const struct fit *
     filter->drift_variance *= fit->drift_variance / total;
 }
 
-/* Delay on one way only widens a burst and moves its midpoint by half as much. So of two syncs, the
- * wider deserves less trust. Returns the variance that this adds to the new one. */
+/* Delay on one way only widens a burst and moves its midpoint by half as much. So of two syncs, one
+ * that is much the wider deserves less trust. Smaller changes usually affect both ways alike.
+ * Returns the variance that this adds to the new sync. */
 static double compare_widths(struct filter *filter, double width)
 {
-    const double usual = filter->usual_width, variance = squared((width - usual) / 4);
+    const double usual = filter->usual_width;
 
-    if (width < usual / 2) {
-        filter->offset_variance += variance;
+    if (width < usual / 3) {
+        filter->offset_variance += squared((usual - width) / 4);
         filter->usual_width = (float)width;
         return 0;
     }
-    filter->usual_width = (float)(usual + smaller(width - usual, usual) / (width < usual ? 2 : 8));
-    return width > usual ? variance : 0;
+    filter->usual_width = (float)(usual + smaller(width - usual, usual) / 8);
+    return squared(larger(0, width - 1.5 * usual) / 4);
 }
 
 /* A fan that changes speed moves the drift much faster than the random walk does. One surprise may

@@ -29,7 +29,7 @@ enum {
     ATTEMPTS = 2
 };
 
-enum { PING = 1, PONG, PONG_WITH_MODEL, MODEL, GOODBYE };
+enum { PING = 1, PONG, PONG_WITH_MODEL, MODEL };
 
 struct message {
     int32_t kind, number;
@@ -187,8 +187,6 @@ static bool serve_child(struct resync *self, int stride, const wtime_sync_model 
 
     while (receive_from(self, tree, tree->rank + stride, &ping, deadline_ns)) {
         pong.ns = now_ns(self);
-        if (ping.kind != PING)
-            return false;
         /* A ping that was left behind comes without a first one, and so cannot end the burst. */
         if (ping.number == 0)
             burst_end_ns = pong.ns + BURST_NS;
@@ -340,37 +338,6 @@ struct resync *wtimep_resync_create(const struct resync_setup *setup, const wtim
 struct resync_totals wtimep_resync_totals(const struct resync *self)
 {
     return self->totals;
-}
-
-static void await_goodbye(const struct resync *self, const wtime_sync_transport *transport,
-                          int peer)
-{
-    struct message message;
-
-    while (receive_from(self, transport, peer, &message, INT64_MAX) && message.kind != GOODBYE)
-        continue;
-}
-
-/* Messages keep their order, so a link is empty once its goodbye has come. */
-void wtimep_resync_drain(struct resync *self)
-{
-    const wtime_sync_transport *tree = &self->setup.tree, *group = &self->setup.group;
-    const struct message goodbye = {.kind = GOODBYE};
-
-    if (!is_leader(self)) {
-        await_goodbye(self, group, 0);
-        return;
-    }
-    for (int peer = 1; peer < group->size; peer++)
-        send_to(group, peer, &goodbye);
-    if (!is_root(self)) {
-        send_to(tree, tree_parent(tree->rank), &goodbye);
-        await_goodbye(self, tree, tree_parent(tree->rank));
-    }
-    for (int stride = first_stride(self); stride > 0; stride /= 2) {
-        send_to(tree, tree->rank + stride, &goodbye);
-        await_goodbye(self, tree, tree->rank + stride);
-    }
 }
 
 void wtimep_resync_destroy(struct resync *self)

@@ -12,7 +12,7 @@ struct resync_setup {
     wtime_sync_transport tree, group;
 
     /* In place of their `receive`: takes the next message, of at most `size` bytes, and returns 0;
-     * or fails once the local clock has passed `deadline_ns`. It may lose a message as it does. */
+     * or fails once the local clock has passed `deadline_ns`. */
     int (*receive)(void *context, int peer, void *bytes, size_t size, int64_t deadline_ns);
 
     /* These are the same on all ranks. */
@@ -45,9 +45,7 @@ WTIME_API bool wtimep_resync_try(struct resync *resync, wtime_sync_model *model,
 
 WTIME_API struct resync_totals wtimep_resync_totals(const struct resync *resync);
 
-/* Receives what missed rounds left behind. All ranks must call it, after a barrier that follows
- * their last try. */
-WTIME_API void wtimep_resync_drain(struct resync *resync);
+/* Missed rounds may have left messages in the transport. */
 WTIME_API void wtimep_resync_destroy(struct resync *resync);
 
 #endif

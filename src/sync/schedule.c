@@ -32,9 +32,11 @@ struct schedule wtimep_schedule_start(int64_t now_ns, int64_t cost_ns, int64_t f
                                 .max_patience_ns = max_ns(MAX_PATIENCE_NS, 2 * cost_ns),
                                 .last_round_ns = now_ns};
 
-    /* The guess may come from a machine that was busy starting the job, so it counts for little. */
+    /* The guess may come from a machine that was busy starting the job, and then so does the model.
+     */
     schedule.needed_ns =
-        doubled_until(MIN_INTERVAL_NS, min_ns(cost_ns, MAX_PATIENCE_NS) * SHARE / 4);
+        doubled_until(MIN_INTERVAL_NS, min_ns(cost_ns * SHARE, 4 * MIN_INTERVAL_NS));
+    schedule.debt_ns = -schedule.needed_ns / SHARE;
     wtimep_schedule_next(&schedule, now_ns, schedule.needed_ns, false);
     return schedule;
 }
@@ -58,7 +60,8 @@ void wtimep_schedule_book(struct schedule *schedule, int64_t now_ns, int64_t cos
         schedule->debt_ns = max_ns(schedule->debt_ns + cost_ns - earned_ns,
                                    -MAX_CREDIT_ROUNDS * (schedule->interval_ns / SHARE));
 
-    const int64_t by_cost_ns = min_ns(usual_ns * SHARE, schedule->interval_ns);
+    /* The interval shrinks only with room to spare, or it would change at every round. */
+    const int64_t by_cost_ns = min_ns(usual_ns * SHARE * 3 / 2, schedule->interval_ns);
     const int64_t by_debt_ns = (usual_ns + schedule->debt_ns / REPAYMENT_ROUNDS) * SHARE;
 
     schedule->needed_ns = doubled_until(MIN_INTERVAL_NS, max_ns(by_cost_ns, by_debt_ns));

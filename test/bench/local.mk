@@ -65,7 +65,7 @@ BENCHES += bench-sync
 endif
 endif
 PHONY += bench-sync bench-sync-scale
-EXTRA_PROGRAMS += test/bench/sync test/bench/sync_use test/bench/sync_scale
+EXTRA_PROGRAMS += test/bench/sync test/bench/sync_use test/bench/sync_kept test/bench/sync_scale
 EXTRA_DIST += test/bench/sync.sh test/bench/sync_plot.awk
 CLEANFILES += sync-pinned.txt sync-crowded.txt sync-tcp.txt
 
@@ -78,15 +78,21 @@ test_bench_sync_use_SOURCES = test/bench/sync_use.c $(skew_sources)
 test_bench_sync_use_CFLAGS = $(test_bench_sync_CFLAGS)
 test_bench_sync_use_LDADD = $(test_bench_sync_LDADD)
 test_bench_sync_use_LDFLAGS = -no-install
+test_bench_sync_kept_SOURCES = test/bench/sync_kept.c test/bench/sync_crystal.c \
+	test/bench/sync_crystal.h
+test_bench_sync_kept_CFLAGS = $(test_bench_sync_CFLAGS)
+test_bench_sync_kept_LDADD = $(MPI_LIBS) $(DL_LIBS) -lm
 test_bench_sync_scale_SOURCES = test/bench/sync_scale.c $(network_sources)
 test_bench_sync_scale_CFLAGS = $(test_cflags)
 test_bench_sync_scale_LDADD = libwtime.la -lm
 
-SYNC_SETUPS = use pinned crowded tcp
+SYNC_SETUPS = use pinned crowded tcp kept kept-tcp
+SYNC_SECONDS = 600
 MPIEXEC = `echo '$(MPICC)' | sed 's/\(.*\)mpicc/\1mpiexec/'`
-bench-sync: all test/bench/sync$(EXEEXT) test/bench/sync_use$(EXEEXT)
+bench-sync: all test/bench/sync$(EXEEXT) test/bench/sync_use$(EXEEXT) \
+		test/bench/sync_kept$(EXEEXT)
 	@for setup in $(SYNC_SETUPS); do \
-		MPIEXEC="$(MPIEXEC)" $(SHELL) $(srcdir)/test/bench/sync.sh $$setup || exit; done
+		MPIEXEC="$(MPIEXEC)" $(SHELL) $(srcdir)/test/bench/sync.sh $$setup '$(SYNC_SECONDS)' || exit; done
 bench-sync-scale: test/bench/sync_scale$(EXEEXT)
 	@test/bench/sync_scale
 

@@ -1,6 +1,7 @@
 #!/bin/sh
-# Usage: MPIEXEC=... sync.sh pinned|crowded|tcp|use, in the build folder.
+# Usage: MPIEXEC=... sync.sh pinned|crowded|tcp|use|kept|kept-tcp [SECONDS], in the build folder.
 # The first three are 20 runs each, whose waits overlap. They leave their lines in sync-NAME.txt.
+# The last two are one run each, of so many seconds.
 # shellcheck disable=SC2086 # the commands are lists of words
 set -eu
 RUNS=20
@@ -71,6 +72,7 @@ make_hosts() {
 }
 
 busy=sync-busy.$$
+kept="./wtime-run --global --verbose ${program}_kept ${2:-600}"
 case $1 in
 pinned)
     echo "Two pinned ranks, one 1000 s ahead and 50 ppm fast"
@@ -87,6 +89,19 @@ tcp)
     if make_hosts; then
         repeat "$1" ip netns exec $near $launcher -n 1 $first $program \
             : -n 1 ip netns exec $far $second $skewed $program $busy
+    else
+        echo "  skipped: it needs root and iproute2"
+    fi
+    ;;
+kept)
+    echo "MPI_Wtime on two pinned ranks, one with a wandering crystal, over shared memory"
+    $launcher -n 1 $first $kept 50 300 : -n 1 $second env CRYSTAL=1 $kept 50 300
+    ;;
+kept-tcp)
+    echo "The same, over TCP between network namespaces"
+    if make_hosts; then
+        ip netns exec $near $launcher -n 1 $first $kept 250 1500 \
+            : -n 1 ip netns exec $far $second env CRYSTAL=1 $kept 250 1500
     else
         echo "  skipped: it needs root and iproute2"
     fi

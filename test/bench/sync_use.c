@@ -2,6 +2,7 @@
  * a clock that skew.c changed. */
 #include "private_config.h"
 
+#include <dlfcn.h>
 #include <stdio.h>
 #include <wtime/mpi.h>
 
@@ -35,8 +36,27 @@ static void compare_reads(void)
         global[batch] /= local[batch];
         mpi[batch] /= local[batch];
     }
-    printf("  wtime() %.1f ns; wtime_mpi_now() %.3f of that, MPI_Wtime() %.3f (target 1.15)\n",
+    printf("  wtime() %.1f ns; wtime_mpi_now() %.3f of that, MPI_Wtime() %.3f (target 1.08)\n",
            median(local, BATCHES), median(global, BATCHES), median(mpi, BATCHES));
+}
+
+/* A barrier of one rank is the cheapest collective call, so what is added to it shows best. */
+static void compare_collectives(void)
+{
+    int (*bare)(MPI_Comm);
+    double added[BATCHES], cost;
+    Dl_info library;
+
+    dladdr(dlsym(RTLD_NEXT, "PMPI_Get_version"), &library);
+    *(void **)&bare = dlsym(dlopen(library.dli_fname, RTLD_LAZY), "MPI_Barrier");
+    for (int batch = 0; batch < BATCHES; batch++) {
+        MPI_Barrier(MPI_COMM_WORLD);
+        TIME_BATCH(cost, bare(MPI_COMM_SELF));
+        TIME_BATCH(added[batch], MPI_Barrier(MPI_COMM_SELF));
+        added[batch] -= cost;
+    }
+    if (rank == 1)
+        printf("  a collective call gains %.1f ns (target 10)\n", median(added, BATCHES));
 }
 
 /* In true time, between the first rank to leave and the last. */
@@ -117,6 +137,7 @@ int main(int argc, char **argv)
     count_early_arrivals();
     time_syncs();
     compare_starts();
+    compare_collectives();
     if (rank == 1)
         compare_reads();
     wtime_mpi_free(&world);

@@ -149,11 +149,12 @@ int PMPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Co
                           key, part);
 }
 
-int PMPI_Send(const void *bytes, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm)
+int PMPI_Isend(const void *bytes, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
+               MPI_Request *request)
 {
     if (is_cut_off || (sends_until_failure >= 0 && sends_until_failure-- == 0))
         return MPI_ERR_BUFFER;
-    return MPI_Send(bytes, count, type, to, tag, comm);
+    return MPI_Isend(bytes, count, type, to, tag, comm, request);
 }
 
 static void ranks_on_different_nodes_never_share_a_model(void)

@@ -62,7 +62,6 @@ static struct resync_totals totals(const struct network *network, int rank)
 static void finish(struct network *network)
 {
     EXPECT(network_share(network) < 0.001);
-    EXPECT(network_drain(network) == 0);
     network_destroy(network);
 }
 
@@ -134,7 +133,6 @@ static void late_messages_are_harmless(void)
     network.conditions.outlier_ns = 300e6;
     run(&network, (struct pace){5e6, 300000, false}, 200);
     EXPECT(totals(&network, 1).missed > 0 && totals(&network, 1).met > 0);
-    EXPECT(network_drain(&network) == 0);
     network_destroy(&network);
 }
 

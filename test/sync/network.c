@@ -318,23 +318,6 @@ bool network_collective(struct network *network, double skew_ns, bool synchroniz
     return run_all(network, skew_ns, may_be_due);
 }
 
-static void drain(struct node *node)
-{
-    wtimep_resync_drain(node->resync);
-}
-
-int network_drain(struct network *network)
-{
-    int mail = 0;
-
-    task = drain;
-    if (!run_all(network, 0, NULL))
-        abort();
-    for (int rank = 0; rank < network->size; rank++)
-        mail += network->processes[rank].mail;
-    return mail;
-}
-
 double network_share(const struct network *network)
 {
     double spent_ns = 0;

@@ -63,9 +63,6 @@ bool network_collective(struct network *network, double skew_ns, bool synchroniz
 /* For how long rank 0 is sure not to try. */
 double network_idle_ns(struct network *network);
 
-/* Ends the resyncs, and returns how many messages are then still on their way. */
-int network_drain(struct network *network);
-
 /* The largest part of the time so far that a rank has spent in resyncs. */
 double network_share(const struct network *network);
 

@@ -1,0 +1,21 @@
+/* Keeps a clock global, by resyncs at the ends of the program's own collective calls. */
+#ifndef WTIME_MPI_KEEPER_INCLUDED
+#define WTIME_MPI_KEEPER_INCLUDED
+
+#include "sync.h"
+#include "sync/resync.h"
+
+struct keeper;
+
+/* Collective, for a job with more than one clock. `interval` is 0 for the default, and the same on
+ * all ranks. After an error, `*keeper` is NULL on all of them. */
+int wtimep_keeper_start(struct wtime_mpi_clock *clock, wtime_span interval, struct keeper **keeper);
+
+/* For any thread, after a blocking collective call on any communicator, which is as the program
+ * passed it. `synchronizes` says that no rank can leave that call before all have entered it. */
+void wtimep_keeper_try(struct keeper *keeper, mpi_handle comm, bool synchronizes);
+
+/* Collective, and frees the keeper. Returns this rank's totals. */
+struct resync_totals wtimep_keeper_stop(struct keeper *keeper);
+
+#endif
