@@ -10,6 +10,7 @@ enum {
     BAND_NS = 125,          /* so close to the OS clock, the old line is continued */
     STEERING_NS = 1 << 23,  /* and brought back to it over about this time, or eight leases */
     MAX_EXTENSIONS = 63,
+    MARGIN_FRACTION = 256, /* an extension starts this part of a lease in the past */
     /* An extension can lag by this width. With BAND_NS, the rate's error and a counter step of
      * 250 ns, that stays under the 1 us promised. */
     MAX_WIDTH_NS = 500,
@@ -76,7 +77,15 @@ READ_PATH enum extension wtimep_line_extend(struct lease *lease, const struct le
     if (UNLIKELY(gap_ns >> MAX_GAP_SHIFT != 0) ||
         UNLIKELY(!within((int32_t)(error >> RATE_SHIFT), limit_ns)))
         return EXTENSION_DISAGREES;
-    *lease = (struct lease){tick_after, rate, base_ns, old->due_ticks, old->extensions - 1};
+
+    /* Another CPU's counter may lag by a step, and must not find itself before the start. */
+    const uint64_t margin_ticks = old->due_ticks / MARGIN_FRACTION;
+
+    *lease = (struct lease){.start_tick = tick_after - margin_ticks,
+                            .rate = rate,
+                            .base_ns = base_ns - (int64_t)(margin_ticks * rate >> RATE_SHIFT),
+                            .due_ticks = old->due_ticks,
+                            .extensions = old->extensions - 1};
     continue_line(lease, old);
     return EXTENSION_DRAWN;
 }

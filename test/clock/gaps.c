@@ -167,6 +167,22 @@ static void failed_os_clock_extends_no_lease(void)
     }
 }
 
+/* RISC-V allows this between two harts. */
+static void cpu_that_lags_by_a_step_can_use_a_fresh_extension(void)
+{
+    for (int i = 0; i < 100; i++) {
+        boot();
+        machine.hz = 10000000;
+        machine.counter_cost_ns = machine.os_cost_ns = 5;
+        warm_up();
+        pair_after(2 * MS + i);
+        machine.cpu_skew_ticks = UINT64_MAX;
+        machine.os_reads = 0;
+        wtime_now();
+        EXPECT(machine.os_reads == 0);
+    }
+}
+
 static void read_in_a_handler(void)
 {
     if (--steps_left == 0)
@@ -230,6 +246,7 @@ int main(void)
     RUN(interrupt_at_any_step_of_an_extension_does_not_shift_the_line);
     RUN(os_clock_that_turns_slow_is_not_asked_over_and_over);
     RUN(failed_os_clock_extends_no_lease);
+    RUN(cpu_that_lags_by_a_step_can_use_a_fresh_extension);
     RUN(callers_that_race_to_extend_all_end_on_the_quick_path);
     RUN(slewing_is_no_fault);
     RUN(slewed_os_clock_still_shows_up_a_faulty_counter);

@@ -216,6 +216,17 @@ static void extension_after_an_idle_gap(void)
     explore_from_here();
 }
 
+/* While one reader renews, the others put OS readings in the floor. */
+static void renewal_after_an_idle_gap(void)
+{
+    boot();
+    start_a_lease();
+    use_up_extensions();
+    wait_until_percent(500);
+    machine.counter_cost_ns = machine.os_cost_ns = 1;
+    explore_from_here();
+}
+
 static void dropping_the_counter(void)
 {
     boot();
@@ -240,6 +251,7 @@ int main(void)
     for (int i = 0; i < THREADS; i++)
         getcontext(&threads[i].context);
     RUN(the_very_first_calls);
+    RUN(renewal_after_an_idle_gap);
     RUN(renewal_while_the_old_lease_runs);
     RUN(renewal_after_the_old_lease_ended);
     RUN(extension_while_the_old_lease_runs);

@@ -410,7 +410,10 @@ static void counter_a_tick_behind_a_new_lease_does_not_throw_time_ahead(void)
 {
     boot();
     machine.step_ticks = 1500;
-    start_a_lease();
+    warm_up();
+    use_up_extensions();
+    wait_until_percent(101);
+    judged_read();
     machine.counter_cost_ns = 0;
     machine.cpu_skew_ticks = current_lease().start_tick - machine_ticks() - 1;
     judge.allowed_ns = 3 * US;
@@ -555,6 +558,22 @@ static void jump_within_the_first_interval_never_passes_for_the_rate(void)
     EXPECT(wtimep_baseline_add(&baseline) == FOUND_FAULT);
 }
 
+static void raise_the_floor_meanwhile(void)
+{
+    if (--steps_left == 0)
+        raise_to(&shared.floor_ns, 2);
+}
+
+static void stalled_caller_cannot_lower_the_floor(void)
+{
+    for (int at = 1; at <= 2; at++) {
+        boot();
+        steps_left = at;
+        on_step = raise_the_floor_meanwhile;
+        EXPECT(raise_to(&shared.floor_ns, 1) == 2 && shared.floor_ns == 2);
+    }
+}
+
 int main(void)
 {
     RUN(first_lease_comes_within_200_us);
@@ -586,6 +605,7 @@ int main(void)
     RUN(flickering_os_clock_is_not_held_against_the_counter);
     RUN(lease_is_only_followed_by_one_that_covers_it);
     RUN(stalled_renewer_cannot_replace_a_later_lease);
+    RUN(stalled_caller_cannot_lower_the_floor);
     RUN(lopsided_brackets_cost_less_than_their_width);
     RUN(one_interrupt_does_not_widen_a_bracket);
     RUN(jump_within_the_first_interval_never_passes_for_the_rate);
