@@ -11,11 +11,11 @@
 #include "expect.h"
 
 /* A struct, and the word after it, which the library must leave alone. */
-#define GUARDED(type, name)                                                                        \
+#define GUARDED(type)                                                                              \
     struct {                                                                                       \
         type value;                                                                                \
         uint64_t guard;                                                                            \
-    } name = {.guard = GUARD}
+    }
 
 static const uint64_t GUARD = 0x5555555555555555;
 static int hook_calls;
@@ -37,7 +37,7 @@ static void adapters_read_the_clock(void)
 
 static void info_fills_what_it_is_given(void)
 {
-    GUARDED(wtime_clock_info, info);
+    GUARDED(wtime_clock_info) info = {.guard = GUARD};
 
     wtime_info(&info.value, sizeof info.value);
     EXPECT(info.guard == GUARD);
@@ -48,7 +48,7 @@ static void info_fills_what_it_is_given(void)
 
 static void scope_adds_to_a_stopwatch(void)
 {
-    GUARDED(wtime_stopwatch, total);
+    GUARDED(wtime_stopwatch) total = {.guard = GUARD};
     const wtime_instant start = wtime_now();
 
     {
@@ -85,7 +85,7 @@ static int count_event(const wtime_trace_event *event, void *count)
 /* The test sets WTIME_TRACE, and WTIME_TRACE_LIMIT above the four events here. */
 static void regions_are_counted_and_traced(void)
 {
-    GUARDED(wtime_profile_summary, summary);
+    GUARDED(wtime_profile_summary) summary = {.guard = GUARD};
     int events = 0;
 
     EXPECT(wtime_region_hooks(count_hook, count_hook, &hook_calls) == 0);
@@ -115,7 +115,7 @@ static int no_receive(void *context, int peer, void *bytes, size_t size)
 
 static void sync_keeps_its_model_and_transport(void)
 {
-    GUARDED(wtime_sync_model, model);
+    GUARDED(wtime_sync_model) model = {.guard = GUARD};
     wtime_sync_transport transport = {.size = 1, .send = no_send, .receive = no_receive};
     const wtime_span budget = wtime_span_from_ms(1);
 
