@@ -7,7 +7,7 @@ dist_man_MANS += doc/man/wtime-sync.1 doc/man/wtime_mpi.3
 endif
 
 EXTRA_DIST += doc/building.md
-EXTRA_DIST += doc/clock.md doc/faults.md doc/speed.md
+EXTRA_DIST += doc/clock.md doc/faults.md doc/speed.md doc/speed.svg
 EXTRA_DIST += doc/drop-in.md doc/examples/pingpong.c
 EXTRA_DIST += doc/clusters.md
 EXTRA_DIST += doc/embedding.md doc/mpich.md

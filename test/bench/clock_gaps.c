@@ -118,7 +118,7 @@ static void measure_gap(void)
 /* The ratio is that of the slower of our two timers to the faster MPI. */
 static void print_row(double *worst_ratios)
 {
-    printf("%7ld %8g", threads, gap_us);
+    printf("%7ld %8.0f", threads, gap_us);
     for (int measure = 0; measure < MEASURES; measure++) {
         double ns[SUBJECTS];
 

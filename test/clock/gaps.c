@@ -156,7 +156,7 @@ static void os_clock_that_turns_slow_is_not_asked_over_and_over(void)
 static void failed_os_clock_extends_no_lease(void)
 {
     for (int i = 0; i < 100; i++) {
-        settle_at(2 * MS + i * 10 * US);
+        settle_at(2 * MS + 10 * US * i);
 
         const uint64_t sequence = shared.sequence;
 
@@ -203,11 +203,11 @@ static void callers_that_race_to_extend_all_end_on_the_quick_path(void)
 }
 
 /* The OS clock is the simulation's truth, so a slew of it shows as the opposite change of the
- * counter's rate. Here NTP swings between its limits, more often than once a second. */
+ * counter's rate. Here NTP switches a slew of 500 ppm on and off. */
 static void slew_for(int swings, int64_t length_ns, int64_t gap_ns)
 {
     for (int swing = 0; swing < swings; swing++) {
-        set_counter(machine_ticks(), (uint64_t)(3 * SECOND + (swing % 2 ? 500 : 0) * 3000));
+        set_counter(machine_ticks(), (uint64_t)(3 * SECOND + (swing % 2 ? 1500000 : 0)));
         read_for(length_ns, gap_ns);
     }
 }

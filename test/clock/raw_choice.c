@@ -41,7 +41,8 @@ static int simulated_clock_gettime(clockid_t id, struct timespec *now)
 static int choice_of_a_fresh_process(struct kernel on)
 {
     kernel = on;
-    calls = choice = 0;
+    calls = 0;
+    choice = NOT_CHOSEN;
     return wtimep_raw_clock_id();
 }
 
