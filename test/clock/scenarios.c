@@ -195,7 +195,7 @@ static void cpus_that_differ_by_microseconds_drop_the_counter_too(void)
     boot();
     warm_up();
     for (int turn = 0; turn < 100; turn++) {
-        machine.cpu_skew_ticks = turn % 2 ? 3 * 2 * US : 0;
+        machine.cpu_skew_ticks = turn % 2 ? 6 * US : 0;
         read_for(5 * MS, 10 * US);
     }
     EXPECT(info().counter_dropped && judge.worst_ns < ONE_LEASE_NS + 2 * US);
