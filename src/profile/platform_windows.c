@@ -84,7 +84,7 @@ __attribute__((constructor)) static void load(void)
 /* A fiber has a record of its own here, and the running one's stack is the one that counts. */
 bool wtimep_is_on_thread_stack(const void *address)
 {
-    MEMORY_BASIC_INFORMATION here, there;
+    MEMORY_BASIC_INFORMATION here = {0}, there;
 
     return !VirtualQuery(&here, &here, sizeof here) ||
            !VirtualQuery(address, &there, sizeof there) ||

@@ -24,7 +24,7 @@ static struct watched {
     int number;
     const char *reason;
     bool even_if_handled;
-    atomic_bool has_come;
+    atomic_int has_come; /* exchanging a byte would need libatomic on RISC-V */
     struct sigaction previous;
 } signals[] = {{.number = SIGTERM, .reason = "the process got SIGTERM", .even_if_handled = true},
                {.number = SIGINT, .reason = "the process got SIGINT", .even_if_handled = true},
@@ -40,7 +40,7 @@ static _Atomic(struct watched *) fatal; /* a signal that would already have kill
 /* A thread with a value keeps the writing thread. The value has bit 0 set, and a bit for each
  * signal that the thread had blocked when it got it. */
 static pthread_key_t key;
-static atomic_bool has_key;
+static atomic_int has_key;
 static pthread_once_t once = PTHREAD_ONCE_INIT;
 static int64_t loaded_ns;
 

@@ -39,7 +39,9 @@ static bool is_joinable, is_finished;
 static _Atomic pid_t running_in; /* 0 while there is no thread; a child of vfork must not ask */
 static atomic_int keepers;
 static atomic_uint asked, served;
-static atomic_bool wants[OCCASION_EXIT + 1], is_probing;
+/* These are not atomic_bool, since exchanging a byte needs libatomic on RISC-V. */
+static atomic_int wants[OCCASION_EXIT + 1];
+static atomic_bool is_probing;
 static _Atomic(const char *) reasons[OCCASION_EXIT + 1];
 static _Atomic(void (*)(void)) next_action;
 
@@ -196,7 +198,7 @@ int wtimep_writer_start(const struct watch *wanted)
 
 void wtimep_writer_keep(int change)
 {
-    if ((keepers += change) == 0 && running_in)
+    if (atomic_fetch_add(&keepers, change) + change == 0 && running_in)
         wake();
 }
 
