@@ -188,7 +188,10 @@ WIN64=x86_64-w64-mingw32 WIN32=i686-w64-mingw32
 dll_and_tool_stand_alone() {
     "${tools}objdump" -p .libs/libwtime-*.dll >dll
     grep '] wtime_now$' dll
-    lacks '] wtimep_' dll
+    # Of the private functions, it exports only those that the version script names.
+    grep -o 'wtimep_[a-z0-9_*]*' "$top_srcdir/src/libwtime.map" | sed 's/\*/.*/' >allowed
+    sed -n 's/.*] \(wtimep_.*\)/\1/p' dll >private
+    status_is 1 grep -vxf allowed private
     "${tools}objdump" -p "$(built wtime-info)" | cat - dll | grep 'DLL Name' >imports
     lacks 'DLL Name: lib' imports
 }
