@@ -11,15 +11,20 @@
 #define WTIME_PROFILE
 #include <wtime/profile.h>
 
+#include "profile/region.h"
 #include "random.h"
 
 enum { CALLS = 20000, ROUNDS = 101, NAMES = 10000, EVENTS = 10000000, MAX_THREADS = 1024 };
 
 static const double PLAIN_TARGET = 2.3, TRACED_TARGET = 2.6, BYTES_TARGET = 32;
+/* Of a wrapped call, which has two unordered reads and compares no text. */
+static const double WRAPPED_SAVING = 0.8;
 /* In random order, what is measured is mostly the branch predictor and the caches. */
 static const double NO_TARGET = 0;
 /* For each of ten times the events: 1 if writing is linear, 10 if quadratic, and room for noise. */
 static const double LINEAR_TARGET = 2;
+
+static const char TRACE_FILE[] = "bench-trace.json";
 
 static char names[NAMES][16];
 static uint16_t shuffled[CALLS];
@@ -77,6 +82,17 @@ static void many_regions_at_random(void)
 {
     for (int i = 0; i < CALLS; i++) {
         WTIME_REGION(names[shuffled[i]]);
+    }
+}
+
+/* As wtime-run --report times MPI calls, in an order that a guess would often miss. */
+static void wrapped_calls(void)
+{
+    for (int i = 0; i < CALLS; i++) {
+        const char *name = names[shuffled[i] % 8];
+
+        wtimep_wrapped_begin(name);
+        wtimep_wrapped_end(name);
     }
 }
 
@@ -155,6 +171,7 @@ static void measure_all(const char *heading, double target)
     measure("  begin and end by name", begin_and_end, target);
     measure("  10,000 regions in turn", many_regions, target);
     measure_with_all_cores_busy(target);
+    measure("  8 wrapped calls at random", wrapped_calls, target - WRAPPED_SAVING);
     measure("  8 regions at random", few_regions_at_random, NO_TARGET);
     measure("  10,000 regions at random", many_regions_at_random, NO_TARGET);
 }
@@ -173,7 +190,7 @@ static double peak_bytes(void)
 
 static void write_trace(void)
 {
-    if (wtime_trace_write("/dev/null") != 0)
+    if (wtime_trace_write(TRACE_FILE) != 0)
         abort();
 }
 
@@ -183,7 +200,11 @@ static double fill_and_write(int events)
     wtime_trace_limit((size_t)events);
     for (int i = 0; i < events / CALLS; i++)
         one_region();
-    return seconds_for(write_trace) / events;
+
+    const double seconds = seconds_for(write_trace);
+
+    remove(TRACE_FILE);
+    return seconds / events;
 }
 
 int main(void)
