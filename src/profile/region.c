@@ -114,16 +114,22 @@ COLD void after_close(struct thread *thread, const struct frame *frame)
         close_innermost(thread);
 }
 
-HOT void close_node(struct thread *thread, int64_t now_ns)
+HOT const struct frame *pop_frame(struct thread *thread)
 {
     const struct frame *frame = &thread->frames[thread->depth--];
-    struct node *node = frame->node;
+
+    thread->guess = &frame->node->after;
+    return frame;
+}
+
+HOT void close_frame(struct thread *thread, const struct frame *frame, struct node *node,
+                     int64_t now_ns)
+{
     const unsigned version = atomic_load_explicit(&node->version, memory_order_relaxed) | 1;
     struct sums *old = sums_in_force(node, version), *new = sums_in_force(node, version + 1);
     const int64_t ns = now_ns - wide_own(&node->start_ns), count = wide_own(&old->count);
     const int64_t min_ns = count ? wide_own(&old->min_ns) : ns, max_ns = wide_own(&old->max_ns);
 
-    thread->guess = &node->after;
     thread->latest_ns = now_ns;
     wide_store(&new->count, count + 1);
     wide_store(&new->total_ns, wide_own(&old->total_ns) + ns);
@@ -136,12 +142,22 @@ HOT void close_node(struct thread *thread, int64_t now_ns)
         after_close(thread, frame);
 }
 
+/* What needs no stamp comes before the read, where it overlaps the region's last instructions.
+ * After the fence it would add an eighth to a region's cost. */
+HOT void close_node(struct thread *thread)
+{
+    const struct frame *frame = pop_frame(thread);
+    struct node *node = frame->node;
+
+    close_frame(thread, frame, node, wtime_now().ns);
+}
+
 static void close_innermost(struct thread *thread)
 {
     if (thread->untimed)
         thread->untimed--;
     else
-        close_node(thread, in_order(thread, wtime_now().ns));
+        close_node(thread);
 }
 
 /* NULL if the region cannot be timed, in which case it is now open as an untimed one. */
@@ -279,7 +295,6 @@ COLD void leave_out_of_turn(struct thread *thread, const size_t *mark)
 
 void wtime_region_leave(const size_t *mark)
 {
-    const int64_t now_ns = wtime_now().ns;
     struct thread *thread = thread_current();
 
     if (UNLIKELY(!*mark))
@@ -287,7 +302,7 @@ void wtime_region_leave(const size_t *mark)
     if (UNLIKELY(!thread || *mark != innermost(thread)->mark || thread->untimed))
         leave_out_of_turn(thread, mark);
     else
-        close_node(thread, now_ns);
+        close_node(thread);
 }
 
 void wtime_region_end(const char *name)
@@ -298,7 +313,7 @@ void wtime_region_end(const char *name)
                  (name && strcmp(name_of(innermost(thread)->node), name) != 0)))
         unwind(thread, depth_of_name(thread, name));
     else
-        close_node(thread, wtime_now().ns);
+        close_node(thread);
 }
 
 int64_t wtimep_wrapped_end(const char *name)
@@ -317,7 +332,10 @@ int64_t wtimep_wrapped_end(const char *name)
                                        : depth_of_mark(thread, (uintptr_t)name));
         return thread->latest_ns;
     }
-    close_node(thread, now_ns);
+
+    const struct frame *frame = pop_frame(thread);
+
+    close_frame(thread, frame, frame->node, now_ns);
     return now_ns;
 }
 
@@ -398,7 +416,7 @@ wtime_span wtimep_region_overhead(void)
 
         for (int call = 0; call < CALLS; call++) {
             enter(&thread, "overhead", false);
-            close_node(&thread, wtime_now().ns);
+            close_node(&thread);
         }
 
         const int64_t ns = wtime_diff(start, wtime_now()).ns;

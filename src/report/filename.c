@@ -21,7 +21,7 @@ bool wtimep_filename_is_json(const char *path)
     return extension && wtimep_setting_is(extension, ".json");
 }
 
-int wtimep_launcher_rank(void)
+static const char *rank_text(void)
 {
     /* The resource managers' come last: under an mpiexec in their jobs, they number its daemons. */
     static const char *const variables[] = {
@@ -33,9 +33,21 @@ int wtimep_launcher_rank(void)
         const char *value = getenv(variables[i]);
 
         if (value && *value)
-            return (int)strtol(value, NULL, 10);
+            return value;
     }
-    return 0;
+    return NULL;
+}
+
+bool wtimep_has_launcher(void)
+{
+    return rank_text() != NULL;
+}
+
+int wtimep_launcher_rank(void)
+{
+    const char *text = rank_text();
+
+    return text ? (int)strtol(text, NULL, 10) : 0;
 }
 
 bool wtimep_filename_has(const char *pattern, char letter)

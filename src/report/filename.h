@@ -8,6 +8,7 @@
 
 /* The rank that the launcher gave this process, or 0. */
 int wtimep_launcher_rank(void);
+bool wtimep_has_launcher(void);
 
 bool wtimep_filename_is_json(const char *path);
 

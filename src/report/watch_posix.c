@@ -3,6 +3,7 @@
 #include "private_config.h"
 
 #include <errno.h>
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -13,6 +14,7 @@
 #include <sys/auxv.h>
 #endif
 
+#include "filename.h"
 #include "output.h"
 #include "profile/platform.h"
 #include "profile/thread.h"
@@ -34,6 +36,7 @@ static struct watched {
 enum { SIGNALS = sizeof signals / sizeof *signals, CLASSIC_SIGNALS = 32 };
 
 static struct watch watch;
+static bool has_launcher;
 static atomic_bool is_started;
 static _Atomic(struct watched *) fatal; /* a signal that would already have killed the process */
 
@@ -45,6 +48,14 @@ static pthread_once_t once = PTHREAD_ONCE_INIT;
 static int64_t loaded_ns;
 
 static void on_signal(int number, siginfo_t *info, void *context);
+
+static struct watched *find(int number)
+{
+    for (struct watched *watched = signals; watched < signals + SIGNALS; watched++)
+        if (watched->number == number)
+            return watched;
+    return NULL;
+}
 
 static bool is_a_handler(const struct sigaction *action)
 {
@@ -91,15 +102,25 @@ static void die(void)
     fatal = NULL;
 }
 
+/* When one rank dies, MPICH's launcher kills the others at once. They too need time to write. */
+static void wait_for_other_ranks(wtime_instant signalled)
+{
+    const int least_ms = 500;
+    const int64_t writing_ms = wtime_diff(signalled, wtime_now()).ns / 1000000;
+
+    if (has_launcher)
+        poll(NULL, 0, least_ms + (int)(writing_ms / 2));
+}
+
 /* A handler that the program installs later may pass the signal on to this one. It would not have
  * passed it on to the default action, so the process must then live. */
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     const int saved_errno = errno;
-    struct watched *watched = signals;
+    struct watched *watched = find(number);
 
-    while (watched->number != number && watched < signals + SIGNALS - 1)
-        watched++;
+    if (!watched) /* the program has lent this handler to another signal */
+        return;
 
     const struct sigaction *previous = &watched->previous;
     const bool kills = !is_a_handler(previous) && is_ours(number);
@@ -109,13 +130,16 @@ static void on_signal(int number, siginfo_t *info, void *context)
     if (kills)
         fatal = watched;
 
+    const wtime_instant signalled = wtime_now();
     const bool is_done =
         wtimep_writer_ask(is_repeat ? OCCASION_COPY : OCCASION_SIGNAL, watched->reason);
 
-    if (kills && is_done)
+    if (kills && is_done) {
+        wait_for_other_ranks(signalled);
         die();
-    else if (kills)
+    } else if (kills) {
         wtimep_writer_then(die);
+    }
     errno = saved_errno;
     if (is_a_handler(previous) && previous->sa_flags & SA_SIGINFO)
         previous->sa_sigaction(number, info, context);
@@ -149,10 +173,11 @@ static bool is_in_handler(void)
 
         if (!(blocked >> number & 1) || sigaction(number, NULL, &action) != 0)
             continue;
-        for (const struct watched *watched = signals; watched < signals + SIGNALS; watched++)
-            if (watched->number == number && action.sa_sigaction == on_signal)
-                action = watched->previous;
-        if (is_a_handler(&action))
+
+        const struct watched *watched = find(number);
+
+        if ((watched && watched->has_come) ||
+            (is_a_handler(&action) && action.sa_sigaction != on_signal))
             return true;
     }
     return false;
@@ -208,6 +233,7 @@ void wtimep_watch_this_thread(void)
 static void in_child(void)
 {
     fatal = NULL;
+    has_launcher = false;
     wtimep_writer_forget(has_key && pthread_getspecific(key));
     wtimep_threads_at_next_path(wtimep_watch_this_thread);
 }
@@ -217,6 +243,7 @@ int wtimep_watch_start(const struct watch *wanted)
     if (is_started)
         return 0;
     watch = *wanted;
+    has_launcher = wtimep_has_launcher();
     is_started = true;
     pthread_atfork(NULL, NULL, in_child);
 

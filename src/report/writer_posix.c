@@ -249,7 +249,9 @@ bool wtimep_writer_finish(const struct watch *wanted, const char *partial)
 {
     const bool was_asked = wtimep_writer_is_running();
 
-    if (was_asked && (!ask(OCCASION_EXIT, partial, EXIT_PROBE_MS) || running_in))
+    /* An ordinary exit holds no lock, but one in a handler is not always recognized. */
+    if (was_asked &&
+        (!ask(OCCASION_EXIT, partial, partial ? EXIT_PROBE_MS : MAX_WRITE_MS) || running_in))
         return false;
     wtimep_lock(OUTPUT_LOCK);
 
@@ -261,7 +263,7 @@ bool wtimep_writer_finish(const struct watch *wanted, const char *partial)
     /* The thread may have left instead of serving the request. */
     if (!was_asked || wants[OCCASION_EXIT])
         wanted->write(OCCASION_EXIT, partial);
-    if (joins && !partial)
+    if (joins)
         pthread_join(thread, NULL);
     return true;
 }

@@ -188,10 +188,13 @@ static double peak_bytes(void)
 #endif
 }
 
-static void write_trace(void)
+static double seconds_to_write(const char *path)
 {
-    if (wtime_trace_write(TRACE_FILE) != 0)
+    const double start = wtime_seconds();
+
+    if (wtime_trace_write(path) != 0)
         abort();
+    return wtime_seconds() - start;
 }
 
 /* Seconds an event to write the trace, once it has grown to `events`. */
@@ -200,11 +203,7 @@ static double fill_and_write(int events)
     wtime_trace_limit((size_t)events);
     for (int i = 0; i < events / CALLS; i++)
         one_region();
-
-    const double seconds = seconds_for(write_trace);
-
-    remove(TRACE_FILE);
-    return seconds / events;
+    return seconds_to_write("/dev/null") / events;
 }
 
 int main(void)
@@ -220,7 +219,8 @@ int main(void)
     const double before = peak_bytes();
     const double few = fill_and_write(EVENTS / 10), many = fill_and_write(EVENTS);
 
-    printf("A trace of 1e7 events, written in %.1f s\n", many * EVENTS);
+    printf("A trace of 1e7 events, written in %.1f s to /dev/null, and %.1f s to a file\n", many * EVENTS, seconds_to_write(TRACE_FILE));
+    remove(TRACE_FILE);
     judge("  memory", (peak_bytes() - before) / EVENTS, "bytes an event", BYTES_TARGET);
     judge("  time to write an event", many / few, "times that at 1e6", LINEAR_TARGET);
     wtime_trace_limit(SIZE_MAX);

@@ -12,6 +12,8 @@
 #include "expect.h"
 #include "fake_clock.h"
 #include "helpers.h"
+#include "profile/region.h"
+#include "profile/tree.h"
 #include "random.h"
 
 enum { MAX_ROWS = 4096, CALLS = 20000 };
@@ -190,6 +192,101 @@ static void ended_threads_still_count_and_have_their_own_nesting(void)
     EXPECT(row("abandoned")->depth == 0 && row("abandoned")->total.ns == 4);
 }
 
+static size_t stray_mark; /* not on a stack, like the guard in a coroutine */
+
+static void leave_stray(void)
+{
+    wtime_region_leave(&stray_mark);
+}
+
+static void a_guard_whose_region_is_gone_closes_no_other(void)
+{
+    const uint64_t unbalanced = summary.unbalanced;
+
+    {
+        WTIME_REGION("submit");
+
+        stray_mark = wtime_region_enter("request");
+    }
+    {
+        WTIME_REGION("poll");
+        WTIME_REGION("compute");
+
+        leave_stray();
+        clock_ns += 100;
+    }
+    look();
+    EXPECT(row("compute")->total.ns == 100 && summary.unbalanced == unbalanced + 2);
+}
+
+static void a_guard_that_ends_late_waits_for_the_regions_inside(void)
+{
+    stray_mark = wtime_region_enter("suspended");
+    wtime_region_begin("meanwhile");
+    leave_stray();
+    clock_ns += 100;
+    spend("still inside", 5);
+    wtime_region_end("meanwhile");
+    look();
+    EXPECT(row("meanwhile")->total.ns == 105 && row("still inside")->depth == 2);
+    EXPECT(row("suspended")->total.ns == 105 && !row("suspended")->open);
+}
+
+static void leave_stray_inside_a_region(void)
+{
+    WTIME_REGION("host");
+
+    leave_stray();
+    clock_ns += 9;
+}
+
+static void enter_stray(void)
+{
+    stray_mark = wtime_region_enter("migrant");
+}
+
+/* Both regions are the first of their threads, at the same depth. */
+static void a_guard_that_ends_on_another_thread_closes_nothing_there(void)
+{
+    on_another_thread(enter_stray);
+    on_another_thread(leave_stray_inside_a_region);
+    look();
+    EXPECT(row("host")->total.ns == 9);
+}
+
+static int count_wrapped(const wtime_region_stats *region, void *calls)
+{
+    if (((const struct walked_region *)region)->is_wrapped)
+        *(uint64_t *)calls += region->count;
+    return 0;
+}
+
+static void wrapped_calls_nest_and_are_told_from_the_programs_regions(void)
+{
+    static const char name[] = "MPI_Send";
+    uint64_t wrapped = 0;
+
+    wtime_region_begin("sending");
+    for (int i = 0; i < 3; i++) {
+        EXPECT(wtimep_wrapped_begin(name) == clock_ns);
+        spend("callback", 2);
+        if (i == 2)
+            wtime_region_begin("left open");
+        unordered_lag_ns = 1;
+        EXPECT(wtimep_wrapped_end(name) == clock_ns);
+        unordered_lag_ns = 0;
+        spend(name, 10);
+    }
+    wtime_region_end("sending");
+    look();
+
+    const wtime_region_stats *call = row("sending") + 1;
+
+    EXPECT(call->depth == 1 && call->total.ns == 6 && !call->open && call[1].depth == 2);
+    EXPECT(strcmp(call[3].name, name) == 0 && call[3].depth == 1 && call[3].total.ns == 30);
+    EXPECT(wtime_profile_walk(count_wrapped, &wrapped) == 0 && wrapped == 3);
+}
+
 static void note_begin(const char *name, void *log)
 {
     WTIME_REGION("inside a hook");
@@ -236,6 +333,7 @@ static void full_trace_keeps_outer_regions_and_counts_the_rest(void)
     const char *text = take_file(scratch_name(".json"));
 
     EXPECT(strstr(text, "\"ts\":1234.567,\"dur\":10.010}") && strstr(text, "\"dropped\":8"));
+    EXPECT(strstr(text, "; 8 events dropped\",\"ph\":\"i\""));
 }
 
 static void an_early_unordered_read_cannot_overlap_regions(void)
@@ -328,6 +426,10 @@ int main(void)
     RUN(unbalanced_ends_are_counted_and_do_not_bend_the_tree);
     RUN(recursion_past_the_limit_is_counted_and_its_time_kept);
     RUN(ended_threads_still_count_and_have_their_own_nesting);
+    RUN(a_guard_whose_region_is_gone_closes_no_other);
+    RUN(a_guard_that_ends_late_waits_for_the_regions_inside);
+    RUN(a_guard_that_ends_on_another_thread_closes_nothing_there);
+    RUN(wrapped_calls_nest_and_are_told_from_the_programs_regions);
     RUN(hooks_see_whole_regions_only);
     RUN(full_trace_keeps_outer_regions_and_counts_the_rest);
     RUN(an_early_unordered_read_cannot_overlap_regions);

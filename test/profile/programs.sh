@@ -118,6 +118,32 @@ END
     grep '^ *1 .* two$' plugins
 }
 
+# The shared library uses the program's copy of wtime, and is finalized after the program.
+regions_during_exit_count_in_a_static_link() {
+    cat >late.c <<'END'
+#include <wtime/profile.h>
+void late(void) {}
+__attribute__((destructor)) static void of_library(void) { WTIME_FUNCTION(); }
+END
+    cat >early.c <<'END'
+#include <wtime/profile.h>
+void late(void);
+__attribute__((destructor)) static void of_program(void) { WTIME_FUNCTION(); }
+int main(void) { WTIME_FUNCTION(); late(); return 0; }
+END
+    build "$CC" -DWTIME_PROFILE -fPIC -shared late.c -o late.so
+    build "$CC" -DWTIME_PROFILE early.c ./late.so "$libs/libwtime.a" -o early
+    WTIME_REPORT=exit.txt ./early
+    grep of_program exit.txt
+    if getconf GNU_LIBC_VERSION; then grep of_library exit.txt; fi
+}
+
+library_needs_no_static_tls() {
+    readelf -d "$libs/libwtime.so" >dynamic
+    grep SONAME dynamic
+    status_is 1 grep STATIC_TLS dynamic
+}
+
 process_age_survives_an_odd_program_name() {
     linked "$CC" -I"$top_builddir/src" -I"$top_srcdir/test" "$top_srcdir/test/usage/usage.c" \
         -o 'a) 1 2 (3'
@@ -172,6 +198,8 @@ check_if "$libs/libwtime.a" reading_the_clock_links_no_measuring_tool
 check regions_compile_to_nothing_unless_asked regions_compile_to_nothing_unless_asked
 check_with "${CXX%% *}" exceptions_end_regions_and_scopes exceptions_end_regions_and_scopes
 check_if "$libs/libwtime.so" names_outlive_the_plugin_that_held_them
+check_if "$libs/libwtime.a" regions_during_exit_count_in_a_static_link
+check_if "$libs/libwtime.so" library_needs_no_static_tls
 check process_age_survives_an_odd_program_name process_age_survives_an_odd_program_name
 echo 'int main(void) { return 0; }' >empty.c
 if (with_thread_sanitizer empty.c) >/dev/null 2>&1; then

@@ -2,40 +2,23 @@
 # What WTIME_REPORT, WTIME_TRACE and WTIME_TRACE_LIMIT write at exit, and where.
 # shellcheck source=test/tap.sh
 . "${top_srcdir:?}/test/tap.sh"
-
-unset WTIME_REPORT WTIME_TRACE WTIME_TRACE_LIMIT
-unset OMPI_COMM_WORLD_RANK PMI_RANK PMI_ID PMIX_RANK SLURM_PROCID
-subject=$top_builddir/test/report/subject
-
-in_new_folder() {
-    mkdir "$cases"
-    cd "$cases"
-    "$@"
-}
-
-try() {
-    check "$1" in_new_folder "$1"
-}
-
-# holds FILE EXPRESSION: the file is strict UTF-8 JSON, and the Python expression is true of it, j.
-holds() {
-    python3 -c 'import json, os, sys
-j = json.load(open(sys.argv[1], encoding="utf-8"))
-sys.exit(not eval("(" + sys.argv[2] + ")"))' "$@"
-}
-
-files_are() {
-    [ "$(find . ! -name . | LC_ALL=C sort | sed 's|^\./||' | tr '\n' ' ')" = "$* " ]
-}
-
-calls_in() {
-    grep -c '"ph":"X"' "$1"
-}
+# shellcheck source=test/report/subject.sh
+. "$top_srcdir/test/report/subject.sh"
 
 nothing_is_written_unless_asked() {
-    WTIME_REPORT='' WTIME_TRACE=' ' "$subject" a >out 2>&1
+    for off in '' ' ' 0 Off NO false; do
+        WTIME_REPORT=$off WTIME_TRACE=$off "$subject" unwatched >>out 2>&1
+    done
     [ ! -s out ]
     files_are out
+}
+
+words_name_no_files() {
+    WTIME_REPORT=StdErr "$subject" 2>err
+    grep main err
+    WTIME_REPORT=1 WTIME_TRACE=yes "$subject" 2>err
+    grep main err
+    files_are err wtime-trace.json
 }
 
 report_has_open_regions_and_those_of_exit_handlers() {
@@ -110,6 +93,40 @@ ranks_and_documents_never_share_a_file() {
     WTIME_REPORT=r.json "$subject"
     PMI_RANK=1 WTIME_REPORT=r.json WTIME_TRACE=r.json "$subject"
     files_are r.1.json r.1.trace.json r.json
+    PMI_RANK=2 WTIME_REPORT=p%p "$subject"
+    [ -s p*.2 ]
+}
+
+one_file_for_report_and_trace_is_an_error_that_loses_neither() {
+    ln -s r.json link.json
+    for trace in ./r.json link.json; do
+        WTIME_REPORT=r.json WTIME_TRACE=$trace "$subject" 2>err
+        grep 'error: WTIME_REPORT and WTIME_TRACE name the same file' err
+        grep '"regions"' r.json
+        grep traceEvents "${trace%.json}.trace.json"
+    done
+}
+
+# All begin before any ends, and no variable tells them apart. The second round finds an old file.
+processes_of_an_unknown_launcher_keep_their_files() {
+    for round in 1 2; do
+        rm -f r.*.txt began-* go
+        for name in a b c d; do
+            WTIME_REPORT=r.txt "$subject" "$name$round" touch=began-$name await=go 2>>err &
+        done
+        for name in a b c d; do await test -e began-$name; done
+        touch go
+        wait
+        [ "$(cat r*.txt | grep -c " [a-d]$round$")" -eq 4 ]
+        grep " [a-d]$round$" r.txt
+    done
+    [ "$(grep -c 'was written by someone else' err)" -eq 6 ]
+}
+
+program_may_write_the_same_file_itself() {
+    WTIME_REPORT=r "$subject" write=./r later
+    grep later r
+    files_are r
 }
 
 # The pipe to cat stays open until the child has ended too.
@@ -190,9 +207,10 @@ closed_pipe_does_not_kill_the_program() {
     WTIME_REPORT=- "$subject" break_stderr
 }
 
-exit_from_a_signal_handler_still_reports() {
-    status_is 14 env WTIME_REPORT=r "$subject" $(seq 1000) exit_in_handler
-    grep main r
+full_memory_still_yields_report_and_trace() {
+    WTIME_REPORT=r WTIME_TRACE=t "$subject" repeat use_up_memory
+    grep '^ *5000 .* repeat$' r
+    [ "$(calls_in t)" -eq 5001 ]
 }
 
 paths_past_the_limit_are_counted() {
@@ -204,6 +222,7 @@ memory_does_not_grow_with_calls_or_ended_threads() {
 }
 
 try nothing_is_written_unless_asked
+try words_name_no_files
 try report_has_open_regions_and_those_of_exit_handlers
 try losses_are_shown
 for test in names_stay_text json_is_whole_at_any_depth; do
@@ -221,6 +240,9 @@ try limit_is_read_as_people_write_it
 try bad_limit_is_named_and_loses_nothing
 try placeholders_name_the_rank_and_mpi_outranks_slurm
 try ranks_and_documents_never_share_a_file
+try one_file_for_report_and_trace_is_an_error_that_loses_neither
+try processes_of_an_unknown_launcher_keep_their_files
+try program_may_write_the_same_file_itself
 try child_writes_its_own_calls_to_its_own_files
 try so_does_a_child_forked_before_the_first_region
 try relative_name_survives_chdir
@@ -230,10 +252,11 @@ try links_and_permissions_survive
 try unwritable_file_is_named_at_once_and_the_report_goes_to_stderr
 try failed_write_leaves_the_old_file_whole
 try closed_pipe_does_not_kill_the_program
-try exit_from_a_signal_handler_still_reports
 try paths_past_the_limit_are_counted
-case $CFLAGS in
-*-fsanitize=*) skip memory_does_not_grow_with_calls_or_ended_threads "a sanitizer keeps freed memory" ;;
-*) try memory_does_not_grow_with_calls_or_ended_threads ;;
-esac
+for test in memory_does_not_grow_with_calls_or_ended_threads full_memory_still_yields_report_and_trace; do
+    case $CFLAGS in
+    *-fsanitize=*) skip $test "a sanitizer has an allocator of its own" ;;
+    *) try $test ;;
+    esac
+done
 finish

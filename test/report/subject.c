@@ -2,16 +2,19 @@
  * region "main", which is still open at exit. An unknown step is the name of a region. */
 #include "private_config.h"
 
+#include <fcntl.h>
 #include <locale.h>
 #include <signal.h>
 #include <string.h>
 #include <sys/resource.h>
-#include <sys/time.h>
+#include <sys/stat.h>
+#include <sys/wait.h>
 
 #define WTIME_PROFILE
 #include <wtime/profile.h>
 
 #include "profile/helpers.h"
+#include "report/documents.h"
 
 static void require(int condition)
 {
@@ -114,18 +117,154 @@ static void many_threads(void)
     require(peak_after_threads(3000) - before < before / 2);
 }
 
+static void use_up_memory(void)
+{
+    static void *volatile hoard;
+
+    require(setrlimit(RLIMIT_DATA, &(struct rlimit){64 << 20, 64 << 20}) == 0);
+    for (size_t size = 1 << 20; size >= sizeof hoard; size /= 2)
+        for (void **block; (block = malloc(size)); hoard = block)
+            *block = hoard;
+}
+
+/* Neither a handler nor, where that can be seen, a thread. */
+static void unwatched(void)
+{
+    struct stat threads;
+
+    require(signal(SIGTERM, SIG_DFL) == SIG_DFL);
+    require(stat("/proc/self/task", &threads) != 0 || threads.st_nlink == 3);
+}
+
 static int ignore(const wtime_region_stats *region, void *unused)
 {
     (void)region, (void)unused;
     return 0;
 }
 
-static void exit_in_handler(void)
+static pthread_t main_thread;
+
+static void *send_soon(void *number)
+{
+    usleep(2000);
+    pthread_kill(main_thread, *(int *)number);
+    return NULL;
+}
+
+/* Has the signal sent to this thread at some point in the activity, which never ends. */
+static void interrupt(int number, const char *activity)
+{
+    static int sent;
+    pthread_t sender;
+
+    sent = number;
+    main_thread = pthread_self();
+    require(pthread_create(&sender, NULL, send_soon, &sent) == 0 && pthread_detach(sender) == 0);
+    for (;;) {
+        if (strcmp(activity, "regions") == 0) {
+            brief();
+        } else if (strcmp(activity, "walks") == 0) {
+            wtime_profile_walk(ignore, NULL);
+        } else if (strcmp(activity, "malloc") == 0) {
+            void *volatile block = malloc(5000);
+
+            free(block);
+        } else {
+            fflush(NULL);
+        }
+    }
+}
+
+static void terminate_during(const char *activity)
+{
+    interrupt(SIGTERM, activity);
+}
+
+static void exit_during(const char *activity)
 {
     signal(SIGALRM, exit); /* NOLINT(bugprone-signal-handler,cert-sig30-c): programs do this */
-    setitimer(ITIMER_REAL, &(struct itimerval){.it_value.tv_usec = 20000}, NULL);
-    for (;;)
-        wtime_profile_walk(ignore, NULL);
+    interrupt(SIGALRM, activity);
+}
+
+static struct sigaction replaced;
+
+static void handle(int number, siginfo_t *info, void *context)
+{
+    require(info->si_signo == number && write(STDOUT_FILENO, "handled\n", 8) == 8);
+    if (getenv("QUIT_IN_HANDLER"))
+        _exit(3);
+    if (replaced.sa_handler != SIG_DFL)
+        replaced.sa_sigaction(number, info, context);
+}
+
+static void install_handler(void)
+{
+    sigaction(SIGTERM, &(struct sigaction){.sa_sigaction = handle, .sa_flags = SA_SIGINFO},
+              &replaced);
+}
+
+static void raise_signal(const char *name)
+{
+    raise(strcmp(name, "INT") == 0    ? SIGINT
+          : strcmp(name, "XCPU") == 0 ? SIGXCPU
+          : strcmp(name, "KILL") == 0 ? SIGKILL
+                                      : SIGTERM);
+}
+
+static void touch(const char *path)
+{
+    require(close(creat(path, 0600)) == 0);
+}
+
+static void await(const char *path)
+{
+    for (int naps = 0; access(path, F_OK) != 0; usleep(1000))
+        require(++naps < 60000);
+}
+
+static void write_report(const char *path)
+{
+    require(wtime_profile_write(path) == 0);
+}
+
+/* The parent waits, and the child takes the remaining steps. */
+static void go_on_in_child(void)
+{
+    if (fork() != 0) {
+        wait(NULL);
+        exit(0);
+    }
+}
+
+static void end_main_thread(void)
+{
+    wtime_region_end("main");
+    pthread_exit(NULL);
+}
+
+static int print_added(FILE *file, bool json, const char *partial, void *context)
+{
+    fprintf(file, "%s %s\n", json ? "json" : "text", partial);
+    fflush(file);
+    if (getenv("KILL_IN_WRITE"))
+        raise(SIGKILL);
+    return context != NULL;
+}
+
+/* As rank 5's preloaded library would. */
+static void add(const char *pattern)
+{
+    wtimep_documents_set_rank(5);
+    require(wtimep_documents_add(&(struct document){.pattern = pattern,
+                                                    .setting = "--report",
+                                                    .partial_at_exit = "unfinished",
+                                                    .print = print_added}) == 0);
+}
+
+static void withdraw(void)
+{
+    wtimep_documents_stop_copies();
+    wtimep_documents_withdraw(false);
 }
 
 static void take_step(const char *step)
@@ -133,21 +272,39 @@ static void take_step(const char *step)
     static const struct {
         const char *name;
         void (*take)(void);
-    } steps[] = {{"repeat", repeat},
-                 {"at_exit", at_exit},
-                 {"chdir", change_folder},
-                 {"say", say},
-                 {"complain", complain},
-                 {"fork", fork_child},
-                 {"break_stderr", break_stderr},
-                 {"lose", lose},
-                 {"many_paths", many_paths},
-                 {"many_threads", many_threads},
-                 {"exit_in_handler", exit_in_handler}};
+        void (*take_with)(const char *value); /* for NAME=VALUE */
+    } steps[] = {{"repeat", .take = repeat},
+                 {"at_exit", .take = at_exit},
+                 {"chdir", .take = change_folder},
+                 {"say", .take = say},
+                 {"complain", .take = complain},
+                 {"fork", .take = fork_child},
+                 {"in_child", .take = go_on_in_child},
+                 {"break_stderr", .take = break_stderr},
+                 {"lose", .take = lose},
+                 {"many_paths", .take = many_paths},
+                 {"many_threads", .take = many_threads},
+                 {"use_up_memory", .take = use_up_memory},
+                 {"unwatched", .take = unwatched},
+                 {"handle", .take = install_handler},
+                 {"pthread_exit", .take = end_main_thread},
+                 {"withdraw", .take = withdraw},
+                 {"terminate_during=", .take_with = terminate_during},
+                 {"exit_during=", .take_with = exit_during},
+                 {"raise=", .take_with = raise_signal},
+                 {"touch=", .take_with = touch},
+                 {"await=", .take_with = await},
+                 {"write=", .take_with = write_report},
+                 {"add=", .take_with = add},
+                 {"abort=", .take_with = wtimep_documents_abort}};
 
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
-        if (strcmp(step, steps[i].name) == 0) {
+        if (steps[i].take && strcmp(step, steps[i].name) == 0) {
             steps[i].take();
+            return;
+        }
+        if (steps[i].take_with && strstr(step, steps[i].name) == step) {
+            steps[i].take_with(step + strlen(steps[i].name));
             return;
         }
     }
@@ -157,9 +314,12 @@ static void take_step(const char *step)
 
 int main(int argc, char **argv)
 {
+    signal(SIGINT, SIG_DFL); /* a shell's background jobs ignore it */
     setlocale(LC_NUMERIC, "");
     if (getenv("FORK_FIRST"))
         fork_child();
+    if (getenv("HANDLE_FIRST"))
+        install_handler();
 
     WTIME_FUNCTION();
 
