@@ -1,6 +1,26 @@
 #include "private_config.h"
 
+#include "loader.h"
 #include "sizes.h"
+
+_Thread_local struct known_type wtimep_known_type;
+atomic_uint wtimep_types_freed;
+
+void wtimep_learn_type(mpi_handle type)
+{
+    wtimep_known_type = (struct known_type){type, 0, atomic_load(&wtimep_types_freed)};
+    wtimep_mpi.Type_size_x(type, &wtimep_known_type.bytes);
+}
+
+#define WRAP_TYPE_FREE(symbol)                                                                     \
+    WTIME_API int symbol(void *type)                                                               \
+    {                                                                                              \
+        atomic_fetch_add(&wtimep_types_freed, 1);                                                  \
+        return NEXT(symbol)(type);                                                                 \
+    }
+
+WRAP_TYPE_FREE(MPI_Type_free)
+WRAP_TYPE_FREE(PMPI_Type_free)
 
 static int64_t element(const void *array, size_t element_bytes, int index)
 {

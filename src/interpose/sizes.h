@@ -3,6 +3,8 @@
 #ifndef WTIME_SIZES_INCLUDED
 #define WTIME_SIZES_INCLUDED
 
+#include <stdatomic.h>
+
 #include "mpi/abi.h"
 
 enum { UNKNOWN_BYTES = -1 };
@@ -12,14 +14,27 @@ static inline bool is_in_place(const void *buffer)
     return (intptr_t)buffer == wtimep_mpi.in_place;
 }
 
+/* Asking MPI for a type's size would be a sixth of a wrapper's cost, so a thread remembers the last
+ * answer, for as long as no type has been freed. */
+struct known_type {
+    mpi_handle type;
+    int64_t bytes;
+    unsigned types_freed;
+};
+
+extern _Thread_local struct known_type wtimep_known_type __attribute__((tls_model("initial-exec")));
+extern atomic_uint wtimep_types_freed;
+
+void wtimep_learn_type(mpi_handle type);
+
 /* With a count of 0, the type may be null. */
 static inline int64_t bytes_of(int64_t count, mpi_handle type)
 {
-    int64_t size = 0;
-
-    if (count > 0)
-        wtimep_mpi.Type_size_x(type, &size);
-    return count * size;
+    if (count > 0 && (wtimep_known_type.type != type ||
+                      wtimep_known_type.types_freed !=
+                          atomic_load_explicit(&wtimep_types_freed, memory_order_relaxed)))
+        wtimep_learn_type(type);
+    return count * wtimep_known_type.bytes;
 }
 
 /* The next three read an array with an element for each rank of `ranks`, which is in scope. */

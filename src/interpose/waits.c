@@ -19,8 +19,9 @@
 enum {
     /* Batches start small, since a program may have thousands of communicators. */
     FIRST_BATCH_CALLS = 15,
-    MAX_BATCH_CALLS = 1023,
-    TIME_BITS = 54 /* 208 days in nanoseconds */
+    MAX_BATCH_CALLS = 2047,
+    OFFSET_LASTS_NS = 20000, /* in which two clocks drift apart by a few nanoseconds at most */
+    TIME_BITS = 54           /* 208 days in nanoseconds */
 };
 
 struct call {
@@ -34,7 +35,8 @@ struct batch {
     struct communicator *record;
     mpi_slot request;
     int count;
-    int64_t bound_ns; /* of this rank's clock */
+    int64_t bound_ns;                   /* of this rank's clock */
+    int64_t offset_ns, offset_until_ns; /* from local time to time since the epoch */
     struct call *calls;
     /* The reduction's buffer: the worst bound of any rank's clock, and then each call's arrival. */
     int64_t words[];
@@ -194,7 +196,13 @@ void wtimep_waits_note(struct communicator *record, enum collective collective, 
                        int64_t entry_ns, int64_t exit_ns)
 {
     struct batch *batch = record->batch ? record->batch : start_batch(record);
-    const int64_t global_ns = wtimep_world_map_fresh(entry_ns) - epoch_ns;
+
+    if (entry_ns >= batch->offset_until_ns) {
+        batch->offset_ns = wtimep_world_map_fresh(entry_ns) - epoch_ns - entry_ns;
+        batch->offset_until_ns = entry_ns + OFFSET_LASTS_NS;
+    }
+
+    const int64_t global_ns = entry_ns + batch->offset_ns;
 
     batch->calls[batch->count] = (struct call){global_ns, exit_ns - entry_ns, (uint8_t)collective,
                                                (uint8_t)size_class_of(bytes)};

@@ -89,6 +89,19 @@ static void every_collective(void)
 #endif
 }
 
+/* MPI may give a new type the handle of one that was freed. */
+static void types(void)
+{
+    for (int length = 1; length <= 4; length *= 4) {
+        MPI_Datatype type;
+
+        MPI_Type_contiguous(length, MPI_INT, &type);
+        MPI_Type_commit(&type);
+        MPI_Bcast(to, 1, type, 0, MPI_COMM_WORLD);
+        MPI_Type_free(&type);
+    }
+}
+
 static void *reduce_often(void *comm)
 {
     for (int i = 0, sum; i < THREAD_CALLS; i++)
@@ -184,10 +197,15 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"planted", planted}, {"every", every_collective},
-                 {"threads", threads}, {"communicators", communicators},
-                 {"churn", churn},     {"barriers", barriers},
-                 {"aborts", aborts},   {"terminated", is_terminated}};
+    } cases[] = {{"planted", planted},
+                 {"every", every_collective},
+                 {"threads", threads},
+                 {"communicators", communicators},
+                 {"churn", churn},
+                 {"types", types},
+                 {"barriers", barriers},
+                 {"aborts", aborts},
+                 {"terminated", is_terminated}};
     const int level = strcmp(argv[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
     int provided;
 

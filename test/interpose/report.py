@@ -86,6 +86,11 @@ def every():
         assert call["count"] == ranks and sizes == [(None if unknown else 512, ranks)], name
 
 
+def types():
+    sizes = calls_of(load("r.json"))["MPI_Bcast"]["sizes"]
+    assert [size["max_bytes"] for size in sizes] == [4, 16]
+
+
 def threads():
     report = load("r.json")
     reduce = calls_of(report)["MPI_Allreduce"]

@@ -113,6 +113,7 @@ test_mpi() {
     check "$mpi: the program builds" build
     check "$mpi: a planted delay is found across three clocks" delay_is_found_across_clocks
     check "$mpi: every collective is counted once, with its size" reports every 3 ./late every
+    check "$mpi: a type's handle may be reused" reports types 1 ./late types
     check "$mpi: threads' calls all count" reports threads 2 ./late threads
     check "$mpi: communicators are freed in any order" reports communicators 4 ./late communicators
     if [ "$(nproc)" -gt 1 ]; then
