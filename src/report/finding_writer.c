@@ -2,6 +2,7 @@
 #include "private_config.h"
 
 #include <inttypes.h>
+#include <string.h>
 
 #include "escape.h"
 #include "finding.h"
@@ -20,9 +21,35 @@ static struct decimal fixed(int64_t value, int decimals)
     return number;
 }
 
+/* From 100 s on, a time loses decimals, so that it still fits its column. */
 static struct decimal seconds(int64_t ns)
 {
-    return fixed((ns + 500) / 1000, 6);
+    int64_t value = (ns + 500) / 1000;
+    int decimals = 6;
+
+    for (; value >= 100000000 && decimals > 1; decimals--)
+        value = (value + 5) / 10;
+    return fixed(value, decimals);
+}
+
+/* The first two columns are as wide as their longest entries. */
+struct widths {
+    int name, count;
+};
+
+static struct widths widths_of(const struct finding *finding)
+{
+    struct widths widths = {sizeof "collective" - 1, sizeof "calls" - 1};
+
+    for (size_t i = 0; i < finding->function_count; i++) {
+        const struct call_row *calls = finding->functions[i].calls;
+        const int name = (int)strlen(calls->name),
+                  count = snprintf(NULL, 0, "%" PRId64, calls->count);
+
+        widths.name = name > widths.name ? name : widths.name;
+        widths.count = count > widths.count ? count : widths.count;
+    }
+    return widths;
 }
 
 static struct decimal percent(int64_t part, int64_t whole)
@@ -54,7 +81,7 @@ static void print_late_ranks(FILE *file, const struct finding *finding)
     }
 }
 
-static void print_function(FILE *file, const struct finding *finding,
+static void print_function(FILE *file, struct widths widths, const struct finding *finding,
                            const struct function *function)
 {
     const struct call_row *calls = function->calls;
@@ -62,8 +89,8 @@ static void print_function(FILE *file, const struct finding *finding,
 
     if (function->last_rank != NO_RANK)
         snprintf(last_rank, sizeof last_rank, "%d", function->last_rank);
-    fprintf(file, "%-18s %9" PRId64 " %10s %6s%% %10s %5s %5" PRId64 " %9s %5d %9s %9s %5d\n",
-            calls->name, calls->count, seconds(calls->total_ns).text,
+    fprintf(file, "%-*s %*" PRId64 " %10s %6s%% %10s %5s %5" PRId64 " %9s %5d %9s %9s %5d\n",
+            widths.name, calls->name, widths.count, calls->count, seconds(calls->total_ns).text,
             percent(calls->total_ns, finding->mpi_ns).text,
             function->size_count ? seconds(function->wait_ns).text : "-", last_rank, calls->ranks,
             seconds(calls->min_ns).text, calls->min_rank,
@@ -77,18 +104,19 @@ static int64_t max_bytes(int size_class)
     return size_class == UNKNOWN_SIZE_CLASS ? -1 : (int64_t)((UINT64_C(1) << size_class) / 2);
 }
 
-static void print_size(FILE *file, const struct call_row *row)
+static void print_size(FILE *file, struct widths widths, const struct call_row *row)
 {
     char bytes[24] = "unknown";
 
     if (max_bytes(row->number) >= 0)
         snprintf(bytes, sizeof bytes, "%" PRId64, max_bytes(row->number));
-    fprintf(file, "%-18s %11s %9" PRId64 " %13s %13s %13s\n", row->name, bytes, row->count,
-            fixed(row->total_ns / row->count, 3).text, fixed(row->wait_ns / row->count, 3).text,
+    fprintf(file, "%-*s %11s %*" PRId64 " %13s %13s %13s\n", widths.name, row->name, bytes,
+            widths.count, row->count, fixed(row->total_ns / row->count, 3).text,
+            fixed(row->wait_ns / row->count, 3).text,
             fixed((row->total_ns - row->wait_ns) / row->count, 3).text);
 }
 
-static void print_sizes(FILE *file, const struct finding *finding)
+static void print_sizes(FILE *file, struct widths widths, const struct finding *finding)
 {
     int shown = 0, left_out = 0;
 
@@ -102,10 +130,10 @@ static void print_sizes(FILE *file, const struct finding *finding)
             continue;
         }
         if (!shown++)
-            fprintf(file, "\n%-18s %11s %9s %13s %13s %13s\n", "collective", "bytes up to", "calls",
-                    "us a call", "waiting us", "the rest us");
+            fprintf(file, "\n%-*s %11s %*s %13s %13s %13s\n", widths.name, "collective",
+                    "bytes up to", widths.count, "calls", "us a call", "waiting us", "the rest us");
         for (size_t size = 0; size < function->size_count; size++)
-            print_size(file, &function->sizes[size]);
+            print_size(file, widths, &function->sizes[size]);
     }
     if (left_out)
         fprintf(file, "The JSON report also has the sizes of %d minor collective%s.\n", left_out,
@@ -114,6 +142,8 @@ static void print_sizes(FILE *file, const struct finding *finding)
 
 void wtimep_finding_print(FILE *file, const struct finding *finding)
 {
+    const struct widths widths = widths_of(finding);
+
     fprintf(file, "wtime report: %d rank%s on %d host%s ran for %s s.\n", finding->ranks,
             plural(finding->ranks), finding->hosts, plural(finding->hosts),
             seconds(finding->wall_ns).text);
@@ -126,12 +156,12 @@ void wtimep_finding_print(FILE *file, const struct finding *finding)
     fprintf(file, "The clock's error is at most %s us on any rank.\n",
             fixed(finding->bound_ns, 3).text);
     if (finding->function_count)
-        fprintf(file, "\n%-18s %9s %10s %7s %10s %5s %5s %9s %5s %9s %9s %5s\n", "function",
-                "calls", "total s", "of MPI", "waiting s", "for", "ranks", "min s", "at", "mean s",
-                "max s", "at");
+        fprintf(file, "\n%-*s %*s %10s %7s %10s %5s %5s %9s %5s %9s %9s %5s\n", widths.name,
+                "function", widths.count, "calls", "total s", "of MPI", "waiting s", "last",
+                "ranks", "min s", "at", "mean s", "max s", "at");
     for (size_t i = 0; i < finding->function_count; i++)
-        print_function(file, finding, &finding->functions[i]);
-    print_sizes(file, finding);
+        print_function(file, widths, finding, &finding->functions[i]);
+    print_sizes(file, widths, finding);
 }
 
 void wtimep_finding_print_line(FILE *file, const struct finding *finding, int rank)
