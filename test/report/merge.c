@@ -7,11 +7,13 @@
 
 #include "expect.h"
 #include "profile/helpers.h"
+#include "report/job.h"
 #include "report/output.h"
 #include "report/report.h"
 #include "report/timeline.h"
 
 enum { MAX_RANKS = 4096, NOBODY = -1, STACK_BYTES = 256 << 10 };
+enum { LEVELS = 12, MESSAGES_PER_EDGE = 4 };
 
 static const int64_t DAY_NS = 86400 * INT64_C(1000000000);
 
@@ -24,12 +26,14 @@ static struct rank {
     size_t size;
     int messages, result;
     struct summary summary;
+    struct job_report report;
 } ranks[MAX_RANKS];
 
 static _Thread_local int me;
 static int job_size, failing_rank = NOBODY, events_per_rank = 2;
 static int64_t uptime_ns;
 static const char *trace_path;
+static bool merges_calls;
 static uint64_t dropped;
 
 static int send_bytes(void *context, int peer, const void *bytes, size_t size)
@@ -107,6 +111,25 @@ static int64_t to_global(void *context, int64_t local_ns, int64_t *bound_ns)
     return local_ns - me * INT64_C(1000000000);
 }
 
+/* There are 64 ranks on a host. Those that make the wrapped call wait in it for 3 ns for rank
+ * 3000, and for 1 ns for the next rank. */
+static int merge_calls(struct job_report *report, const struct channel *channel)
+{
+    const struct call_row waits[] = {
+        {.kind = ROW_SIZE, .number = 4, .count = 2, .total_ns = 6, .wait_ns = 4},
+        {.kind = ROW_BLAME, .number = 3000, .wait_ns = 3},
+        {.kind = ROW_BLAME, .number = me + 1, .wait_ns = 1}};
+    char host[16];
+
+    snprintf(host, sizeof host, "node%d", me / 64);
+    wtimep_calls_add(
+        &report->calls, host,
+        (struct call_row){.kind = ROW_RANK, .number = me, .total_ns = 10000 + me, .bound_ns = me});
+    for (size_t i = 0; me % 4 == 0 && i < sizeof waits / sizeof *waits; i++)
+        wtimep_calls_add(&report->calls, "x", waits[i]);
+    return wtimep_job_report_merge(report, channel, wtimep_job_report_take(report, me));
+}
+
 static void *run_rank(void *context)
 {
     struct rank *self = context;
@@ -118,10 +141,14 @@ static void *run_rank(void *context)
     if (trace_path)
         self->result = wtimep_timeline_merge(
             &channel, 0, trace_path, &(struct time_map){to_global, NULL}, me ? NULL : &dropped);
+    else if (merges_calls)
+        self->result = merge_calls(&self->report, &channel);
     else
         self->result = wtimep_summary_merge(&self->summary, &channel);
-    if (me)
+    if (me) {
         wtimep_summary_free(&self->summary);
+        wtimep_job_report_free(&self->report);
+    }
     return NULL;
 }
 
@@ -131,6 +158,7 @@ static int run_job(int size, const char *path)
     pthread_attr_t small;
 
     wtimep_summary_free(&ranks[0].summary);
+    wtimep_job_report_free(&ranks[0].report);
     job_size = size;
     trace_path = path;
     pthread_attr_init(&small);
@@ -156,8 +184,6 @@ static int print_json(FILE *file, void *summary)
 
 static void profiles_of_4096_ranks_add_up_along_a_tree(void)
 {
-    enum { LEVELS = 12, MESSAGES_PER_EDGE = 4 };
-
     EXPECT(run_job(MAX_RANKS, NULL) == 0);
     for (int rank = 0; rank < MAX_RANKS; rank++)
         EXPECT(ranks[rank].messages <= LEVELS * MESSAGES_PER_EDGE);
@@ -173,6 +199,34 @@ static void profiles_of_4096_ranks_add_up_along_a_tree(void)
     EXPECT(wrapped && strstr(wrapped, "\"x\",\"count\":4096,\"open\":2048,\"total_ns\":12288,"));
     EXPECT(strstr(text, "\"ranks\":4096,\"threads\":8192,\"overhead_ns\":41,\"unbalanced\":12288,"
                         "\"too_deep\":16384,\"no_room\":20480,\"dropped\":8386560}"));
+}
+
+static const char *printed_report(bool json)
+{
+    ranks[0].report.json = json;
+    EXPECT(wtimep_output_write(scratch_name(""), wtimep_job_report_print, &ranks[0].report) == 0);
+    return take_file(scratch_name(""));
+}
+
+static void report_of_4096_ranks_names_the_late_one_and_stays_a_page(void)
+{
+    int lines = 0;
+
+    merges_calls = true;
+    EXPECT(run_job(MAX_RANKS, NULL) == 0);
+    merges_calls = false;
+    for (int rank = 0; rank < MAX_RANKS; rank++)
+        EXPECT(ranks[rank].messages <= 2 * LEVELS * MESSAGES_PER_EDGE);
+
+    const char *json = printed_report(true);
+
+    EXPECT(strstr(json, "\"hosts\":64,\"wall_ns\":14095,\"clock_bound_ns\":4095,"));
+    EXPECT(strstr(json, "[\n {\"rank\":3000,\"host\":\"node46\",\"wait_ns\":3072,"));
+    EXPECT(strstr(json, "{\"name\":\"x\",\"count\":2048,\"total_ns\":6144,\"ranks\":1024,"));
+    EXPECT(strstr(json, "\"wait_ns\":4096,\"last_rank\":3000,"));
+    for (const char *at = printed_report(false); *at; at++)
+        lines += *at == '\n';
+    EXPECT(lines > 10 && lines < 25);
 }
 
 static void failure_of_any_rank_reaches_all_and_leaves_no_file(void)
@@ -231,6 +285,7 @@ int main(void)
 {
     alarm(300);
     RUN(profiles_of_4096_ranks_add_up_along_a_tree);
+    RUN(report_of_4096_ranks_names_the_late_one_and_stays_a_page);
     RUN(failure_of_any_rank_reaches_all_and_leaves_no_file);
     RUN(lanes_are_on_one_clock_and_show_their_bound_and_losses);
     RUN(lane_of_many_pieces_arrives_whole);
