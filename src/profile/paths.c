@@ -1,7 +1,5 @@
 #include "private_config.h"
 
-#include <stdlib.h>
-
 #include "paths.h"
 
 enum { NAMES_PER_PAGE = 1000 };
@@ -24,7 +22,8 @@ static bool has_room(size_t number)
 
     const char ***page = &names[number / NAMES_PER_PAGE];
 
-    return *page || (*page = malloc(NAMES_PER_PAGE * sizeof **page));
+    return *page ||
+           (*page = wtimep_arena_allocate(&tree.table.arena, NAMES_PER_PAGE * sizeof **page));
 }
 
 struct process_path *wtimep_paths_child(struct process_path *parent, const char *name,

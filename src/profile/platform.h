@@ -18,7 +18,7 @@ void wtimep_unlock(enum lock lock);
 typedef void thread_event(struct thread *thread);
 void wtimep_platform_notify(thread_event *at_end, thread_event *in_child);
 
-/* Under the lock. Makes `thread` the calling thread's record. */
+/* Under the lock. Makes `thread`, which may be NULL, the calling thread's record. */
 bool wtimep_platform_attach(struct thread *thread);
 
 /* Stops those calls, because this code may be about to be unloaded. */

@@ -87,7 +87,6 @@ void wtimep_platform_notify(thread_event *at_end, thread_event *in_child)
 static void end_thread(void *thread)
 {
     at_thread_end(thread);
-    wtimep_thread = NULL;
 }
 
 bool wtimep_platform_attach(struct thread *thread)

@@ -57,8 +57,6 @@ static void WINAPI end_thread(void *thread)
     if (!thread || process_is_exiting())
         return;
     at_thread_end(thread);
-    if (wtimep_thread_current() == thread)
-        FlsSetValue(slot, NULL);
 }
 
 bool wtimep_platform_attach(struct thread *thread)

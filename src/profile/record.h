@@ -68,7 +68,7 @@ struct thread {
     size_t credit; /* events that it may add to that chunk */
     size_t slots;  /* in all its chunks */
     bool in_hook;
-    struct table nodes;
+    struct table nodes; /* its arena holds this record too */
     struct wide losses[LOSSES];
     uint64_t number;
     struct thread *next, **link;

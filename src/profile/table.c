@@ -1,38 +1,10 @@
 #include "private_config.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "table.h"
 
-enum { FIRST_SIZE = 16, ENTRY_ALIGNMENT = 8, MAX_BLOCK_BYTES = 1 << 20 };
-
-struct block {
-    struct block *older;
-    size_t used, size;
-    _Alignas(ENTRY_ALIGNMENT) char bytes[];
-};
-
-static void *allocate(struct table *table, size_t size)
-{
-    struct block *block = table->newest;
-
-    size += -size % ENTRY_ALIGNMENT;
-    if (!block || block->size - block->used < size) {
-        const size_t spare = !block                          ? 0
-                             : block->size < MAX_BLOCK_BYTES ? 2 * block->size
-                                                             : MAX_BLOCK_BYTES;
-
-        block = calloc(1, sizeof *block + size + spare);
-        if (!block)
-            return NULL;
-        block->older = table->newest;
-        block->size = size + spare;
-        table->newest = block;
-    }
-    block->used += size;
-    return block->bytes + block->used - size;
-}
+enum { FIRST_SIZE = 16 };
 
 static uint64_t mix(uint64_t hash, uint64_t word)
 {
@@ -71,14 +43,13 @@ static bool grow(struct table *table)
     struct table larger = *table;
 
     larger.size = table->size ? 2 * table->size : FIRST_SIZE;
-    larger.buckets = calloc(larger.size, sizeof(struct entry *));
+    larger.buckets = wtimep_arena_allocate(&larger.arena, larger.size * sizeof(struct entry *));
     if (!larger.buckets)
         return false;
     for (struct entry *entry = wtimep_table_next(table, NULL), *next; entry; entry = next) {
         next = wtimep_table_next(table, entry);
         link_entry(&larger, entry);
     }
-    free(table->buckets);
     *table = larger;
     return true;
 }
@@ -100,7 +71,7 @@ struct entry *wtimep_table_add(struct table *table, const void *parent, const ch
     if (2 * table->count >= table->size && !grow(table))
         return NULL;
 
-    struct entry *entry = allocate(table, size + name_size);
+    struct entry *entry = wtimep_arena_allocate(&table->arena, size + name_size);
 
     if (entry) {
         entry->parent = parent;
@@ -120,20 +91,4 @@ struct entry *wtimep_table_next(const struct table *table, const struct entry *e
         if (table->buckets[i])
             return table->buckets[i];
     return NULL;
-}
-
-void wtimep_table_forget(struct table *table)
-{
-    free(table->buckets);
-    *table = (struct table){.newest = table->newest};
-}
-
-void wtimep_table_free(struct table *table)
-{
-    for (struct block *older; table->newest; table->newest = older) {
-        older = table->newest->older;
-        free(table->newest);
-    }
-    free(table->buckets);
-    *table = (struct table){0};
 }

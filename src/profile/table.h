@@ -6,6 +6,8 @@
 #include <stddef.h>
 #include <stdint.h>
 
+#include "arena.h"
+
 /* Multiplying by this spreads close numbers far apart. */
 #define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 
@@ -20,7 +22,7 @@ struct entry {
 struct table {
     struct entry **buckets;
     size_t size, count;
-    struct block *newest; /* entries lie side by side in blocks, in the order of their adding */
+    struct arena arena; /* holds all of it; free this to free the table */
 };
 
 struct entry *wtimep_table_find(const struct table *table, const void *parent, const char *name);
@@ -31,10 +33,5 @@ struct entry *wtimep_table_add(struct table *table, const void *parent, const ch
 
 /* The entry after `entry`, or the first if that is NULL. */
 struct entry *wtimep_table_next(const struct table *table, const struct entry *entry);
-
-/* Empties the table at once, and leaves the entries where they are until it is freed. */
-void wtimep_table_forget(struct table *table);
-
-void wtimep_table_free(struct table *table);
 
 #endif

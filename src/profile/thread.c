@@ -1,7 +1,6 @@
 #include "private_config.h"
 
 #include <errno.h>
-#include <stdlib.h>
 #include <string.h>
 
 #include "platform.h"
@@ -34,17 +33,19 @@ static void delist(struct thread *thread)
 
 struct thread *wtimep_thread_start(void)
 {
-    struct thread *thread = calloc(1, sizeof *thread);
+    struct arena arena = {0};
+    struct thread *thread = wtimep_arena_allocate(&arena, sizeof *thread);
 
     wtimep_lock(PROFILE_LOCK);
     if (thread && wtimep_platform_attach(thread)) {
         enlist(thread);
+        thread->nodes.arena = arena;
         thread->frames[0].node = &thread->root;
         thread->guess = &thread->root.first;
         /* Each thread's marks begin far from all others'. */
         thread->last_mark = (size_t)(thread_count * GOLDEN_RATIO) | 1;
     } else {
-        free(thread);
+        wtimep_arena_free(arena);
         thread = NULL;
         ended_losses[NO_ROOM]++;
     }
@@ -142,9 +143,11 @@ void wtimep_thread_retire(struct thread *thread)
         ended_losses[loss] += wide_own(&thread->losses[loss]);
     wtimep_trace_retire(thread);
     delist(thread);
-    wtimep_table_free(&thread->nodes);
-    free(thread);
+    /* While signals are blocked, so that no handler finds a record that is gone. */
+    if (thread == thread_current())
+        wtimep_platform_attach(NULL);
     wtimep_unlock(PROFILE_LOCK);
+    wtimep_arena_free(thread->nodes.arena);
 }
 
 void wtimep_threads_restart(struct thread *thread)
@@ -160,7 +163,7 @@ void wtimep_threads_restart(struct thread *thread)
     wtimep_trace_restart();
     if (thread) {
         enlist(thread);
-        wtimep_table_forget(&thread->nodes);
+        thread->nodes = (struct table){.arena = thread->nodes.arena};
         memset(thread->losses, 0, sizeof thread->losses);
         memset(thread->shortcuts, 0, sizeof thread->shortcuts);
         thread->root.first = NULL;

@@ -2,7 +2,7 @@
 #include "private_config.h"
 
 #include <errno.h>
-#include <stdlib.h>
+#include <string.h>
 
 #include "platform.h"
 #include "trace.h"
@@ -13,6 +13,7 @@ enum { MIN_CHUNK_SLOTS = 16, MAX_CHUNK_SLOTS = 1 << 15, GROWTH_FRACTION = 8 };
 atomic_size_t wtimep_trace_max_events;
 
 /* Written under the lock. */
+static struct arena arena;
 static atomic_size_t granted_events;
 static struct chunk *first, *last;
 static struct chunk *last_inherited; /* a child leaves its parent's chunks alone, to fork quickly */
@@ -57,7 +58,8 @@ static void add_chunk(struct thread *thread)
 {
     const size_t capacity =
         smaller(MIN_CHUNK_SLOTS + thread->slots / GROWTH_FRACTION, MAX_CHUNK_SLOTS);
-    struct chunk *chunk = malloc(sizeof *chunk + capacity * sizeof *chunk->slots);
+    struct chunk *chunk =
+        wtimep_arena_allocate(&arena, sizeof *chunk + capacity * sizeof *chunk->slots);
 
     if (!chunk) {
         /* Call it full, rather than have every later region try again. */
@@ -100,9 +102,11 @@ void wtimep_trace_end_long_call(struct thread *thread, union slot *event, int64_
 
     wtimep_lock(PROFILE_LOCK);
     if (long_calls == long_capacity && long_calls < LONG_CALL / 2) {
-        int64_t *larger = realloc(long_ends_ns, (2 * long_capacity + 1) * sizeof *larger);
+        int64_t *larger = wtimep_arena_allocate(&arena, (2 * long_capacity + 1) * sizeof *larger);
 
         if (larger) {
+            if (long_calls)
+                memcpy(larger, long_ends_ns, long_calls * sizeof *larger);
             long_ends_ns = larger;
             long_capacity = 2 * long_capacity + 1;
         }

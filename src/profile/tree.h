@@ -14,7 +14,7 @@ struct path {
     bool is_wrapped; /* a call that wtime-run wraps, and no region of the program's */
 };
 
-/* Empty when zeroed. It must not move, and wtimep_table_free() frees it. */
+/* Empty when zeroed. It must not move. To free it, free its table's arena. */
 struct tree {
     struct table table;
     struct path root;

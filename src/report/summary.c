@@ -82,7 +82,7 @@ int wtimep_summary_merge(struct summary *summary, const struct channel *channel)
 
 void wtimep_summary_free(struct summary *summary)
 {
-    wtimep_table_free(&summary->tree.table);
+    wtimep_arena_free(summary->tree.table.arena);
     *summary = (struct summary){.ranks = 0};
 }
 

@@ -219,7 +219,8 @@ int main(void)
     const double before = peak_bytes();
     const double few = fill_and_write(EVENTS / 10), many = fill_and_write(EVENTS);
 
-    printf("A trace of 1e7 events, written in %.1f s to /dev/null, and %.1f s to a file\n", many * EVENTS, seconds_to_write(TRACE_FILE));
+    printf("A trace of 1e7 events, written in %.1f s to /dev/null, and %.1f s to a file\n",
+           many * EVENTS, seconds_to_write(TRACE_FILE));
     remove(TRACE_FILE);
     judge("  memory", (peak_bytes() - before) / EVENTS, "bytes an event", BYTES_TARGET);
     judge("  time to write an event", many / few, "times that at 1e6", LINEAR_TARGET);

@@ -44,10 +44,12 @@ signal_may_strike_anywhere() {
     done
 }
 
+# The exit handler has a region that needs memory, though the interrupted malloc may hold its lock.
 exit_in_a_handler_is_partial() {
     for activity in $activities_for_exit; do
         for _ in 1 2 3 4 5; do
-            status_is 14 env WTIME_REPORT=r "$subject" at_exit "exit_during=$activity"
+            status_is 14 env WTIME_REPORT=r WTIME_TRACE=t WTIME_TRACE_LIMIT=1000 \
+                timeout -s KILL 60 "$subject" at_exit "exit_during=$activity"
             grep -x 'partial report: the program exited in a signal handler' r
             grep brief r
             rm r

@@ -1,0 +1,59 @@
+#include "private_config.h"
+
+#include "arena.h"
+
+#ifdef _WIN32
+#include <stdlib.h>
+
+#define map(size) calloc(1, size)
+#define unmap(memory, size) free(memory)
+#else
+#include <sys/mman.h>
+
+static void *map(size_t size)
+{
+    void *memory = mmap(NULL, size, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+
+    return memory == MAP_FAILED ? NULL : memory;
+}
+
+#define unmap munmap
+#endif
+
+/* The first block has room for a thread's record and its first few dozen paths. */
+enum { ALIGNMENT = 8, MIN_BLOCK_BYTES = 1 << 14, MAX_BLOCK_BYTES = 1 << 22 };
+
+struct block {
+    struct block *older;
+    size_t used, size; /* both count this header */
+};
+
+void *wtimep_arena_allocate(struct arena *arena, size_t size)
+{
+    const size_t header = sizeof(struct block) + -sizeof(struct block) % ALIGNMENT;
+    struct block *block = arena->newest;
+
+    size += -size % ALIGNMENT;
+    if (!block || block->size - block->used < size) {
+        const size_t usual = !block                              ? MIN_BLOCK_BYTES
+                             : block->size < MAX_BLOCK_BYTES / 2 ? 2 * block->size
+                                                                 : MAX_BLOCK_BYTES;
+        const size_t block_size = header + size > usual ? header + size : usual;
+
+        block = map(block_size);
+        if (!block)
+            return NULL;
+        *block = (struct block){arena->newest, header, block_size};
+        arena->newest = block;
+    }
+    block->used += size;
+    return (char *)block + block->used - size;
+}
+
+void wtimep_arena_free(struct arena arena)
+{
+    for (struct block *block = arena.newest, *older; block; block = older) {
+        older = block->older;
+        unmap(block, block->size);
+    }
+}
