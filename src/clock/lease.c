@@ -23,6 +23,8 @@
  *   counter_read()               64 bits, read after every earlier load
  *   counter_read_unordered()     the bare instruction
  *   counter_distrust()           why the counter cannot be used here, or NULL
+ *   COUNTER_NEEDS_BRANCH         optional: true if counter_read() waits only for the loads that an
+ *                                earlier branch depends on
  */
 #include "private_config.h"
 
@@ -34,6 +36,10 @@
 #include "line.h"
 #include "raise.h"
 #include WTIME_COUNTER_HEADER
+
+#ifndef COUNTER_NEEDS_BRANCH
+#define COUNTER_NEEDS_BRANCH false
+#endif
 
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
 /* Keeps the compiler from putting off the work that leads to `value`, or from doing it again. */
@@ -179,7 +185,9 @@ READ_PATH __attribute__((noinline)) static bool extend(uint64_t sequence, uint64
         return false;
     if (UNLIKELY(!load_lease(sequence, &old)))
         return true;
-    if (UNLIKELY(old.extensions == 0) || UNLIKELY(elapsed < old.due_ticks) ||
+    /* Signed, because an unordered read can take its tick from before the lease began. Extending
+     * so young a lease would close it, and throw time ahead to its end. */
+    if (UNLIKELY(old.extensions == 0) || UNLIKELY((int64_t)elapsed < (int64_t)old.due_ticks) ||
         UNLIKELY(atomic_load(&shared.floor_ns) >= end_ns(&old)))
         return false;
 
@@ -339,7 +347,7 @@ __attribute__((noinline)) static int64_t read_slowly(void)
 }
 
 /* False unless a lease that is wholly above the floor covers this moment. Sets `*elapsed` to the
- * ticks since the lease's start, if `sequence` names one.
+ * ticks since the lease's start, if `sequence` names one that is still in force.
  *
  * The next read's fence waits for the arithmetic here, and each cycle of it costs 1.3%. So the
  * loads overlap the counter's instruction, and the product, which needs only the counter's low
@@ -355,8 +363,15 @@ ALWAYS_INLINE bool read_quickly(uint64_t sequence, bool ordered, uint64_t *elaps
     /* If the copy is not in the cache, the wait for it belongs before the time that is returned. */
     (void)atomic_load_explicit(&copy->rate, memory_order_relaxed);
 
+    /* The fence in load_line() and the branch on its result put the counter after all the caller's
+     * loads, of which one may have fetched another thread's stamp. */
+    const bool line_first = ordered && COUNTER_NEEDS_BRANCH;
+
+    if (line_first && UNLIKELY(!load_line(sequence, copy, &lease)))
+        return false;
+
     const uint64_t tick = ordered ? counter_read() : counter_read_unordered();
-    const bool whole = load_line(sequence, copy, &lease);
+    const bool whole = line_first || load_line(sequence, copy, &lease);
     const int64_t floor_ns = atomic_load_explicit(&shared.floor_ns, memory_order_relaxed);
     uintptr_t low_elapsed = (uint32_t)tick - (uint32_t)lease.start_tick;
 

@@ -24,6 +24,8 @@ static struct machine {
     uint64_t epoch_tick; /* what the counter read at epoch_ns */
     int64_t epoch_ns;
     uint64_t cpu_skew_ticks; /* of the CPU that is running */
+    uint64_t early_ticks;    /* how far the CPU moves up a counter read that nothing holds back */
+    bool needs_branch;       /* as on Arm and Power */
     bool os_fails, os_is_slewed;
     const char *distrust;
     long os_reads, counter_reads;
@@ -50,12 +52,12 @@ static inline void set_counter(uint64_t tick, uint64_t hz)
     machine.hz = hz;
 }
 
-static inline uint64_t machine_read_counter(void)
+static inline uint64_t machine_read_counter(bool is_early)
 {
     step();
     machine.counter_reads++;
     machine.now_ns += machine.counter_cost_ns;
-    return machine_ticks() + machine.cpu_skew_ticks;
+    return machine_ticks() + machine.cpu_skew_ticks - (is_early ? machine.early_ticks : 0);
 }
 
 static inline bool machine_read_os(int64_t *ns)

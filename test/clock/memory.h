@@ -33,6 +33,7 @@ struct thread_views {
 
 static struct {
     bool weak;
+    bool load_is_pending; /* a relaxed one of the caller's, until the next acquire fence */
     bool (*is_stale)(const volatile void *address);
     struct thread_views *thread;
     int used;
@@ -118,6 +119,8 @@ static inline void put(volatile void *address, size_t size, uint64_t value, memo
 
 static inline void fence(memory_order order)
 {
+    if (order == memory_order_acquire)
+        memory.load_is_pending = false;
     if (memory.weak && order == memory_order_acquire)
         join(&memory.thread->now, &memory.thread->at_next_acquire_fence);
     if (memory.weak && order == memory_order_release)

@@ -35,6 +35,7 @@ static void boot_any_machine(void)
     const int64_t hz = any_size(1000000, 6 * SECOND);
 
     boot();
+    machine.needs_branch = seed % 2;
     machine.now_ns = one_in(4) ? (INT64_C(1) << 31) * SECOND - 5 * MS : any_size(1, 36500 * DAY);
     machine.counter_cost_ns = random_between(&seed, 3, 40);
     machine.os_cost_ns = any_size(10, 300);

@@ -421,6 +421,39 @@ static void counter_a_tick_behind_a_new_lease_does_not_throw_time_ahead(void)
     EXPECT(judge.strayed == 0);
 }
 
+/* The CPU reads the counter, another thread renews, and only then is the sequence number loaded. */
+static void unordered_read_from_before_a_new_lease_does_not_throw_time_ahead(void)
+{
+    for (uint64_t early_ticks = 0; early_ticks < 3000; early_ticks += 100) {
+        boot();
+        start_a_lease();
+        use_up_extensions();
+        wait_until_percent(101);
+        judged_read();
+        machine.early_ticks = early_ticks;
+        EXPECT(wtime_now_unordered().ns <= machine.now_ns + PROMISED_NS);
+        read_for(2 * MS, US);
+        EXPECT(promise_kept() && shared.faults == 0);
+    }
+}
+
+/* Another thread's stamp arrives by a relaxed load, which the counter's own fence does not await.
+ */
+static void read_waits_for_the_load_of_a_stamp_on_arm_and_power(void)
+{
+    boot();
+    machine.needs_branch = true;
+    machine.early_ticks = 600;
+    for (int i = 0; i < 5000; i++) {
+        machine.now_ns += 20 * US;
+        judged_read();
+        memory.load_is_pending = current_lease().rate != 0;
+        judged_read();
+        memory.load_is_pending = false;
+    }
+    EXPECT(promise_kept());
+}
+
 static void dropping_a_counter_that_ran_ahead_keeps_order(void)
 {
     boot();
@@ -600,6 +633,8 @@ int main(void)
     RUN(wtick_is_the_coarsest_of_claim_os_clock_and_counter);
     RUN(idle_gap_of_2_to_32_ticks_is_not_taken_for_none);
     RUN(counter_a_tick_behind_a_new_lease_does_not_throw_time_ahead);
+    RUN(unordered_read_from_before_a_new_lease_does_not_throw_time_ahead);
+    RUN(read_waits_for_the_load_of_a_stamp_on_arm_and_power);
     RUN(dropping_a_counter_that_ran_ahead_keeps_order);
     RUN(spare_writer_forgets_a_baseline_that_spans_a_fault);
     RUN(flickering_os_clock_is_not_held_against_the_counter);

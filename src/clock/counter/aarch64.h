@@ -1,10 +1,12 @@
 /* The virtual count of the Arm generic timer. Its rate is measured, since CNTFRQ_EL0 holds only
  * what firmware wrote there. On a CPU with a known erratum, Linux traps the read and mends it. */
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "kernel.h"
 
 #define COUNTER_NAME "cntvct_el0"
+#define COUNTER_NEEDS_BRANCH true
 
 static inline uint64_t counter_read_unordered(void)
 {

@@ -1,9 +1,11 @@
 /* The Power time base. */
+#include <stdbool.h>
 #include <stdint.h>
 
 #include "kernel.h"
 
 #define COUNTER_NAME "timebase"
+#define COUNTER_NEEDS_BRANCH true
 
 static inline uint64_t counter_read_unordered(void)
 {
