@@ -50,8 +50,7 @@ static bool is_forked(void)
     return first_pid && first_pid != (int)getpid();
 }
 
-/* A name that no other rank and no parent process has. Ranks on two nodes may share a process ID.
- */
+/* A name that no other rank or parent process has. Ranks on two nodes may share a process ID. */
 static char *own_path(const char *pattern)
 {
     char *path = wtimep_filename_expand(pattern, rank), tag[48] = "";
@@ -219,6 +218,9 @@ static void write_for_good(struct place *place, struct printing *printing)
 
 static void write_all(enum occasion occasion, const char *partial)
 {
+    const wtime_instant began = wtime_now();
+    bool is_partial = false;
+
     wtimep_lock(OUTPUT_LOCK);
     if (placed_for_pid != (int)getpid())
         name_all();
@@ -226,11 +228,15 @@ static void write_all(enum occasion occasion, const char *partial)
         struct printing printing = {&place->document,
                                     partial ? partial : place->document.partial_at_exit};
 
-        if (place->document.print)
-            (occasion == OCCASION_COPY ? write_copy : write_for_good)(place, &printing);
+        if (!place->document.print)
+            continue;
+        (occasion == OCCASION_COPY ? write_copy : write_for_good)(place, &printing);
+        is_partial |= printing.partial != NULL;
     }
     is_over |= occasion == OCCASION_EXIT;
     wtimep_unlock(OUTPUT_LOCK);
+    if (is_partial && occasion == OCCASION_EXIT)
+        wtimep_watch_wait_for_ranks(began);
 }
 
 static size_t read_trace_limit(void)
@@ -390,7 +396,7 @@ void wtimep_documents_withdraw(bool is_trace)
 
 void wtimep_documents_abort(const char *partial)
 {
-    write_all(OCCASION_EXIT, partial);
+    wtimep_watch_end(partial);
 }
 
 void wtimep_documents_note_write(const char *path)

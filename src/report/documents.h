@@ -35,7 +35,7 @@ WTIME_API int wtimep_documents_add(const struct document *document);
 WTIME_API void wtimep_documents_stop_copies(void);
 WTIME_API void wtimep_documents_withdraw(bool is_trace);
 
-/* Writes all documents now and for the last time, on the calling thread. */
+/* Writes all documents now and for the last time. A signal handler may call it. */
 WTIME_API void wtimep_documents_abort(const char *partial);
 
 /* Inside libwtime, before each thread's first region. The first call reads the environment. */

@@ -4,6 +4,7 @@
 
 #include <stdbool.h>
 #include <stdint.h>
+#include <wtime.h>
 
 enum occasion {
     OCCASION_COPY,   /* the program runs on, and this may come again soon */
@@ -22,6 +23,12 @@ int wtimep_watch_start(const struct watch *watch);
 
 /* With no lock held. The watching goes on for at least as long as the calling thread lives. */
 void wtimep_watch_this_thread(void);
+
+/* With no lock held. Has the documents written for the last time, as an exit does. */
+void wtimep_watch_end(const char *partial);
+
+/* Safe in a signal handler. Before an untimely end, gives the job's other ranks time to write. */
+void wtimep_watch_wait_for_ranks(wtime_instant began_writing);
 
 /* Does that time, in nanoseconds since 1970, fall in the life of this program? */
 bool wtimep_watch_has_seen(int64_t date_ns);

@@ -3,12 +3,13 @@
 #include "private_config.h"
 
 #include <errno.h>
-#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
 #include <stdlib.h>
+#include <sys/select.h>
 #include <time.h>
+#include <unistd.h>
 #ifdef __GLIBC__
 #include <link.h>
 #include <sys/auxv.h>
@@ -35,9 +36,11 @@ static struct watched {
                {.number = SIGUSR2, .reason = "the process got SIGUSR2"}};
 enum { SIGNALS = sizeof signals / sizeof *signals, CLASSIC_SIGNALS = 32 };
 
+static const int64_t SECOND_NS = 1000000000;
+
 static struct watch watch;
 static bool has_launcher;
-static atomic_bool is_started;
+static atomic_bool is_started, is_ended;
 static _Atomic(struct watched *) fatal; /* a signal that would already have killed the process */
 
 /* A thread with a value keeps the writing thread. The value has bit 0 set, and a bit for each
@@ -83,37 +86,64 @@ static void install(const struct watched *watched)
     sigaction(watched->number, &action, NULL);
 }
 
-/* Lets the fatal signal, if there is one, take its course. The first process of a container is
- * immune to it, and goes on. */
+/* Lets the fatal signal, if there is one, take its course. */
 static void die(void)
 {
     const struct watched *watched = fatal;
-    sigset_t only, before;
+    sigset_t only;
 
     if (!watched)
         return;
     sigaction(watched->number, &watched->previous, NULL);
     sigemptyset(&only);
     sigaddset(&only, watched->number);
-    pthread_sigmask(SIG_UNBLOCK, &only, &before);
+    pthread_sigmask(SIG_UNBLOCK, &only, NULL);
     raise(watched->number);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    install(watched);
-    fatal = NULL;
 }
 
-/* When one rank dies, MPICH's launcher kills the others at once. They too need time to write. */
-static void wait_for_other_ranks(wtime_instant signalled)
+static int64_t date_ns(void)
 {
-    const int least_ms = 500;
-    const int64_t writing_ms = wtime_diff(signalled, wtime_now()).ns / 1000000;
+    struct timespec now;
 
-    if (has_launcher)
-        poll(NULL, 0, least_ms + (int)(writing_ms / 2));
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * SECOND_NS + now.tv_nsec;
 }
 
-/* A handler that the program installs later may pass the signal on to this one. It would not have
- * passed it on to the default action, so the process must then live. */
+/* When one rank ends, MPICH's launcher kills the others at once, and reports that as the job's
+ * status. So a rank gives the others time to write, and then all end together, at a round date. */
+void wtimep_watch_wait_for_ranks(wtime_instant began_writing)
+{
+    const int64_t least_ns = SECOND_NS / 4, round_ns = SECOND_NS / 2;
+    int64_t ns = least_ns + wtime_diff(began_writing, wtime_now()).ns / 2;
+
+    if (!has_launcher)
+        return;
+    ns += round_ns - (date_ns() + ns) % round_ns;
+    pselect(
+        0, NULL, NULL, NULL,
+        &(struct timespec){.tv_sec = (time_t)(ns / SECOND_NS), .tv_nsec = (long)(ns % SECOND_NS)},
+        NULL);
+}
+
+static void write_and_die(struct watched *watched)
+{
+    const wtime_instant began = wtime_now();
+    struct watched *none = NULL;
+
+    /* A signal often comes twice: from the resource manager, and passed on by the launcher. */
+    if (!atomic_compare_exchange_strong(&fatal, &none, watched))
+        return;
+    if (!wtimep_writer_ask(OCCASION_SIGNAL, watched->reason)) {
+        wtimep_writer_then(die);
+        return;
+    }
+    wtimep_watch_wait_for_ranks(began);
+    die();
+}
+
+/* A handler that the program installs later may pass the signal on to this one. Whether it wants
+ * the process to die cannot be known, so the process then lives. So does the first process of a
+ * container, which is immune to the default action. */
 static void on_signal(int number, siginfo_t *info, void *context)
 {
     const int saved_errno = errno;
@@ -123,23 +153,13 @@ static void on_signal(int number, siginfo_t *info, void *context)
         return;
 
     const struct sigaction *previous = &watched->previous;
-    const bool kills = !is_a_handler(previous) && is_ours(number);
     /* SIGXCPU comes every second, and a trace can take longer than that. */
-    const bool is_repeat = atomic_exchange(&watched->has_come, true) && !kills;
+    const bool is_repeat = atomic_exchange(&watched->has_come, true) && number == SIGXCPU;
 
-    if (kills)
-        fatal = watched;
-
-    const wtime_instant signalled = wtime_now();
-    const bool is_done =
+    if (!is_a_handler(previous) && is_ours(number) && getpid() != 1)
+        write_and_die(watched);
+    else
         wtimep_writer_ask(is_repeat ? OCCASION_COPY : OCCASION_SIGNAL, watched->reason);
-
-    if (kills && is_done) {
-        wait_for_other_ranks(signalled);
-        die();
-    } else if (kills) {
-        wtimep_writer_then(die);
-    }
     errno = saved_errno;
     if (is_a_handler(previous) && previous->sa_flags & SA_SIGINFO)
         previous->sa_sigaction(number, info, context);
@@ -183,14 +203,6 @@ static bool is_in_handler(void)
     return false;
 }
 
-static int64_t date_ns(void)
-{
-    struct timespec now;
-
-    clock_gettime(CLOCK_REALTIME, &now);
-    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
-}
-
 bool wtimep_watch_has_seen(int64_t then_ns)
 {
     return loaded_ns < then_ns && then_ns <= date_ns();
@@ -202,8 +214,24 @@ static void thread_ends(void *value)
     wtimep_writer_keep(-1);
 }
 
+/* Most children only exec, so a child gets its thread at its own first region. */
+static void in_child(void)
+{
+    fatal = NULL;
+    has_launcher = false;
+    for (struct watched *watched = signals; watched < signals + SIGNALS; watched++)
+        watched->has_come = false;
+    wtimep_writer_forget(has_key && pthread_getspecific(key));
+    wtimep_threads_at_next_path(wtimep_watch_this_thread);
+}
+
 static void initialize(void)
 {
+    /* This registers the locks' fork handlers, which must run before ours in a child. No lock may
+     * be held while registering, since a fork on another thread may be waiting for it. */
+    wtimep_lock(OUTPUT_LOCK);
+    wtimep_unlock(OUTPUT_LOCK);
+    pthread_atfork(NULL, NULL, in_child);
     loaded_ns = date_ns();
     has_key = pthread_key_create(&key, thread_ends) == 0;
 }
@@ -229,15 +257,6 @@ void wtimep_watch_this_thread(void)
     wtimep_unlock(OUTPUT_LOCK);
 }
 
-/* Most children only exec, so a child gets its thread at its own first region. */
-static void in_child(void)
-{
-    fatal = NULL;
-    has_launcher = false;
-    wtimep_writer_forget(has_key && pthread_getspecific(key));
-    wtimep_threads_at_next_path(wtimep_watch_this_thread);
-}
-
 int wtimep_watch_start(const struct watch *wanted)
 {
     if (is_started)
@@ -245,7 +264,6 @@ int wtimep_watch_start(const struct watch *wanted)
     watch = *wanted;
     has_launcher = wtimep_has_launcher();
     is_started = true;
-    pthread_atfork(NULL, NULL, in_child);
 
     const int error = wtimep_writer_start(&watch);
 
@@ -264,17 +282,29 @@ __attribute__((constructor)) static void load(void)
     count_this_thread();
 }
 
+void wtimep_watch_end(const char *partial)
+{
+    if (!is_started || is_ended)
+        return;
+
+    const struct watched *ending = fatal;
+    const bool in_handler = is_in_handler();
+
+    if (!partial)
+        partial = ending       ? ending->reason
+                  : in_handler ? "the program exited in a signal handler"
+                               : NULL;
+    /* With no writing thread, this one would have to call malloc, which it may be inside of. */
+    if ((in_handler && !wtimep_writer_is_running()) || !wtimep_writer_finish(&watch, partial))
+        wtimep_warn("no final report or trace: the writing could not go on during this exit");
+    is_ended = true;
+}
+
 /* If this code is part of a plug-in, nothing may point to it afterwards. */
 static void finish(void)
 {
     if (is_started) {
-        const struct watched *ending = fatal;
-        const char *partial = ending            ? ending->reason
-                              : is_in_handler() ? "the program exited in a signal handler"
-                                                : NULL;
-
-        if (!wtimep_writer_finish(&watch, partial))
-            wtimep_warn("no final report or trace: the writing could not go on during this exit");
+        wtimep_watch_end(NULL);
         die();
         for (const struct watched *watched = signals; watched < signals + SIGNALS; watched++)
             if (is_ours(watched->number))

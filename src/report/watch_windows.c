@@ -17,6 +17,17 @@ void wtimep_watch_this_thread(void)
 {
 }
 
+void wtimep_watch_end(const char *partial)
+{
+    if (watch.write)
+        watch.write(OCCASION_EXIT, partial);
+}
+
+void wtimep_watch_wait_for_ranks(wtime_instant began_writing)
+{
+    (void)began_writing;
+}
+
 bool wtimep_watch_has_seen(int64_t date_ns)
 {
     (void)date_ns;
@@ -28,6 +39,6 @@ __attribute__((destructor(101))) static void unload(void)
 {
     if (watch.write && wtimep_lock_is_abandoned())
         wtimep_warn("no profile is written: a thread was killed while it updated it");
-    else if (watch.write)
-        watch.write(OCCASION_EXIT, NULL);
+    else
+        wtimep_watch_end(NULL);
 }

@@ -20,7 +20,8 @@ void wtimep_writer_forget(int keepers);
  * write once the handler has returned. */
 bool wtimep_writer_ask(enum occasion occasion, const char *partial);
 
-/* Safe in a signal handler. Has the thread call `action` once it has written all that was asked. */
+/* Safe in a signal handler. Has `action`, which ends the process, called once all that was asked is
+ * written, or the writing seems stuck. It takes over SIGALRM for that. */
 void wtimep_writer_then(void (*action)(void));
 
 /* Writes for the last time, on the calling thread if there is no other, and ends the thread.

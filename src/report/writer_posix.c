@@ -3,7 +3,8 @@
  *
  * The interrupted code may hold a lock of the C library that the writing needs. So the thread first
  * *probes*: it takes and releases each such lock. The interrupted code stands still, so if the
- * probe gets through, the writing will too, and any later delay is the file system's.
+ * probe gets through, the writing will too, and any later delay is the file system's. That
+ * does not hold for a periodic copy, during which the program runs on and may take such a lock.
  *
  * All atomics here are sequentially consistent. */
 #include "private_config.h"
@@ -31,6 +32,8 @@ enum {
     MAX_WRITE_MS = 60000     /* so that a signal still ends a process whose file system is dead */
 };
 
+static const char PERIODIC[] = "a copy made while the program ran";
+
 /* Written under OUTPUT_LOCK, before the thread starts. */
 static struct watch watch;
 static pthread_t thread;
@@ -41,9 +44,10 @@ static atomic_int keepers;
 static atomic_uint asked, served;
 /* These are not atomic_bool, since exchanging a byte needs libatomic on RISC-V. */
 static atomic_int wants[OCCASION_EXIT + 1];
-static atomic_bool is_probing;
+static atomic_bool may_be_stuck;
 static _Atomic(const char *) reasons[OCCASION_EXIT + 1];
 static _Atomic(void (*)(void)) next_action;
+static atomic_int alarms;
 
 #ifdef __APPLE__
 /* It has no unnamed semaphores, so the thread looks for work every so often. */
@@ -81,8 +85,6 @@ static void unmap_reserve(void *reserve)
 
 static void probe(void)
 {
-    is_probing = true;
-
     void *volatile memory = malloc(BUFSIZ);
     FILE *file = fopen("/dev/null", "re");
 
@@ -93,28 +95,27 @@ static void probe(void)
         wtimep_lock(lock);
         wtimep_unlock(lock);
     }
-    is_probing = false;
 }
 
 static void write_for(enum occasion occasion, const char *partial, void **reserve)
 {
     unmap_reserve(*reserve);
+    may_be_stuck = true;
     probe();
+    may_be_stuck = partial == PERIODIC;
     watch.write(occasion, partial);
+    may_be_stuck = false;
     *reserve = map_reserve();
 }
 
-/* A new keeper counts itself and then looks for the thread. This does the opposite, so one of the
- * two sees the other. */
 static bool may_leave(void)
 {
     wtimep_lock(OUTPUT_LOCK);
-    running_in = 0;
 
     const bool leaves = !keepers && asked == served;
 
-    if (!leaves)
-        running_in = getpid();
+    if (leaves)
+        running_in = 0;
     wtimep_unlock(OUTPUT_LOCK);
     return leaves;
 }
@@ -148,7 +149,7 @@ static void *run(void *reserve)
     int64_t due_ns = after(watch.first_copy_ns);
 
     for (;;) {
-        void (*const action)(void) = atomic_exchange(&next_action, NULL);
+        void (*const action)(void) = next_action;
         const bool is_unkept = !keepers;
 
         if (!serve_requests(&reserve))
@@ -158,7 +159,7 @@ static void *run(void *reserve)
         if (is_unkept || wtime_now().ns >= due_ns) {
             due_ns = after(watch.interval_ns);
             if (watch.interval_ns)
-                write_for(OCCASION_COPY, "a copy made while the program ran", &reserve);
+                write_for(OCCASION_COPY, PERIODIC, &reserve);
         }
         if (is_unkept && may_leave())
             break;
@@ -198,15 +199,22 @@ int wtimep_writer_start(const struct watch *wanted)
 
 void wtimep_writer_keep(int change)
 {
-    if (atomic_fetch_add(&keepers, change) + change == 0 && running_in)
+    const int before = atomic_fetch_add(&keepers, change);
+
+    if (before + change == 0 && running_in)
         wake();
+    /* The thread may have just decided to leave. After this, the caller can see that. */
+    if (before == 0) {
+        wtimep_lock(OUTPUT_LOCK);
+        wtimep_unlock(OUTPUT_LOCK);
+    }
 }
 
 void wtimep_writer_forget(int count)
 {
     running_in = 0;
     is_joinable = false;
-    is_probing = false;
+    may_be_stuck = false;
     keepers = count;
     served = asked;
     next_action = NULL;
@@ -224,7 +232,7 @@ static bool ask(enum occasion occasion, const char *partial, int max_probe_ms)
 
     wake();
     for (int waited_ms = 0, probe_ms = 0; running_in && (int)(served - ticket) < 0;) {
-        probe_ms = is_probing ? probe_ms + 1 : 0;
+        probe_ms = may_be_stuck ? probe_ms + 1 : 0;
         if (probe_ms > max_probe_ms)
             return false;
         if (partial && ++waited_ms > MAX_WRITE_MS)
@@ -239,10 +247,23 @@ bool wtimep_writer_ask(enum occasion occasion, const char *partial)
     return !wtimep_writer_is_running() || ask(occasion, partial, SIGNAL_PROBE_MS);
 }
 
+/* The interrupted code may never release its lock, as when it waits on a full pipe. */
+static void on_alarm(int number)
+{
+    void (*const action)(void) = next_action;
+
+    (void)number;
+    if (action && (may_be_stuck || ++alarms * EXIT_PROBE_MS > MAX_WRITE_MS))
+        action();
+    alarm(EXIT_PROBE_MS / 1000);
+}
+
 void wtimep_writer_then(void (*action)(void))
 {
     next_action = action;
     wake();
+    sigaction(SIGALRM, &(struct sigaction){.sa_handler = on_alarm, .sa_flags = SA_RESTART}, NULL);
+    alarm(EXIT_PROBE_MS / 1000);
 }
 
 bool wtimep_writer_finish(const struct watch *wanted, const char *partial)
@@ -258,6 +279,7 @@ bool wtimep_writer_finish(const struct watch *wanted, const char *partial)
     /* A child of _Fork or clone has the variables of a thread that it does not have. */
     const bool joins = is_joinable && !running_in && !pthread_equal(thread, pthread_self());
 
+    is_joinable = false;
     is_finished = true;
     wtimep_unlock(OUTPUT_LOCK);
     /* The thread may have left instead of serving the request. */

@@ -174,7 +174,7 @@ END
         case $file in *_windows.c) ;; *) set -- "$@" "$file" ;; esac
     done
     export WTIME_REPORT=copy-%p.txt WTIME_REPORT_INTERVAL=10ms
-    with_thread_sanitizer -I"$top_builddir/src" -I"$top_srcdir/test" "$@"
+    with_thread_sanitizer -I"$top_builddir/src" -I"$top_srcdir/src" -I"$top_srcdir/test" "$@"
 }
 
 example_gives_each_rank_its_files() {

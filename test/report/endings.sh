@@ -57,6 +57,35 @@ exit_in_a_handler_is_partial() {
     done
 }
 
+abort_in_a_handler_leaves_the_report() {
+    for activity in $activities_for_exit; do
+        for _ in 1 2 3 4 5; do
+            status_is 14 env WTIME_REPORT=r timeout -s KILL 60 "$subject" "abort_during=$activity"
+            grep -x 'partial report: aborted' r
+            rm r
+        done
+    done
+}
+
+# It has no writing thread, and must not write inside the interrupted malloc.
+child_without_a_region_exits_in_a_handler() {
+    WTIME_REPORT=r timeout -s KILL 60 "$subject" in_child exit_during=malloc 2>err
+    grep 'no final report' err
+    files_are err r
+}
+
+# The lock on the list of streams, which the writing needs, is never released.
+signal_kills_a_program_that_waits_on_a_full_pipe() {
+    dies_of TERM env WTIME_REPORT=r timeout -s KILL 30 "$subject" fill_stdout \
+        terminate_during=printing
+}
+
+second_handled_signal_writes_the_trace_again() {
+    status_is 3 env HANDLE_FIRST=1 QUIT_IN_HANDLER=2 WTIME_TRACE=t \
+        "$subject" raise=TERM between raise=TERM
+    grep between t
+}
+
 ignored_signal_stays_ignored() {
     trap '' TERM
     WTIME_REPORT=- "$subject" raise=TERM after 2>err
@@ -146,6 +175,13 @@ try fatal_signal_leaves_both_marked_as_partial
 try ordinary_exit_is_not_partial
 try signal_may_strike_anywhere
 try exit_in_a_handler_is_partial
+try abort_in_a_handler_leaves_the_report
+case $activities_for_exit in
+*malloc) try child_without_a_region_exits_in_a_handler ;;
+*) skip child_without_a_region_exits_in_a_handler "it needs glibc's malloc" ;;
+esac
+try signal_kills_a_program_that_waits_on_a_full_pipe
+try second_handled_signal_writes_the_trace_again
 try ignored_signal_stays_ignored
 try earlier_handler_runs_after_the_write
 try later_handler_that_passes_the_signal_on_is_not_killed

@@ -94,7 +94,7 @@ ranks_and_documents_never_share_a_file() {
     PMI_RANK=1 WTIME_REPORT=r.json WTIME_TRACE=r.json "$subject"
     files_are r.1.json r.1.trace.json r.json
     PMI_RANK=2 WTIME_REPORT=p%p "$subject"
-    [ -s p*.2 ]
+    grep main p*.2
 }
 
 one_file_for_report_and_trace_is_an_error_that_loses_neither() {

@@ -70,6 +70,17 @@ static void fork_child(void)
     exit(0);
 }
 
+static void fill_stdout(void)
+{
+    int ends[2];
+
+    require(pipe(ends) == 0 && dup2(ends[1], STDOUT_FILENO) >= 0);
+    fcntl(STDOUT_FILENO, F_SETFL, O_NONBLOCK);
+    while (write(STDOUT_FILENO, ends, sizeof ends) > 0)
+        continue;
+    fcntl(STDOUT_FILENO, F_SETFL, 0);
+}
+
 static void break_stderr(void)
 {
     int ends[2];
@@ -170,6 +181,8 @@ static void interrupt(int number, const char *activity)
 
             free(block);
         } else {
+            if (strcmp(activity, "printing") == 0)
+                printf("%1000d", 0);
             fflush(NULL);
         }
     }
@@ -178,6 +191,19 @@ static void interrupt(int number, const char *activity)
 static void terminate_during(const char *activity)
 {
     interrupt(SIGTERM, activity);
+}
+
+/* As MPI_Abort does under wtime-run. */
+static void abort_job(int number)
+{
+    wtimep_documents_abort("aborted");
+    _exit(number);
+}
+
+static void abort_during(const char *activity)
+{
+    signal(SIGALRM, abort_job);
+    interrupt(SIGALRM, activity);
 }
 
 static void exit_during(const char *activity)
@@ -190,8 +216,10 @@ static struct sigaction replaced;
 
 static void handle(int number, siginfo_t *info, void *context)
 {
+    static int handled;
+
     require(info->si_signo == number && write(STDOUT_FILENO, "handled\n", 8) == 8);
-    if (getenv("QUIT_IN_HANDLER"))
+    if (getenv("QUIT_IN_HANDLER") && ++handled == *getenv("QUIT_IN_HANDLER") - '0')
         _exit(3);
     if (replaced.sa_handler != SIG_DFL)
         replaced.sa_sigaction(number, info, context);
@@ -281,6 +309,7 @@ static void take_step(const char *step)
                  {"fork", .take = fork_child},
                  {"in_child", .take = go_on_in_child},
                  {"break_stderr", .take = break_stderr},
+                 {"fill_stdout", .take = fill_stdout},
                  {"lose", .take = lose},
                  {"many_paths", .take = many_paths},
                  {"many_threads", .take = many_threads},
@@ -291,6 +320,7 @@ static void take_step(const char *step)
                  {"withdraw", .take = withdraw},
                  {"terminate_during=", .take_with = terminate_during},
                  {"exit_during=", .take_with = exit_during},
+                 {"abort_during=", .take_with = abort_during},
                  {"raise=", .take_with = raise_signal},
                  {"touch=", .take_with = touch},
                  {"await=", .take_with = await},

@@ -6,7 +6,7 @@ subject=$top_builddir/test/report/subject
 
 in_new_folder() {
     mkdir "$cases"
-    cd "$cases"
+    cd "$cases" || exit
     "$@"
 }
 
