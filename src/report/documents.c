@@ -246,9 +246,13 @@ static size_t read_trace_limit(void)
 
     if (wtimep_setting_count(text, &limit) && limit)
         return limit < SIZE_MAX ? (size_t)limit : SIZE_MAX;
+    /* 0 is refused: it is no limit to some, and no events to wtime_trace_limit(). */
+    if (wtimep_setting_is(text, "off no false"))
+        return SIZE_MAX;
     if (!wtimep_setting_is(text, "") && rank == 0)
-        wtimep_warn("WTIME_TRACE_LIMIT=%s is not a positive whole number of events; using %d", text,
-                    DEFAULT_TRACE_LIMIT);
+        wtimep_warn(
+            "WTIME_TRACE_LIMIT=%s is not a positive whole number of events or 'off'; using %d",
+            text, DEFAULT_TRACE_LIMIT);
     return DEFAULT_TRACE_LIMIT;
 }
 

@@ -1,12 +1,13 @@
 #include "private_config.h"
 
+#include <limits.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
-#include "clock/setting.h"
 #include "filename.h"
+#include "settings.h"
 
 #ifdef _WIN32
 static const char SEPARATORS[] = "/\\:";
@@ -21,7 +22,8 @@ bool wtimep_filename_is_json(const char *path)
     return extension && wtimep_setting_is(extension, ".json");
 }
 
-static const char *rank_text(void)
+/* -1 if no launcher has given one. */
+static int find_rank(void)
 {
     /* The resource managers' come last: under an mpiexec in their jobs, they number its daemons. */
     static const char *const variables[] = {
@@ -30,24 +32,24 @@ static const char *rank_text(void)
         "ALPS_APP_PE",          "JSM_NAMESPACE_RANK", "FLUX_TASK_RANK", "SLURM_PROCID"};
 
     for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
-        const char *value = getenv(variables[i]);
+        uint64_t rank;
 
-        if (value && *value)
-            return value;
+        if (wtimep_setting_count(getenv(variables[i]), &rank) && rank <= INT_MAX)
+            return (int)rank;
     }
-    return NULL;
+    return -1;
 }
 
 bool wtimep_has_launcher(void)
 {
-    return rank_text() != NULL;
+    return find_rank() >= 0;
 }
 
 int wtimep_launcher_rank(void)
 {
-    const char *text = rank_text();
+    const int rank = find_rank();
 
-    return text ? (int)strtol(text, NULL, 10) : 0;
+    return rank < 0 ? 0 : rank;
 }
 
 bool wtimep_filename_has(const char *pattern, char letter)

@@ -36,8 +36,9 @@ reading_the_clock_links_no_measuring_tool() {
 int main(void) { return wtime() + wtick() < 0; }
 END
     build "$CC" clock.c "$libs/libwtime.a" -o clock
-    nm "$top_builddir"/src/profile/.libs/*.o "$top_builddir"/src/profile/*.o \
-        "$top_builddir"/src/usage/*.o 2>/dev/null | awk '$2 == "T" { print $3 }' | sort -u >tools
+    for folder in profile report usage; do
+        find "$top_builddir/src/$folder" -name '*.o' -exec nm {} +
+    done | awk '$2 == "T" { print $3 }' | sort -u >tools
     grep wtime_region_begin tools
     nm clock >symbols
     grep wtime_seconds symbols

@@ -68,8 +68,11 @@ limit_is_read_as_people_write_it() {
         WTIME_TRACE=t WTIME_TRACE_LIMIT=$limit "$subject" repeat
         [ "$(calls_in t)" -eq 1000 ]
     done
-    WTIME_TRACE=t WTIME_TRACE_LIMIT=1e99 "$subject" repeat
-    [ "$(calls_in t)" -eq 5001 ]
+    for limit in 1e99 Off; do
+        WTIME_TRACE=t WTIME_TRACE_LIMIT=$limit "$subject" repeat 2>err
+        [ "$(calls_in t)" -eq 5001 ]
+        [ ! -s err ]
+    done
 }
 
 bad_limit_is_named_and_loses_nothing() {
@@ -207,6 +210,19 @@ closed_pipe_does_not_kill_the_program() {
     WTIME_REPORT=- "$subject" break_stderr
 }
 
+# copy_as_setgid PROGRAM: a copy in this folder, which runs in another group than ours.
+copy_as_setgid() {
+    cp "$1" privileged && chgrp "$(($(id -g) + 1))" privileged && chmod 2710 privileged
+}
+
+# The program makes its real and effective IDs equal, so that comparing them would not tell.
+privileged_program_ignores_the_variables() {
+    copy_as_setgid "$subject"
+    SETGID_FIRST=1 WTIME_REPORT=r WTIME_TRACE=t ./privileged 2>err
+    grep 'WTIME_REPORT is ignored' err
+    files_are err privileged
+}
+
 full_memory_still_yields_report_and_trace() {
     WTIME_REPORT=r WTIME_TRACE=t "$subject" repeat use_up_memory
     grep '^ *5000 .* repeat$' r
@@ -252,6 +268,15 @@ try links_and_permissions_survive
 try unwritable_file_is_named_at_once_and_the_report_goes_to_stderr
 try failed_write_leaves_the_old_file_whole
 try closed_pipe_does_not_kill_the_program
+if copy_as_setgid "$(command -v id)" 2>/dev/null &&
+    [ "$(./privileged -g 2>/dev/null)" = "$(($(id -g) + 1))" ]; then
+    case $CFLAGS in
+    *-fsanitize=*) skip privileged_program_ignores_the_variables "a sanitizer cannot run so" ;;
+    *) try privileged_program_ignores_the_variables ;;
+    esac
+else
+    skip privileged_program_ignores_the_variables "cannot make a set-group-ID program here"
+fi
 try paths_past_the_limit_are_counted
 for test in memory_does_not_grow_with_calls_or_ended_threads full_memory_still_yields_report_and_trace; do
     case $CFLAGS in

@@ -348,6 +348,8 @@ int main(int argc, char **argv)
     setlocale(LC_NUMERIC, "");
     if (getenv("FORK_FIRST"))
         fork_child();
+    if (getenv("SETGID_FIRST"))
+        require(setregid(getegid(), getegid()) == 0);
     if (getenv("HANDLE_FIRST"))
         install_handler();
 
