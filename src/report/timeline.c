@@ -15,7 +15,7 @@
 #include "usage/decimal.h"
 
 /* What follows a name, and what precedes the next, always fits in the spare bytes. */
-enum { BUFFER_BYTES = 1 << 18, SPARE_BYTES = 1024 };
+enum { BUFFER_BYTES = 1 << 18, SPARE_BYTES = 1024, IDS_BYTES = 64 };
 
 /* Viewers read microseconds into a double, which tells nanoseconds apart up to here: 101 days. */
 static const int64_t MAX_EXACT_NS = 1000 * (INT64_C(1) << 43);
@@ -38,6 +38,9 @@ struct lane {
     wtime_profile_summary totals;
     int next_rank; /* on rank 0, the first that has not been asked for its lane */
     char *buffer, *end;
+    uint64_t thread;     /* of the last event */
+    char ids[IDS_BYTES]; /* the text between that event's name and its stamp */
+    size_t ids_length;   /* 0 before the first event */
 };
 
 /* Goes ahead of each piece of a lane. One of size 0 is the last, and has the other fields. */
@@ -94,11 +97,19 @@ static int put_event(const wtime_trace_event *event, void *context)
     const int64_t start_ns = global_ns(lane, event->start.ns);
     const int64_t end_ns = global_ns(lane, event->end.ns);
     const int error = put_name(lane, event->name);
-    char *at = lane->end;
 
-    at = wtimep_decimal_put(PUT(at, "\",\"ph\":\"X\",\"pid\":"), lane->process, 0);
-    at = wtimep_decimal_put(PUT(at, ",\"tid\":"), (int64_t)event->thread + 1, 0);
-    at = wtimep_decimal_put(PUT(at, ",\"ts\":"), start_ns - lane->origin_ns, 3);
+    if (!lane->ids_length || event->thread != lane->thread) {
+        lane->thread = event->thread;
+        lane->ids_length = (size_t)snprintf(
+            lane->ids, sizeof lane->ids,
+            "\",\"ph\":\"X\",\"pid\":%d,\"tid\":%" PRIu64 ",\"ts\":", lane->process,
+            event->thread + 1);
+    }
+
+    /* A fixed size is quicker to copy. */
+    char *at = (char *)memcpy(lane->end, lane->ids, sizeof lane->ids) + lane->ids_length;
+
+    at = wtimep_decimal_put(at, start_ns - lane->origin_ns, 3);
     at = wtimep_decimal_put(PUT(at, ",\"dur\":"), end_ns - start_ns, 3);
     lane->end = event->open ? PUT(at, ",\"args\":{\"open\":true}}") : PUT(at, "}");
     return error;
