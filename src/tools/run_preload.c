@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <unistd.h>
 
 #include "run_preload.h"
 
@@ -89,12 +90,28 @@ static enum library library_at(const char *path)
     return library;
 }
 
+/* A launcher may add a second LD_PRELOAD to the environment, as EZTrace's does. The dynamic linker
+ * then takes the last, where getenv() and setenv() take the first. */
+static char *take_preloads(void)
+{
+    static const char name[] = "LD_PRELOAD=";
+    const char *last = "";
+
+    for (char **entry = environ; *entry; entry++)
+        if (strncmp(*entry, name, strlen(name)) == 0)
+            last = *entry + strlen(name);
+
+    char *list = text_of("%s", last);
+
+    unsetenv("LD_PRELOAD");
+    return list;
+}
+
 /* LD_PRELOAD without our libraries, since one would hide another's MPI_Wtime. `*library` becomes
  * the most capable of them. */
 static char *other_preloads(enum library *library)
 {
-    const char *inherited = getenv("LD_PRELOAD");
-    char *list = text_of("%s", inherited ? inherited : ""), *others = text_of("%s", "");
+    char *list = take_preloads(), *others = text_of("%s", "");
 
     for (const char *path = strtok(list, " :"); path; path = strtok(NULL, " :")) {
         if (library_at(path) == LIBRARIES)

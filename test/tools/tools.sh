@@ -44,6 +44,16 @@ run_passes_everything_on() {
     "$run" --verbose sh -c 'exec printenv WTIME_VERBOSE' | grep -x 1
 }
 
+# The dynamic linker takes the last of two.
+run_merges_a_repeated_preload() {
+    printf '%s\n' '#include <unistd.h>' 'int main(int count, char **words) {' \
+        'return execve(words[1], words + 1, (char *[]){"LD_PRELOAD=", "LD_PRELOAD=libm.so.6", 0}); }' |
+        $CC -xc -o twice -
+    ./twice "$run" "$(command -v env)" | grep LD_PRELOAD >preloads
+    [ "$(wc -l <preloads)" -eq 1 ]
+    grep '=libm.so.6:/.*/libwtime-preload' preloads
+}
+
 run_keeps_one_library_of_ours() {
     "$run" "$run" --global printenv LD_PRELOAD | grep -x '/[^:]*/libwtime-global.so'
     "$run" --harmonize "$run" --global "$run" printenv LD_PRELOAD | grep -x '/[^:]*/libwtime-calls.so'
@@ -125,6 +135,7 @@ else
     *-fsanitize=*) skip "wtime-run passes everything on" "a sanitized library cannot be preloaded" ;;
     *)
         check "wtime-run passes on arguments, status and LD_PRELOAD" run_passes_everything_on
+        check "wtime-run takes the last of two LD_PRELOADs" run_merges_a_repeated_preload
         check "wtime-run within wtime-run preloads one library" run_keeps_one_library_of_ours
         check "wtime-run refuses what is ambiguous" run_refuses_what_is_ambiguous
         check "--report says if MPI_Init never came" run_says_that_no_mpi_came
