@@ -5,7 +5,7 @@ pkgconfig_DATA += wtime-preload.pc
 endif
 libwtime_preload_la_SOURCES = src/interpose/preload.c src/interpose/timers.c src/interpose/timers.h \
 	src/interpose/timer_names.h src/interpose/link_order.c
-libwtime_preload_la_LIBADD = libwtime-report.la libwtime.la $(DL_LIBS)
+libwtime_preload_la_LIBADD = libwtime-report.la libwtime.la $(DL_LIBS) $(PTHREAD_FLAGS)
 # No version script: these symbols must match the MPI library's, whatever versions it gives them.
 libwtime_preload_la_LDFLAGS = $(library_ldflags) -Wl,-rpath,'$$ORIGIN'
 # This is no libtool library, since it is needed under --disable-static too.

@@ -2,6 +2,7 @@
 #include "private_config.h"
 
 #include <dlfcn.h>
+#include <pthread.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
@@ -22,7 +23,7 @@ static time_source *_Atomic entry = first_read;
 static time_source *_Atomic chosen;
 static atomic_bool was_read;
 
-/* These are set once, before the program has threads. */
+/* These are set once, by set_up(). */
 static int64_t start_ns;
 static bool counts_from_start;
 
@@ -53,19 +54,24 @@ static time_source *first_source(void)
     return counts_from_start ? seconds_from_start : wtime_seconds;
 }
 
-/* Another library's constructor may read the time before this one has run. */
-__attribute__((constructor)) static void set_up(void)
+static void choose_origin(void)
 {
     const char *origin = getenv("WTIME_ORIGIN");
 
-    if (atomic_load(&chosen))
-        return;
     start_ns = wtime_now_reference().ns;
     counts_from_start = wtimep_setting_is(origin, "start");
     if (!counts_from_start && !wtimep_setting_is(origin, "default") &&
         !wtimep_setting_is(origin, "") && wtimep_launcher_rank() == 0)
         fputs("wtime: WTIME_ORIGIN was ignored: it takes 'start' or 'default'\n", stderr);
     atomic_store(&chosen, first_source());
+}
+
+/* Another library's constructor, or its threads, may read the time before this one has run. */
+__attribute__((constructor)) static void set_up(void)
+{
+    static pthread_once_t once = PTHREAD_ONCE_INIT;
+
+    pthread_once(&once, choose_origin);
 }
 
 static double read_tick(void)
