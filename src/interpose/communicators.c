@@ -14,12 +14,14 @@ struct communicator *_Atomic wtimep_communicator_cache[COMMUNICATOR_CACHE_SIZE];
 
 /* Open MPI 4 crashes if a communicator is freed under a non-blocking collective, and ranks may
  * free theirs in different orders. So MPI_Comm_free waits this long for our last reduction, and
- * otherwise returns, and leaves the freeing to the end of that reduction. */
+ * otherwise returns, and leaves the freeing to the end of that reduction. The program could see
+ * that through its attributes' delete callbacks, which may even be collective. So a communicator
+ * that has attributes is marked, and waits for as long as it takes, as the standard allows. */
 enum { FREE_PATIENCE_NS = 1000000 };
 
-static int key;
+static int key, mark_key;
 static communicator_hook *before_free;
-static atomic_bool has_merged; /* so some intracommunicator may reach beyond this job */
+static atomic_bool may_have_strangers; /* an intracommunicator may reach beyond this job */
 
 /* While a communicator is being freed, the program's delete callbacks may still use it. */
 static _Thread_local mpi_handle being_freed;
@@ -32,6 +34,21 @@ static int do_not_copy(mpi_handle comm, int keyval, void *context, void *value, 
 {
     (void)comm, (void)keyval, (void)context, (void)value, (void)copy;
     *is_copied = 0;
+    return 0;
+}
+
+static int copy_mark(mpi_handle comm, int keyval, void *context, void *value, void *copy,
+                     int *is_copied)
+{
+    (void)comm, (void)keyval, (void)context;
+    *(void **)copy = value;
+    *is_copied = 1;
+    return 0;
+}
+
+static int drop_mark(mpi_handle comm, int keyval, void *value, void *context)
+{
+    (void)comm, (void)keyval, (void)value, (void)context;
     return 0;
 }
 
@@ -53,6 +70,7 @@ static int retire(mpi_handle comm, int keyval, void *value, void *context)
 void wtimep_communicators_start(communicator_hook *on_free)
 {
     wtimep_mpi.Comm_create_keyval(do_not_copy, retire, &key, NULL);
+    wtimep_mpi.Comm_create_keyval(copy_mark, drop_mark, &mark_key, NULL);
     before_free = on_free;
 }
 
@@ -70,7 +88,7 @@ static bool has_ranks_of_another_job(mpi_handle comm)
     mpi_slot group, world, both;
 
     /* Comparing groups can take quadratic time, so it is done only where it may be needed. */
-    if (!atomic_load(&has_merged))
+    if (!atomic_load(&may_have_strangers))
         return false;
     wtimep_mpi.Comm_group(comm, &group);
     wtimep_mpi.Comm_group(wtimep_mpi.comm_world, &world);
@@ -109,6 +127,7 @@ static struct communicator *attach_record(mpi_handle comm)
     wtimep_mpi.Comm_rank(comm, &record->rank);
     wtimep_mpi.Comm_size(comm, &record->size);
     record->is_in_world = !is_inter && !has_ranks_of_another_job(comm);
+    record->had_idup = false;
     record->batch_size = 0;
     record->starts = (struct start_history){0};
     atomic_store(&record->holds, 1);
@@ -117,12 +136,12 @@ static struct communicator *attach_record(mpi_handle comm)
     return record;
 }
 
-static struct communicator *attached_record(mpi_handle comm)
+static void *attribute(mpi_handle comm, int keyval)
 {
-    struct communicator *record = NULL;
+    void *value = NULL;
     int found = 0;
 
-    return wtimep_mpi.Comm_get_attr(comm, key, &record, &found) == 0 && found ? record : NULL;
+    return wtimep_mpi.Comm_get_attr(comm, keyval, &value, &found) == 0 && found ? value : NULL;
 }
 
 struct communicator *wtimep_communicator_find(mpi_handle comm)
@@ -130,18 +149,19 @@ struct communicator *wtimep_communicator_find(mpi_handle comm)
     if (comm == being_freed)
         return NULL;
 
-    struct communicator *record = attached_record(comm);
+    struct communicator *record = attribute(comm, key);
 
     record = record ? record : attach_record(comm);
     atomic_store(&wtimep_communicator_cache[cache_index(comm)], record);
     return record;
 }
 
-void wtimep_communicators_finish(void)
+void wtimep_communicators_finish(void (*drain)(void))
 {
     for (struct communicator *record = all; record; record = record->next)
         if (atomic_load(&record->comm))
             before_free(record, 0);
+    drain();
     before_free = NULL;
 }
 
@@ -157,11 +177,8 @@ static int free_now(int (*next)(mpi_slot *), mpi_slot *slot)
     return error;
 }
 
-int wtimep_communicator_release(struct communicator *record)
+int wtimep_communicator_free(struct communicator *record)
 {
-    if (atomic_fetch_sub(&record->holds, 1) > 1)
-        return 0;
-
     int (*const next)(mpi_slot *) = record->free;
     mpi_slot slot = mpi_store(atomic_load(&record->comm));
 
@@ -186,14 +203,33 @@ static int free_with(int (*next)(mpi_slot *), mpi_slot *slot, int64_t patience_n
         comm == wtimep_mpi.comm_self)
         return next(slot);
 
-    struct communicator *record = attached_record(comm);
+    struct communicator *record = attribute(comm, key);
 
     if (!record)
         return free_now(next, slot);
     record->free = next;
-    before_free(record, patience_ns);
+    before_free(record, attribute(comm, mark_key) ? INT64_MAX : patience_ns);
     set_to_null(slot);
-    return wtimep_communicator_release(record);
+    return communicator_release(record) ? wtimep_communicator_free(record) : 0;
+}
+
+static int after_set_attribute(int error, mpi_handle argument)
+{
+    const mpi_handle comm = mpi_argument(argument);
+
+    if (!error && before_free && comm != being_freed && comm != wtimep_mpi.comm_self &&
+        !attribute(comm, mark_key))
+        wtimep_mpi.Comm_set_attr(comm, mark_key, &mark_key);
+    return error;
+}
+
+static int after_idup(int error, mpi_handle comm)
+{
+    struct communicator *record = !error && before_free ? communicator_of(comm) : NULL;
+
+    if (record)
+        record->had_idup = true;
+    return error;
 }
 
 #define WRAP(prefix)                                                                               \
@@ -205,9 +241,26 @@ static int free_with(int (*next)(mpi_slot *), mpi_slot *slot, int64_t patience_n
     {                                                                                              \
         return free_with(NEXT(prefix##_Comm_disconnect), comm, INT64_MAX);                         \
     }                                                                                              \
+    WTIME_API int prefix##_Comm_set_attr(mpi_handle comm, int keyval, void *value)                 \
+    {                                                                                              \
+        return after_set_attribute(NEXT(prefix##_Comm_set_attr)(comm, keyval, value), comm);       \
+    }                                                                                              \
+    WTIME_API int prefix##_Attr_put(mpi_handle comm, int keyval, void *value)                      \
+    {                                                                                              \
+        return after_set_attribute(NEXT(prefix##_Attr_put)(comm, keyval, value), comm);            \
+    }                                                                                              \
+    WTIME_API int prefix##_Comm_idup(mpi_handle comm, void *copy, void *request)                   \
+    {                                                                                              \
+        return after_idup(NEXT(prefix##_Comm_idup)(comm, copy, request), comm);                    \
+    }                                                                                              \
+    WTIME_API int prefix##_Comm_remote_group(mpi_handle comm, void *group)                         \
+    {                                                                                              \
+        atomic_store(&may_have_strangers, true);                                                   \
+        return NEXT(prefix##_Comm_remote_group)(comm, group);                                      \
+    }                                                                                              \
     WTIME_API int prefix##_Intercomm_merge(mpi_handle comm, int is_high, mpi_slot *merged)         \
     {                                                                                              \
-        atomic_store(&has_merged, true);                                                           \
+        atomic_store(&may_have_strangers, true);                                                   \
         return NEXT(prefix##_Intercomm_merge)(comm, is_high, merged);                              \
     }
 

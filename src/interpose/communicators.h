@@ -13,6 +13,9 @@
 struct communicator {
     _Atomic mpi_handle comm; /* 0 while the record is unused */
     bool is_in_world;        /* it is an intracommunicator, and has no ranks of another job */
+    /* Open MPI 4 mismatches a non-blocking collective with those of an MPI_Comm_idup that is in
+     * progress. Ranks see that end at different calls, so the mark stays. */
+    bool had_idup;
     int rank, size;
     struct batch *batch; /* waits.c: the arrivals that have not been reduced yet */
     int batch_size;
@@ -35,8 +38,13 @@ static inline size_t cache_index(mpi_handle comm)
 typedef void communicator_hook(struct communicator *record, int64_t patience_ns);
 void wtimep_communicators_start(communicator_hook *on_free);
 
-/* Ends a hold. The last one frees the communicator, and returns the error of that. */
-int wtimep_communicator_release(struct communicator *record);
+/* Ends a hold. Whoever gets true has ended the last, and has to free the communicator. */
+static inline bool communicator_release(struct communicator *record)
+{
+    return atomic_fetch_sub(&record->holds, 1) == 1;
+}
+
+int wtimep_communicator_free(struct communicator *record);
 
 /* Makes the record if there is none. NULL for a communicator that is being freed. */
 struct communicator *wtimep_communicator_find(mpi_handle comm);
@@ -53,7 +61,8 @@ static inline struct communicator *communicator_of(mpi_handle argument)
     return wtimep_communicator_find(comm);
 }
 
-/* Inside MPI_Finalize: calls `on_free` for the communicators that are left. */
-void wtimep_communicators_finish(void);
+/* Inside MPI_Finalize: calls `on_free` for the communicators that are left, and then `drain`, which
+ * has to end all holds. */
+void wtimep_communicators_finish(void (*drain)(void));
 
 #endif

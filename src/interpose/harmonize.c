@@ -32,6 +32,7 @@ int wtimep_harmonize(mpi_handle comm)
     if (!record || !record->is_in_world || record->size != world->size)
         return 0;
     atomic_fetch_add(&starts, 1);
+    record->starts.blocks = record->had_idup;
 
     const int error = wtimep_mpi_start(world, mpi_argument(comm), &record->starts, &start, &missed);
 

@@ -53,8 +53,7 @@ void wtimep_job_finish(void)
 {
     if (!features)
         return;
-    wtimep_communicators_finish();
-    wtimep_waits_finish();
+    wtimep_communicators_finish(wtimep_waits_finish);
     if (features & FEATURE_HARMONIZE)
         wtimep_harmonize_finish();
     wtimep_results_write();

@@ -21,6 +21,7 @@ enum {
     FIRST_BATCH_CALLS = 15,
     MAX_BATCH_CALLS = 2047,
     OFFSET_LASTS_NS = 20000, /* in which two clocks drift apart by a few nanoseconds at most */
+    LONG_CALL_NS = 1000000,  /* in which they may drift apart by a hundred */
     TIME_BITS = 54           /* 208 days in nanoseconds */
 };
 
@@ -81,12 +82,13 @@ static void blame(enum collective collective, int rank, int64_t wait_ns)
         blame_ns[collective][rank] += wait_ns;
 }
 
-/* Under the lock. A rank is not blamed for a wait that the two clocks' errors could explain, nor
+/* A rank is not blamed for a wait that the two clocks' errors could explain, nor
  * by one that left before it came, as the ranks of a broadcast may. */
 static void settle(const struct batch *batch)
 {
     const int64_t error_ns = batch->bound_ns + batch->words[0] + (INT64_C(1) << dropped_bits);
 
+    pthread_mutex_lock(&lock);
     for (int i = 0; i < batch->count; i++) {
         const struct call *call = &batch->calls[i];
         const int64_t last = batch->words[1 + i];
@@ -101,6 +103,7 @@ static void settle(const struct batch *batch)
         if (wait_ns > error_ns && late_ns <= call->length_ns + error_ns)
             blame(call->collective, (int)(last & ((INT64_C(1) << rank_bits) - 1)), wait_ns);
     }
+    pthread_mutex_unlock(&lock);
 }
 
 static void add_pending(struct batch *batch)
@@ -111,21 +114,12 @@ static void add_pending(struct batch *batch)
     pthread_mutex_unlock(&lock);
 }
 
-static void conclude(struct batch *batch, int error)
+/* Concludes the pending batches that are done. No lock is held inside MPI, which may run the
+ * program's callbacks. Those may free other communicators, and so wait for other batches; that is
+ * why nothing is freed while this holds batches back. */
+static void collect(void)
 {
-    pthread_mutex_lock(&lock);
-    if (!error)
-        settle(batch);
-    pthread_mutex_unlock(&lock);
-    wtimep_communicator_release(batch->record);
-    free(batch);
-}
-
-/* Concludes the pending batches that are done, and returns whether any is left. No lock is held
- * inside MPI, which may run the program's callbacks. */
-static bool collect(void)
-{
-    bool is_any_left = false;
+    struct batch *last_holders = NULL;
 
     pthread_mutex_lock(&lock);
 
@@ -138,32 +132,46 @@ static bool collect(void)
         const int error = wtimep_mpi.Test(&batch->request, &done, wtimep_mpi.status_ignore);
 
         list = batch->next;
-        if (done || error)
-            conclude(batch, error);
-        else
+        if (!done && !error) {
             add_pending(batch);
-        is_any_left |= !done && !error;
+            continue;
+        }
+        if (!error)
+            settle(batch);
+        if (communicator_release(batch->record)) {
+            batch->next = last_holders;
+            last_holders = batch;
+        } else {
+            free(batch);
+        }
     }
-    return is_any_left;
+    for (struct batch *batch; (batch = last_holders); free(batch)) {
+        last_holders = batch->next;
+        wtimep_communicator_free(batch->record);
+    }
 }
 
-static void start_reduction(struct communicator *record)
+/* Only right after one of the program's blocking collectives may the reduction block. */
+static void reduce(struct communicator *record, bool blocks)
 {
     struct batch *batch = record->batch;
+    const mpi_handle comm = atomic_load(&record->comm);
+    const int words = 1 + batch->count;
 
     record->batch = NULL;
     batch->record = record;
     batch->words[0] = batch->bound_ns = wtimep_world_worst_bound_ns();
-    atomic_fetch_add(&record->holds, 1);
-
-    const int error =
-        wtimep_mpi.Iallreduce(wtimep_mpi.in_place, batch->words, 1 + batch->count, wtimep_mpi.int64,
-                              wtimep_mpi.max, atomic_load(&record->comm), &batch->request);
-
-    if (error)
-        conclude(batch, error);
-    else
+    if (blocks) {
+        if (!wtimep_mpi.Allreduce(wtimep_mpi.in_place, batch->words, words, wtimep_mpi.int64,
+                                  wtimep_mpi.max, comm))
+            settle(batch);
+    } else if (!wtimep_mpi.Iallreduce(wtimep_mpi.in_place, batch->words, words, wtimep_mpi.int64,
+                                      wtimep_mpi.max, comm, &batch->request)) {
+        atomic_fetch_add(&record->holds, 1);
         add_pending(batch);
+        return;
+    }
+    free(batch);
 }
 
 void wtimep_waits_flush(struct communicator *record, int64_t patience_ns)
@@ -171,7 +179,7 @@ void wtimep_waits_flush(struct communicator *record, int64_t patience_ns)
     const wtime_instant began = wtime_now();
 
     if (record->batch)
-        start_reduction(record);
+        reduce(record, false);
     for (collect();
          atomic_load(&record->holds) > 1 && wtime_diff(began, wtime_now()).ns < patience_ns;
          collect())
@@ -192,29 +200,38 @@ __attribute__((noinline)) static struct batch *start_batch(struct communicator *
     return record->batch = batch;
 }
 
+/* The offset is taken at the call's exit, since the global clock maps only fresh stamps. */
+static inline int64_t since_epoch(struct batch *batch, int64_t entry_ns, int64_t exit_ns)
+{
+    if (exit_ns - entry_ns > LONG_CALL_NS)
+        return wtimep_world_map(entry_ns, &(int64_t){0}) - epoch_ns;
+    if (exit_ns >= batch->offset_until_ns) {
+        batch->offset_ns = wtimep_world_map_fresh(exit_ns) - epoch_ns - exit_ns;
+        batch->offset_until_ns = exit_ns + OFFSET_LASTS_NS;
+    }
+    return entry_ns + batch->offset_ns;
+}
+
 void wtimep_waits_note(struct communicator *record, enum collective collective, int64_t bytes,
                        int64_t entry_ns, int64_t exit_ns)
 {
     struct batch *batch = record->batch ? record->batch : start_batch(record);
-
-    if (entry_ns >= batch->offset_until_ns) {
-        batch->offset_ns = wtimep_world_map_fresh(entry_ns) - epoch_ns - entry_ns;
-        batch->offset_until_ns = entry_ns + OFFSET_LASTS_NS;
-    }
-
-    const int64_t global_ns = entry_ns + batch->offset_ns;
+    const int64_t global_ns = since_epoch(batch, entry_ns, exit_ns);
 
     batch->calls[batch->count] = (struct call){global_ns, exit_ns - entry_ns, (uint8_t)collective,
                                                (uint8_t)size_class_of(bytes)};
     batch->words[++batch->count] =
         (int64_t)((uint64_t)global_ns >> dropped_bits << rank_bits) | world_rank;
-    if (batch->count == record->batch_size)
-        wtimep_waits_flush(record, 0);
+    if (batch->count == record->batch_size) {
+        reduce(record, record->had_idup);
+        collect();
+    }
 }
 
+/* No other thread is in MPI by now. */
 void wtimep_waits_finish(void)
 {
-    while (collect())
+    for (collect(); pending; collect())
         sched_yield();
 }
 
@@ -239,17 +256,16 @@ static void tabulate_collective(struct call_table *table, enum collective collec
                                                .wait_ns = blame_ns[collective][rank]});
 }
 
-/* A signal may have stopped the thread that holds the lock, so this does not wait for long. */
+/* A signal may have stopped the thread that holds the lock, so this does not wait for long. The
+ * report, which is then a partial one, goes without the waiting. */
 void wtimep_waits_tabulate(struct call_table *table)
 {
     enum { TRIES = 100 };
     const struct timespec millisecond = {0, 1000000};
 
     for (int tries = 1; pthread_mutex_trylock(&lock) != 0; tries++) {
-        if (tries == TRIES) {
-            table->is_incomplete = true;
+        if (tries == TRIES)
             return;
-        }
         nanosleep(&millisecond, NULL);
     }
     for (enum collective collective = 0; collective < COLLECTIVES; collective++)

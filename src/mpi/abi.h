@@ -83,6 +83,8 @@ typedef union {
       mpi_slot *request)                                                                           \
     X(Ibcast, void *buffer, int count, mpi_handle type, int root, mpi_handle comm,                 \
       mpi_slot *request)                                                                           \
+    X(Allreduce, intptr_t in_place, void *buffer, int count, mpi_handle type, mpi_handle op,       \
+      mpi_handle comm)                                                                             \
     X(Iallreduce, intptr_t in_place, void *buffer, int count, mpi_handle type, mpi_handle op,      \
       mpi_handle comm, mpi_slot *request)                                                          \
     X(Test, mpi_slot *request, int *done, intptr_t status)                                         \

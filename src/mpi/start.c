@@ -32,7 +32,9 @@ int wtimep_mpi_start(const struct wtime_mpi_clock *clock, mpi_handle comm,
 {
     const int64_t tolerance_ns = ON_TIME_NS + wtime_span_from_s(wtime_resolution()).ns;
     int64_t most[2] = {wtime_sync_clock_now(clock->global).ns, history->needed_ns};
-    const int error = wtimep_mpi_reduce(clock, comm, wtimep_mpi.max, most, 2);
+    const int error = history->blocks ? wtimep_mpi.Allreduce(wtimep_mpi.in_place, most, 2,
+                                                             wtimep_mpi.int64, wtimep_mpi.max, comm)
+                                      : wtimep_mpi_reduce(clock, comm, wtimep_mpi.max, most, 2);
 
     if (error)
         return error;

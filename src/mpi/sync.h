@@ -14,6 +14,7 @@ enum { SYNC_TAG = 1, RESYNC_TAG };
 struct start_history {
     int64_t slack_ns;  /* how far ahead the next start is set; the same on all ranks */
     int64_t needed_ns; /* how much of its slack the last start took on this rank */
+    bool blocks;       /* the ranks agree by a blocking reduction; the same on all ranks */
 };
 
 struct wtime_mpi_clock {

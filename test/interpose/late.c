@@ -143,6 +143,50 @@ static void communicators(void)
     MPI_Comm_free(&both);
 }
 
+/* This is how a library ends the private communicator that it keeps on its caller's. */
+static int free_inner(MPI_Comm outer, int key, void *inner, void *context)
+{
+    (void)outer, (void)key, (void)context;
+    MPI_Barrier(*(MPI_Comm *)inner);
+    return MPI_Comm_free(inner);
+}
+
+/* However late a rank is, a copied attribute's callback has run when MPI_Comm_free returns. */
+static void callbacks(void)
+{
+    MPI_Comm first, outer, inner;
+    int key;
+
+    MPI_Comm_dup(MPI_COMM_WORLD, &inner);
+    MPI_Comm_dup(MPI_COMM_WORLD, &first);
+    MPI_Comm_create_keyval(MPI_COMM_DUP_FN, free_inner, &key, NULL);
+    MPI_Comm_set_attr(first, key, &inner);
+    MPI_Comm_dup(first, &outer);
+    MPI_Barrier(outer);
+    be_late();
+    MPI_Comm_free(&outer);
+    if (inner != MPI_COMM_NULL)
+        MPI_Abort(MPI_COMM_WORLD, 5);
+}
+
+/* Batches fill while the copy is in progress, and one rank has driven that further. */
+static void idup(void)
+{
+    MPI_Comm copy;
+    MPI_Request request;
+
+    for (int i = 0; i < 14; i++)
+        MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Comm_idup(MPI_COMM_WORLD, &copy, &request);
+    for (int i = 0, found; rank && i < 50; i++, usleep(1000))
+        MPI_Iprobe(0, 0, MPI_COMM_WORLD, &found, MPI_STATUS_IGNORE);
+    for (int i = 0; i < 200; i++)
+        MPI_Bcast(to, 1, MPI_INT, 0, MPI_COMM_WORLD);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Wait(&request, MPI_STATUS_IGNORE); /* NOLINT(clang-analyzer-optin.mpi.MPI-Checker) */
+    MPI_Comm_free(&copy);
+}
+
 static size_t heap_after_churn(int rounds)
 {
     for (int round = 0; round < rounds; round++) {
@@ -201,6 +245,8 @@ int main(int argc, char **argv)
                  {"every", every_collective},
                  {"threads", threads},
                  {"communicators", communicators},
+                 {"callbacks", callbacks},
+                 {"idup", idup},
                  {"churn", churn},
                  {"types", types},
                  {"barriers", barriers},

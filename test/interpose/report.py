@@ -108,6 +108,19 @@ def communicators():
     )
 
 
+def split_barriers(count):
+    barrier = calls_of(load("r.json"))["MPI_Barrier"]
+    assert barrier["count"] == barrier["sizes"][0]["count"] == count * ranks
+
+
+def callbacks():
+    split_barriers(2)
+
+
+def idup():
+    split_barriers(15)
+
+
 def barriers():
     assert counts_of(calls_of(load("r.json"))) == dict(MPI_Barrier=11 * ranks)
 

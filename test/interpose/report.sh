@@ -116,6 +116,8 @@ test_mpi() {
     check "$mpi: a type's handle may be reused" reports types 1 ./late types
     check "$mpi: threads' calls all count" reports threads 2 ./late threads
     check "$mpi: communicators are freed in any order" reports communicators 4 ./late communicators
+    check "$mpi: delete callbacks run in MPI_Comm_free" reports callbacks 2 ./late callbacks
+    check "$mpi: MPI_Comm_idup may be in progress" reports idup 2 --harmonize ./late idup
     if [ "$(nproc)" -gt 1 ]; then
         check "$mpi: barriers of the world are harmonized" barriers_are_harmonized
     else
