@@ -20,8 +20,12 @@
 /* The interval leaves a slow file system some time before a copy is a minute old. */
 enum { DEFAULT_TRACE_LIMIT = 10000000, DEFAULT_INTERVAL_S = 45, MIN_INTERVAL_MS = 10 };
 
-/* In the order of writing: SIGKILL may come before the traces are done. */
-enum { OWN_REPORT, ADDED_REPORT, OWN_TRACE, ADDED_TRACE, PLACES };
+/* In the order in which they get their names. The added ones come first, since the merged files
+ * will have those names whatever happens here. */
+enum { ADDED_REPORT, ADDED_TRACE, OWN_REPORT, OWN_TRACE, PLACES };
+
+/* SIGKILL may come before the traces are done. */
+static const int WRITING_ORDER[PLACES] = {ADDED_REPORT, OWN_REPORT, ADDED_TRACE, OWN_TRACE};
 
 struct place {
     struct document document;    /* there is none unless it has a printer */
@@ -82,9 +86,10 @@ static char *avoid_earlier(struct place *place, char *path)
         if (!earlier->intended || !wtimep_output_is_same_file(path, earlier->intended))
             continue;
 
-        char *other = wtimep_filename_tagged(path, place->document.is_trace ? ".trace" : ".2");
+        char *other =
+            wtimep_filename_tagged(path, place->document.is_trace ? ".trace" : ".regions");
 
-        if (other && rank == 0 && !place->intended)
+        if (other && rank == 0 && !(place->intended && strcmp(other, place->intended) == 0))
             wtimep_warn("error: %s and %s name the same file; the second goes to %s",
                         earlier->document.setting, place->document.setting, other);
         free(path);
@@ -115,8 +120,7 @@ static void set_path(struct place *place, char *intended)
 static void name_all(void)
 {
     for (struct place *place = places; place < places + PLACES; place++) {
-        if (is_forked() && (place == &places[ADDED_REPORT] || place == &places[ADDED_TRACE]) &&
-            placed_for_pid != (int)getpid())
+        if (is_forked() && place < &places[OWN_REPORT] && placed_for_pid != (int)getpid())
             place->document.print = NULL;
 
         char *path =
@@ -224,7 +228,8 @@ static void write_all(enum occasion occasion, const char *partial)
     wtimep_lock(OUTPUT_LOCK);
     if (placed_for_pid != (int)getpid())
         name_all();
-    for (struct place *place = places; !is_over && place < places + PLACES; place++) {
+    for (int i = 0; !is_over && i < PLACES; i++) {
+        struct place *place = &places[WRITING_ORDER[i]];
         struct printing printing = {&place->document,
                                     partial ? partial : place->document.partial_at_exit};
 
@@ -386,6 +391,7 @@ void wtimep_documents_stop_copies(void)
     wtimep_lock(OUTPUT_LOCK);
     places[ADDED_REPORT].has_no_copies = true;
     wtimep_unlock(OUTPUT_LOCK);
+    wtimep_watch_release_memory();
 }
 
 void wtimep_documents_withdraw(bool is_trace)

@@ -30,8 +30,9 @@ WTIME_API void wtimep_documents_set_rank(int rank);
  * either way. There is room for one report and one trace. A forked child does not inherit them. */
 WTIME_API int wtimep_documents_add(const struct document *document);
 
-/* To replace the added documents by merged ones, first stop their periodic copies. Then write the
- * merged files. Once all ranks know that this worked, withdraw each, which removes its copy. */
+/* To replace the added documents by merged ones, first stop their periodic copies, which also frees
+ * some memory for the merge. Then write the merged files. Once all ranks know that this worked,
+ * withdraw each, which removes its copy. */
 WTIME_API void wtimep_documents_stop_copies(void);
 WTIME_API void wtimep_documents_withdraw(bool is_trace);
 

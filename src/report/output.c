@@ -118,12 +118,16 @@ static int write_output(void *context)
     const int descriptor = open_descriptor(output);
     int error = descriptor < 0 ? errno : print_and_close(output, descriptor);
 
-    if (output->temporary && !error)
+    if (output->temporary && !error) {
+        /* Taken now, since someone else may replace the file as soon as it has its name. */
+        const struct file_version written = wtimep_file_version(output->temporary);
+
         error = wtimep_file_replace(output->temporary, output->target, output->version);
+        if (output->version && !error)
+            *output->version = written;
+    }
     if (output->temporary && error)
         remove(output->temporary);
-    if (output->target && output->version && !error)
-        *output->version = wtimep_file_version(output->target);
     free(output->temporary);
     free(output->target);
     return error;

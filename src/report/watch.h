@@ -30,6 +30,9 @@ void wtimep_watch_end(const char *partial);
 /* Safe in a signal handler. Before an untimely end, gives the job's other ranks time to write. */
 void wtimep_watch_wait_for_ranks(wtime_instant began_writing);
 
+/* Gives back the memory that is kept for writing, in case no other is left. */
+void wtimep_watch_release_memory(void);
+
 /* Does that time, in nanoseconds since 1970, fall in the life of this program? */
 bool wtimep_watch_has_seen(int64_t date_ns);
 

@@ -28,6 +28,10 @@ void wtimep_watch_wait_for_ranks(wtime_instant began_writing)
     (void)began_writing;
 }
 
+void wtimep_watch_release_memory(void)
+{
+}
+
 bool wtimep_watch_has_seen(int64_t date_ns)
 {
     (void)date_ns;

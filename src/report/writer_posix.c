@@ -48,6 +48,7 @@ static atomic_bool may_be_stuck;
 static _Atomic(const char *) reasons[OCCASION_EXIT + 1];
 static _Atomic(void (*)(void)) next_action;
 static atomic_int alarms;
+static _Atomic(void *) reserve;
 
 #ifdef __APPLE__
 /* It has no unnamed semaphores, so the thread looks for work every so often. */
@@ -72,15 +73,23 @@ static void doze(int64_t ns)
 }
 #endif
 
-static void *map_reserve(void)
+static void replace_reserve(void *memory)
 {
-    return mmap(NULL, RESERVE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0);
+    void *old = atomic_exchange(&reserve, memory == MAP_FAILED ? NULL : memory);
+
+    if (old)
+        munmap(old, RESERVE_BYTES);
 }
 
-static void unmap_reserve(void *reserve)
+static void reserve_memory(void)
 {
-    if (reserve != MAP_FAILED)
-        munmap(reserve, RESERVE_BYTES);
+    replace_reserve(
+        mmap(NULL, RESERVE_BYTES, PROT_READ | PROT_WRITE, MAP_PRIVATE | MAP_ANON, -1, 0));
+}
+
+void wtimep_watch_release_memory(void)
+{
+    replace_reserve(NULL);
 }
 
 static void probe(void)
@@ -97,15 +106,15 @@ static void probe(void)
     }
 }
 
-static void write_for(enum occasion occasion, const char *partial, void **reserve)
+static void write_for(enum occasion occasion, const char *partial)
 {
-    unmap_reserve(*reserve);
+    wtimep_watch_release_memory();
     may_be_stuck = true;
     probe();
     may_be_stuck = partial == PERIODIC;
     watch.write(occasion, partial);
     may_be_stuck = false;
-    *reserve = map_reserve();
+    reserve_memory();
 }
 
 static bool may_leave(void)
@@ -121,13 +130,13 @@ static bool may_leave(void)
 }
 
 /* Returns false after the exit's request, which makes the others needless. */
-static bool serve_requests(void **reserve)
+static bool serve_requests(void)
 {
     const unsigned ticket = asked;
 
     for (int occasion = OCCASION_EXIT; occasion >= 0; occasion--) {
         if (atomic_exchange(&wants[occasion], false)) {
-            write_for((enum occasion)occasion, reasons[occasion], reserve);
+            write_for((enum occasion)occasion, reasons[occasion]);
             if (occasion == OCCASION_EXIT) {
                 running_in = 0;
                 return false;
@@ -144,7 +153,7 @@ static int64_t after(int64_t ns)
                              : INT64_MAX;
 }
 
-static void *run(void *reserve)
+static void *run(void *unused)
 {
     int64_t due_ns = after(watch.first_copy_ns);
 
@@ -152,21 +161,21 @@ static void *run(void *reserve)
         void (*const action)(void) = next_action;
         const bool is_unkept = !keepers;
 
-        if (!serve_requests(&reserve))
+        if (!serve_requests())
             break;
         if (action)
             action();
         if (is_unkept || wtime_now().ns >= due_ns) {
             due_ns = after(watch.interval_ns);
             if (watch.interval_ns)
-                write_for(OCCASION_COPY, PERIODIC, &reserve);
+                write_for(OCCASION_COPY, PERIODIC);
         }
         if (is_unkept && may_leave())
             break;
         doze(due_ns - wtime_now().ns);
     }
-    unmap_reserve(reserve);
-    return NULL;
+    wtimep_watch_release_memory();
+    return unused;
 }
 
 bool wtimep_writer_is_running(void)
@@ -185,14 +194,14 @@ int wtimep_writer_start(const struct watch *wanted)
         prepare_doze();
     watch = *wanted;
     running_in = getpid();
+    reserve_memory();
 
-    void *reserve = map_reserve();
-    const int error = pthread_create(&thread, NULL, run, reserve);
+    const int error = pthread_create(&thread, NULL, run, NULL);
 
     is_joinable = !error;
     if (error) {
         running_in = 0;
-        unmap_reserve(reserve);
+        wtimep_watch_release_memory();
     }
     return error;
 }

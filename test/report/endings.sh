@@ -156,6 +156,12 @@ added_document_has_the_true_rank_and_every_ending() {
     files_are own.5 parent.5 r.5 r.5.json
 }
 
+added_document_keeps_a_name_that_a_variable_has_too() {
+    WTIME_REPORT=r "$subject" add=r
+    grep -x 'text unfinished' r.5
+    grep main r.regions.5
+}
+
 withdrawn_document_takes_its_copy_along_but_no_other_file() {
     export WTIME_REPORT_INTERVAL=10ms
     "$subject" add=r await=r.5 withdraw
@@ -191,5 +197,6 @@ try bad_interval_is_named_once_for_the_job
 try forked_child_leaves_its_report_on_a_signal
 try process_ends_with_the_programs_last_thread
 try added_document_has_the_true_rank_and_every_ending
+try added_document_keeps_a_name_that_a_variable_has_too
 try withdrawn_document_takes_its_copy_along_but_no_other_file
 finish
