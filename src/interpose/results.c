@@ -138,6 +138,8 @@ void wtimep_results_stop(void)
 {
     ended = wtime_now();
     atomic_store(&has_ended, true);
+    /* This also frees the memory that was reserved for the end, which our reductions may need. */
+    wtimep_documents_stop_copies();
 }
 
 /* Returns whether the report is out. One that cannot go to its file goes to stderr. */
@@ -176,7 +178,6 @@ void wtimep_results_write(void)
 {
     const struct channel channel = wtimep_mpi_channel(world);
 
-    wtimep_documents_stop_copies();
     if (report_path && write_report(&channel))
         wtimep_documents_withdraw(false);
     if (trace_path && write_trace(&channel))
