@@ -34,9 +34,17 @@ static void brief(void)
     WTIME_FUNCTION();
 }
 
+/* Its name does not fit in the memory that the profile already has. */
+static void long_named(void)
+{
+    static char name[20000];
+
+    WTIME_REGION(memset(name, 'x', sizeof name - 1));
+}
+
 static void at_exit(void)
 {
-    require(atexit(brief) == 0);
+    require(atexit(brief) == 0 && atexit(long_named) == 0);
 }
 
 static void change_folder(void)
@@ -196,7 +204,8 @@ static void terminate_during(const char *activity)
 /* As MPI_Abort does under wtime-run. */
 static void abort_job(int number)
 {
-    wtimep_documents_abort("aborted");
+    wtimep_documents_abort(
+        "aborted"); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it is safe */
     _exit(number);
 }
 
@@ -216,10 +225,11 @@ static struct sigaction replaced;
 
 static void handle(int number, siginfo_t *info, void *context)
 {
+    const char *quit_at = getenv("QUIT_IN_HANDLER");
     static int handled;
 
     require(info->si_signo == number && write(STDOUT_FILENO, "handled\n", 8) == 8);
-    if (getenv("QUIT_IN_HANDLER") && ++handled == *getenv("QUIT_IN_HANDLER") - '0')
+    if (quit_at && ++handled == *quit_at - '0')
         _exit(3);
     if (replaced.sa_handler != SIG_DFL)
         replaced.sa_sigaction(number, info, context);
