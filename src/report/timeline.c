@@ -228,6 +228,9 @@ static int print_document(FILE *file, void *context)
 {
     struct lane *lane = context;
 
+    /* The lane has its own buffer. Were another thread to fork, the child would write the stream's
+     * into the file again when it exits. */
+    setvbuf(file, NULL, _IONBF, 0);
     lane->file = file;
 
     int error = put_lane(lane, "{\"traceEvents\":[");
