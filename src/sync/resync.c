@@ -26,7 +26,8 @@
 enum {
     BURST_NS = 30000, /* a burst ends with the first whole group of pings after this */
     MAX_PINGS = 8 * GROUP_PINGS,
-    ATTEMPTS = 2
+    ATTEMPTS = 2,
+    MAX_QUEUE_NS = 5000000 /* the first sync's round trips may be those of a busy machine */
 };
 
 enum { PING = 1, PONG, PONG_WITH_MODEL, MODEL };
@@ -48,6 +49,10 @@ struct resync {
     int levels;                          /* of the tree */
     int64_t attempt;                     /* counts all of this rank's */
     int64_t children_need[MAX_CHILDREN]; /* the intervals that they last asked for */
+
+    /* How long this rank may have to wait for its turn when all are there. On a slow network that
+     * exceeds the patience of the first, short intervals. */
+    int64_t queue_ns;
 
     /* The round in progress. */
     int attempts_made;
@@ -259,9 +264,10 @@ static void end_round(struct resync *self, int64_t global_now_ns, bool has_misse
     struct schedule *schedule = &self->schedule;
 
     ++*(has_missed ? &self->totals.missed : &self->totals.met);
+    if (!has_missed)
+        self->queue_ns = min_ns(self->queue_ns, 2 * self->cost_ns);
     wtimep_schedule_book(schedule, global_now_ns, self->cost_ns);
-    /* Ranks that have met keep to what they agreed. The others have only their own costs to go by.
-     */
+    /* Ranks that have met keep to what they agreed. The others can only go by their own costs. */
     wtimep_schedule_next(schedule, global_now_ns,
                          has_missed ? max_ns(schedule->interval_ns, schedule->needed_ns)
                                     : schedule->interval_ns,
@@ -302,7 +308,8 @@ bool wtimep_resync_try(struct resync *self, wtime_sync_model *model, bool synchr
     if (early_ns > guard_ns(self))
         return false;
     self->began_ns = began_ns;
-    self->patience_ns = wtimep_schedule_patience(&self->schedule, global_ns(model, began_ns));
+    self->patience_ns = max_ns(
+        self->queue_ns, wtimep_schedule_patience(&self->schedule, global_ns(model, began_ns)));
     if (is_due)
         attempt(self, model);
     else
@@ -314,7 +321,7 @@ bool wtimep_resync_try(struct resync *self, wtime_sync_model *model, bool synchr
 
     self->totals.spent.ns += spent_ns;
     /* Time far past the deadlines was taken by the scheduler, and would have been in any case. */
-    self->cost_ns += spent_ns < 4 * self->patience_ns ? spent_ns : 4 * self->patience_ns;
+    self->cost_ns += min_ns(spent_ns, 4 * self->patience_ns);
     if (is_due && (!has_missed || self->attempts_made == ATTEMPTS))
         end_round(self, global_ns(model, ended_ns), has_missed);
     return model->epoch.ns != epoch_ns;
@@ -329,8 +336,11 @@ struct resync *wtimep_resync_create(const struct resync_setup *setup, const wtim
     self->setup = *setup;
     for (int stride = tree_first_stride(0, setup->clocks); stride > 0; stride /= 2)
         self->levels++;
-    self->schedule = wtimep_schedule_start(global_ns(model, now_ns(self)),
-                                           setup->round_trip.ns * GROUP_PINGS * self->levels,
+
+    const int64_t burst_ns = max_ns(BURST_NS, setup->round_trip.ns * GROUP_PINGS);
+
+    self->queue_ns = min_ns(burst_ns * (self->levels - 1), MAX_QUEUE_NS);
+    self->schedule = wtimep_schedule_start(global_ns(model, now_ns(self)), burst_ns * self->levels,
                                            setup->interval.ns);
     return self;
 }

@@ -14,11 +14,6 @@ enum {
     REPAYMENT_ROUNDS = 4
 };
 
-static int64_t min_ns(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 static int64_t doubled_until(int64_t base_ns, int64_t enough_ns)
 {
     while (base_ns < enough_ns && base_ns < MAX_INTERVAL_NS)
@@ -32,8 +27,8 @@ struct schedule wtimep_schedule_start(int64_t now_ns, int64_t cost_ns, int64_t f
                                 .max_patience_ns = max_ns(MAX_PATIENCE_NS, 2 * cost_ns),
                                 .last_round_ns = now_ns};
 
-    /* The guess may come from a machine that was busy starting the job, and then so does the model.
-     */
+    /* A high guess may only mean that the machine was busy starting the job. The first model is
+     * then poor too, so the first round must come soon whatever the guess. */
     schedule.needed_ns =
         doubled_until(MIN_INTERVAL_NS, min_ns(cost_ns * SHARE, 4 * MIN_INTERVAL_NS));
     schedule.debt_ns = -schedule.needed_ns / SHARE;

@@ -8,16 +8,6 @@
 
 static const wtime_span AUTOMATIC = {0};
 
-static const struct conditions FAST = {.latency_ns = 1000,
-                                       .jitter_ns = 100,
-                                       .outliers = 0.001,
-                                       .outlier_ns = 20000,
-                                       .drift = 50e-6,
-                                       .wander = 0.2e-6,
-                                       .step_ns = 1,
-                                       .daily_swing = 3e-6,
-                                       .fan_step = 0.5e-6};
-
 struct pace {
     double work_ns, skew_ns;
     bool is_loose; /* its collective calls do not synchronize */
@@ -27,7 +17,7 @@ static const struct pace STEADY = {20e6, 5000, false};
 
 static struct network kept(int size, uint64_t seed, wtime_span interval)
 {
-    struct network network = network_create(size, FAST, seed);
+    struct network network = network_create(size, with_temperature(FABRIC), seed);
 
     EXPECT(network_sync(&network, wtime_span_from_ms(5)));
     network_keep(&network, interval);
@@ -138,7 +128,7 @@ static void late_messages_are_harmless(void)
 
 static void first_sync_on_a_busy_machine_heals(void)
 {
-    struct conditions busy = FAST;
+    struct conditions busy = with_temperature(FABRIC);
 
     busy.jitter_ns = 2e6;
 
@@ -147,10 +137,23 @@ static void first_sync_on_a_busy_machine_heals(void)
     EXPECT(network_sync(&network, wtime_span_from_ms(20)));
     EXPECT(network_errors(&network, 1e9).worst_ns > 20000);
     network_keep(&network, AUTOMATIC);
-    network.conditions = FAST;
+    network.conditions = with_temperature(FABRIC);
     EXPECT(run(&network, STEADY, 20) < 600);
     EXPECT(network_errors(&network, 0).worst_bound_ns < 10000);
     finish(&network);
+}
+
+/* A whole round takes longer there than the first intervals would let a rank wait. */
+static void deep_tree_on_a_slow_network_meets_from_the_start(void)
+{
+    struct network network = network_create(32, with_temperature(ETHERNET), 8);
+
+    EXPECT(network_sync(&network, wtime_span_from_ms(20)));
+    network_keep(&network, AUTOMATIC);
+    run(&network, STEADY, 10);
+    for (int rank = 0; rank < network.size; rank++)
+        EXPECT(totals(&network, rank).missed == 0 && totals(&network, rank).met > 2);
+    network_destroy(&network);
 }
 
 static void interval_that_was_asked_for_is_kept(void)
@@ -172,6 +175,7 @@ int main(void)
     RUN(ranks_that_never_meet_keep_to_their_share_and_recover);
     RUN(late_messages_are_harmless);
     RUN(first_sync_on_a_busy_machine_heals);
+    RUN(deep_tree_on_a_slow_network_meets_from_the_start);
     RUN(interval_that_was_asked_for_is_kept);
     return expect_finish();
 }

@@ -22,6 +22,21 @@ const struct conditions ETHERNET = {.latency_ns = 10000,
                                     .wander = 0.1e-6,
                                     .step_ns = 1};
 
+const struct conditions FABRIC = {.latency_ns = 1000,
+                                  .jitter_ns = 100,
+                                  .outliers = 0.001,
+                                  .outlier_ns = 20000,
+                                  .drift = 50e-6,
+                                  .wander = 0.2e-6,
+                                  .step_ns = 1};
+
+struct conditions with_temperature(struct conditions conditions)
+{
+    conditions.daily_swing = 3e-6;
+    conditions.fan_step = 0.5e-6;
+    return conditions;
+}
+
 struct message {
     int sender;
     long round;

@@ -21,8 +21,11 @@ struct conditions {
     double daily_swing, fan_step;
 };
 
-/* Roughly Ethernet in a machine room. */
-extern const struct conditions ETHERNET;
+/* Roughly Ethernet and InfiniBand, at a steady temperature. */
+extern const struct conditions ETHERNET, FABRIC;
+
+/* Adds a daily swing of 3 ppm, and fans that move the drift by 0.5 ppm. */
+struct conditions with_temperature(struct conditions conditions);
 
 enum fault { NO_FAULT, SEND_FAILS, RECEIVE_FAILS, MESSAGE_DAMAGED, CLOCK_JUMPS };
 
