@@ -7,6 +7,7 @@
  * writer was held up. */
 #include "private_config.h"
 
+#include <stdbool.h>
 #include <stddef.h>
 #include <stdlib.h>
 #include <string.h>
@@ -30,6 +31,8 @@ struct wtime_sync_clock {
 /* A CPU may load `sequence` some cycles ahead of the counter read that comes before it in the
  * program. So many reads of the writer's outlast that. */
 enum { SETTLING_READS = 8 };
+
+enum { HELD_UP_NS = 10000, MAX_PLANS = 3 };
 
 static inline _Atomic int64_t *words_of(wtime_sync_clock *clock, unsigned sequence)
 {
@@ -125,19 +128,41 @@ wtime_span wtimep_sync_clock_bound(wtime_sync_clock *clock)
     return wtimep_course_bound(&course, local_ns, shown_ns);
 }
 
+/* Stores the course that is to follow `sequence`'s, and returns it. The floor is loaded before the
+ * time is read, since readers raise it to later times while the writer is held up. */
+static struct course plan(wtime_sync_clock *clock, unsigned sequence, const wtime_sync_model *model,
+                          wtime_span length)
+{
+    const int64_t floor_ns = atomic_load(&clock->floor_ns), local_ns = wtime_now().ns;
+    struct course course;
+
+    read_with_course(clock, local_ns, &course);
+    course = wtimep_course_to(model, local_ns, max_ns(floor_ns, on_course(&course, local_ns)),
+                              length.ns);
+    store_course(clock, sequence + 2, course);
+    for (int i = 0; i < SETTLING_READS; i++)
+        wtime_sync_clock_now(clock);
+    return course;
+}
+
+/* Readers stay on the old course until the switch, so a slew that began long before it would show
+ * as a step. */
+static bool is_out_of_date(const struct course *course)
+{
+    return course->slew_end_ns != INT64_MIN && wtime_now().ns - course->slew.epoch_ns > HELD_UP_NS;
+}
+
 wtime_instant wtimep_sync_clock_slew(wtime_sync_clock *clock, const wtime_sync_model *model,
                                      wtime_span length)
 {
     /* It is odd already in the child of a fork that came during another thread's call. */
     const unsigned sequence = atomic_fetch_or(&clock->sequence, 1) & ~1U;
-    const int64_t local_ns = wtime_now().ns;
-    const struct course course = wtimep_course_to(model, local_ns, map(clock, local_ns), length.ns);
+    struct course course = plan(clock, sequence, model, length);
 
-    store_course(clock, sequence + 2, course);
-    for (int i = 0; i < SETTLING_READS; i++)
-        wtime_sync_clock_now(clock);
+    for (int plans = 1; plans < MAX_PLANS && is_out_of_date(&course); plans++)
+        course = plan(clock, sequence, model, length);
     atomic_store(&clock->sequence, sequence + 2);
-    return (wtime_instant){max_ns(local_ns, course.slew_end_ns)};
+    return (wtime_instant){max_ns(0, course.slew_end_ns)};
 }
 
 void wtime_sync_clock_set(wtime_sync_clock *clock, const wtime_sync_model *model)

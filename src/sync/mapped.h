@@ -5,7 +5,7 @@
 #include <wtime/sync.h>
 
 /* Like wtime_sync_clock_set(), but the clock neither steps nor stands: it runs fast or slow until
- * it is on `model`, as course.h says. Returns the local time at which it will be. */
+ * it is on `model`, as course.h says. Returns a local time by which it will be. */
 WTIME_API wtime_instant wtimep_sync_clock_slew(wtime_sync_clock *clock,
                                                const wtime_sync_model *model, wtime_span length);
 

@@ -13,11 +13,14 @@ struct wtime_sync_clock {
     struct course course;
 };
 
-static int64_t lock_and_read(wtime_sync_clock *clock, int64_t local_ns)
+static void lock(wtime_sync_clock *clock)
 {
     while (atomic_exchange(&clock->is_locked, 1))
         continue;
+}
 
+static int64_t read_locked(wtime_sync_clock *clock, int64_t local_ns)
+{
     const int64_t ns = on_course(&clock->course, local_ns);
 
     if (ns > clock->floor_ns)
@@ -32,7 +35,9 @@ static void unlock(wtime_sync_clock *clock)
 
 int64_t wtimep_sync_clock_map(wtime_sync_clock *clock, int64_t local_ns)
 {
-    const int64_t ns = lock_and_read(clock, local_ns);
+    lock(clock);
+
+    const int64_t ns = read_locked(clock, local_ns);
 
     unlock(clock);
     return ns;
@@ -50,7 +55,9 @@ double wtimep_sync_clock_seconds(wtime_sync_clock *clock)
 
 wtime_span wtimep_sync_clock_bound(wtime_sync_clock *clock)
 {
-    const int64_t local_ns = wtime_now().ns, shown_ns = lock_and_read(clock, local_ns);
+    lock(clock);
+
+    const int64_t local_ns = wtime_now().ns, shown_ns = read_locked(clock, local_ns);
     const wtime_span bound = wtimep_course_bound(&clock->course, local_ns, shown_ns);
 
     unlock(clock);
@@ -60,7 +67,9 @@ wtime_span wtimep_sync_clock_bound(wtime_sync_clock *clock)
 wtime_instant wtimep_sync_clock_slew(wtime_sync_clock *clock, const wtime_sync_model *model,
                                      wtime_span length)
 {
-    const int64_t local_ns = wtime_now().ns, shown_ns = lock_and_read(clock, local_ns);
+    lock(clock);
+
+    const int64_t local_ns = wtime_now().ns, shown_ns = read_locked(clock, local_ns);
     const struct course course = wtimep_course_to(model, local_ns, shown_ns, length.ns);
 
     clock->course = course;

@@ -75,6 +75,24 @@ static void writer_held_up_neither_blocks_a_reader_nor_turns_time_back(void)
         interrupt(set_back, read_much_later, at);
 }
 
+/* The correction is 200 us, and the writer is held up for longer than the whole slew. */
+static void slew_without_a_step(void)
+{
+    const wtime_sync_model model = {.offset = {AHEAD.offset.ns + 200000}};
+
+    wtimep_sync_clock_slew(shared_clock, &model, (wtime_span){4000000});
+
+    const int64_t now_ns = local_ns;
+
+    EXPECT(llabs(wtime_sync_clock_now(shared_clock).ns - now_ns - AHEAD.offset.ns) < 2000);
+}
+
+static void writer_held_up_makes_no_step(void)
+{
+    for (int at = 0; at <= SETTLING_READS; at++)
+        interrupt(slew_without_a_step, read_much_later, at);
+}
+
 static void reader_held_up_across_a_switch_stays_in_order(void)
 {
     interrupt(read_in_order, set_back, 0);
@@ -166,6 +184,7 @@ static void threads_never_see_time_go_back(void)
 int main(void)
 {
     RUN(writer_held_up_neither_blocks_a_reader_nor_turns_time_back);
+    RUN(writer_held_up_makes_no_step);
     RUN(reader_held_up_across_a_switch_stays_in_order);
     RUN(switch_after_one_that_never_ended_stays_in_order);
     RUN(slewing_clock_neither_steps_nor_stands_and_its_bound_covers_it);
