@@ -7,12 +7,20 @@
 #include "requests.h"
 #include "world.h"
 
+/* One call may pass through both names, by way of another tool, and is still only one chance. */
+static _Thread_local bool is_inside __attribute__((tls_model("initial-exec")));
+
 #define WRAP_ONE(symbol, synchronizes, ...)                                                        \
     WTIME_API int symbol(PARAMETERS(__VA_ARGS__))                                                  \
     {                                                                                              \
+        const bool was_inside = is_inside;                                                         \
+                                                                                                   \
+        is_inside = true;                                                                          \
+                                                                                                   \
         const int error = NEXT(symbol)(__VA_ARGS__);                                               \
                                                                                                    \
-        if (!error)                                                                                \
+        is_inside = was_inside;                                                                    \
+        if (!error && !was_inside)                                                                 \
             world_after_collective(comm, synchronizes);                                            \
         return error;                                                                              \
     }

@@ -9,7 +9,7 @@
  *      whatever a missed round leaves behind is skipped.
  *   3. Links succeed or fail one by one. Any model is good within its own bound, however old.
  * A link that was missed is tried once more after the next collective call. After that the schedule
- * backs off. */
+ * backs off. If those calls did not synchronize the ranks, the next that does is tried as well. */
 #include "private_config.h"
 
 #include <stddef.h>
@@ -56,6 +56,8 @@ struct resync {
 
     /* The round in progress. */
     int attempts_made;
+    int64_t outdated_ns; /* the global time from which the neighbours have begun a new round */
+    bool is_owed;        /* it was missed, and waits for a call that synchronizes */
     bool awaits_parent;
     int awaited_strides;
     int64_t cost_ns, began_ns, patience_ns;
@@ -240,9 +242,15 @@ static bool follow_leader(struct resync *self, wtime_sync_model *model)
     return false;
 }
 
+/* A further attempt serves only the links that were missed, unless it comes so late that the other
+ * neighbours are due again. */
 static void attempt(struct resync *self, wtime_sync_model *model)
 {
-    if (self->attempts_made++ == 0) {
+    const int64_t global_now_ns = global_ns(model, self->began_ns);
+    const bool is_first = self->attempts_made++ == 0 && !self->is_owed;
+
+    if (is_first || global_now_ns >= self->outdated_ns) {
+        self->outdated_ns = wtimep_schedule_after(&self->schedule, global_now_ns);
         self->awaits_parent = !is_root(self);
         self->awaited_strides =
             first_stride(self) ? first_stride(self) - 1 + first_stride(self) : 0;
@@ -280,7 +288,9 @@ static void end_round(struct resync *self, int64_t global_now_ns, bool has_misse
  * only if no better one has come in half an interval. */
 static int64_t due_ns(const struct resync *self, bool synchronizes)
 {
-    return self->schedule.due_ns + (synchronizes ? 0 : self->schedule.period_ns / 2);
+    if (!synchronizes)
+        return self->schedule.due_ns + self->schedule.period_ns / 2;
+    return self->is_owed ? self->schedule.last_round_ns : self->schedule.due_ns;
 }
 
 /* Where calls follow each other closely, one of them would often end just before the due time on
@@ -322,8 +332,10 @@ bool wtimep_resync_try(struct resync *self, wtime_sync_model *model, bool synchr
     self->totals.spent.ns += spent_ns;
     /* Time far past the deadlines was taken by the scheduler, and would have been in any case. */
     self->cost_ns += min_ns(spent_ns, 4 * self->patience_ns);
-    if (is_due && (!has_missed || self->attempts_made == ATTEMPTS))
+    if (is_due && (!has_missed || self->attempts_made == ATTEMPTS)) {
         end_round(self, global_ns(model, ended_ns), has_missed);
+        self->is_owed = has_missed && !synchronizes;
+    }
     return model->epoch.ns != epoch_ns;
 }
 

@@ -71,9 +71,13 @@ void wtimep_schedule_next(struct schedule *schedule, int64_t now_ns, int64_t int
     schedule->period_ns = schedule->fixed_ns
                               ? doubled_until(schedule->fixed_ns, has_missed ? interval_ns : 0)
                               : interval_ns;
+    schedule->due_ns = wtimep_schedule_after(schedule, now_ns);
+}
 
+int64_t wtimep_schedule_after(const struct schedule *schedule, int64_t now_ns)
+{
     /* A correction may have put `now_ns` a little before the round that has just been held. */
     const int64_t after_ns = now_ns + schedule->period_ns / 8;
 
-    schedule->due_ns = (after_ns / schedule->period_ns + 1) * schedule->period_ns;
+    return (after_ns / schedule->period_ns + 1) * schedule->period_ns;
 }

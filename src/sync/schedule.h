@@ -18,7 +18,8 @@ struct schedule {
     int64_t max_patience_ns; /* for one attempt to meet */
     int64_t interval_ns;     /* as last agreed; it sets the patience even if another is fixed */
     int64_t needed_ns;       /* the interval at which this rank would keep to its share */
-    int64_t due_ns, period_ns;
+    int64_t due_ns;          /* of the next round */
+    int64_t period_ns;       /* the interval in force: the fixed or the agreed one */
     int64_t last_round_ns, last_cost_ns;
     int64_t debt_ns; /* time spent beyond the share; negative for a credit */
 };
@@ -35,5 +36,8 @@ void wtimep_schedule_book(struct schedule *schedule, int64_t now_ns, int64_t cos
 /* Sets the next round. `has_missed` makes even a fixed interval back off. */
 void wtimep_schedule_next(struct schedule *schedule, int64_t now_ns, int64_t interval_ns,
                           bool has_missed);
+
+/* When the round is due that follows one held at `now_ns`. */
+int64_t wtimep_schedule_after(const struct schedule *schedule, int64_t now_ns);
 
 #endif

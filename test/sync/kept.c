@@ -114,6 +114,43 @@ static void ranks_that_never_meet_keep_to_their_share_and_recover(void)
     }
 }
 
+/* The ranks leave each MPI_Reduce too far apart to meet, and must still use the barrier. */
+static void loose_calls_do_not_use_up_a_slow_programs_barrier(void)
+{
+    struct network network = kept(2, 9, AUTOMATIC);
+
+    for (int step = 0; step < 20; step++) {
+        const int64_t epoch_ns = network.nodes[1].model.epoch.ns;
+
+        network.now_ns += 30e9;
+        for (int call = 0; call < 4; call++) {
+            network.nodes[0].is_absent = call < 2;
+            network.nodes[1].is_absent = call >= 2;
+            EXPECT(network_collective(&network, 0, false));
+        }
+        network.nodes[1].is_absent = false;
+        EXPECT(network_collective(&network, 5000, true));
+        EXPECT(network.nodes[1].model.epoch.ns > epoch_ns);
+    }
+    network_destroy(&network);
+}
+
+/* Rank 2 stands between ranks 0 and 3, and comes to the next call with its round still open. */
+static void one_miss_in_a_slow_program_does_not_spread(void)
+{
+    struct network network = kept(4, 10, AUTOMATIC);
+
+    for (int step = 0; step < 10; step++) {
+        const int64_t epoch_ns = network.nodes[2].model.epoch.ns;
+
+        network.now_ns += 10e9;
+        network.nodes[3].is_absent = step == 3;
+        EXPECT(network_collective(&network, 5000, true));
+        EXPECT(network.nodes[2].model.epoch.ns > epoch_ns);
+    }
+    network_destroy(&network);
+}
+
 /* Messages outlive their rounds, and turn up in later ones. */
 static void late_messages_are_harmless(void)
 {
@@ -173,6 +210,8 @@ int main(void)
     RUN(calls_back_to_back_miss_no_round);
     RUN(any_change_of_pace_is_followed);
     RUN(ranks_that_never_meet_keep_to_their_share_and_recover);
+    RUN(loose_calls_do_not_use_up_a_slow_programs_barrier);
+    RUN(one_miss_in_a_slow_program_does_not_spread);
     RUN(late_messages_are_harmless);
     RUN(first_sync_on_a_busy_machine_heals);
     RUN(deep_tree_on_a_slow_network_meets_from_the_start);
