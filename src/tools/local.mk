@@ -20,5 +20,6 @@ bin_PROGRAMS += wtime-sync
 endif
 wtime_sync_SOURCES = src/tools/sync.c src/tools/sync_options.c src/tools/sync_options.h
 wtime_sync_CPPFLAGS = $(mpi_cppflags)
-wtime_sync_LDADD = libwtime-report.la $(mpi_libs)
+wtime_sync_LDADD = libwtime-mpi-core.la libwtime-abi-header.la libwtime-report.la libwtime.la \
+	$(MPI_LIBS) $(PTHREAD_FLAGS)
 wtime_sync_LDFLAGS = $(TOOLS_LDFLAGS)

@@ -1,36 +1,47 @@
-/* wtime-sync: how the clocks of a job differ, and how long a sync stays good. */
+/* wtime-sync: how the clocks of a job differ, how long one sync stays good, and how well resyncs
+ * keep it. It stands on the code that wtime-run --global uses, since libwtime-mpi has no automatic
+ * resyncs. */
 #include "private_config.h"
 
 #include <inttypes.h>
+#include <mpi.h>
 #include <stdlib.h>
 #include <time.h>
-#include <wtime/mpi.h>
 
+#include "clock/raise.h"
+#include "mpi/keeper.h"
 #include "report/escape.h"
 #include "sync_options.h"
 
 #define MAX_STEP_NS INT64_C(10000000000)
 
-enum { MIN_STEPS = 10, PROBE_BUDGET_NS = 20000000 };
+enum { MIN_STEPS = 10, PROBE_BUDGET_NS = 20000000, PAUSE_NS = 10000000 };
 
 /* One rank's row. Only the first rank of each clock is printed. */
 struct row {
     char host[MPI_MAX_PROCESSOR_NAME];
-    wtime_mpi_clock_info info;
+    wtime_sync_model model;
     wtime_span bound;
+    int leader, group_size;
+    bool is_oversubscribed;
 };
 
-/* The worst over all ranks, at one age of the model. */
-struct step {
-    wtime_span age, error, uncorrected, bound;
-    wtime_span uncertainty; /* of the two errors */
-    bool is_past_bound;
+/* The figures of one step, in nanoseconds. Each is the worst over all ranks. */
+enum {
+    FREE_ERROR, /* of the first sync, left to run free */
+    FREE_BOUND,
+    UNCORRECTED, /* the same, had its drift not been corrected */
+    KEPT_ERROR,
+    KEPT_BOUND,
+    UNCERTAINTY, /* of those errors */
+    EXCESS,      /* of an error over its bound and the uncertainty */
+    FIGURES
 };
 
 static int rank, size;
 static struct settings settings;
 
-/* Every failure of libwtime-mpi reaches all ranks. */
+/* Every failure of a sync reaches all ranks. */
 static void must(int error)
 {
     char text[MPI_MAX_ERROR_STRING] = "";
@@ -47,25 +58,25 @@ static void must(int error)
 
 static void print_row(const struct row *row)
 {
-    const wtime_mpi_clock_info *info = &row->info;
     /* How the node's clock stands against rank 0's: the inverse of its model. */
-    const wtime_span offset = {-info->model.offset.ns};
-    const double drift_ppm = (1 / (1 + info->model.drift) - 1) * 1e6;
+    const wtime_span offset = {-row->model.offset.ns};
+    const double drift_ppm = (1 / (1 + row->model.drift) - 1) * 1e6;
 
     if (!settings.json) {
-        printf("%6d %6d %+22.9f %+12.4f %14" PRId64 " %10" PRId64 "  ", info->leader, info->sharers,
-               wtime_span_to_s(offset), drift_ppm, info->model.round_trip.ns, row->bound.ns);
+        printf("%6d %6d %+22.9f %+12.4f %14" PRId64 " %10" PRId64 "  ", row->leader,
+               row->group_size, wtime_span_to_s(offset), drift_ppm, row->model.round_trip.ns,
+               row->bound.ns);
         wtimep_put_text(stdout, row->host);
         putchar('\n');
         return;
     }
-    printf("%s\n    {\"host\": ", info->leader ? "," : "");
+    printf("%s\n    {\"host\": ", row->leader ? "," : "");
     wtimep_put_json_string(stdout, row->host);
     printf(", \"rank\": %d, \"ranks\": %d, \"offset_ns\": %" PRId64
            ", \"drift_ppm\": %.4f, \"round_trip_ns\": %" PRId64 ", \"bound_ns\": %" PRId64
            ", \"bound_growth_ppm\": %.4f, \"oversubscribed\": %s}",
-           info->leader, info->sharers, offset.ns, drift_ppm, info->model.round_trip.ns,
-           row->bound.ns, info->model.error_growth * 1e6, info->oversubscribed ? "true" : "false");
+           row->leader, row->group_size, offset.ns, drift_ppm, row->model.round_trip.ns,
+           row->bound.ns, row->model.error_growth * 1e6, row->is_oversubscribed ? "true" : "false");
 }
 
 static void warn(const struct row *rows)
@@ -75,7 +86,7 @@ static void warn(const struct row *rows)
               "belongs to " WTIME_MPICC "\n",
               stderr);
     for (int i = 0; i < size; i++) {
-        if (rows[i].info.oversubscribed) {
+        if (rows[i].is_oversubscribed) {
             fputs("wtime-sync: warning: ranks are oversubscribed: ", stderr);
             wtimep_put_text(stderr, rows[i].host);
             fputs(" has more of them than CPUs, which widens the bounds\n", stderr);
@@ -84,26 +95,30 @@ static void warn(const struct row *rows)
     }
 }
 
-static void print_nodes(const struct row *rows, wtime_span took)
+static void print_nodes(const struct row *rows, int clocks, wtime_span took)
 {
     warn(rows);
     if (settings.json)
         printf("{\n  \"ranks\": %d,\n  \"sync_ns\": %" PRId64 ",\n  \"nodes\": [", size, took.ns);
     else
         printf("ranks: %d, clocks: %d, synced in %.3f ms\n\n%6s %6s %22s %12s %14s %10s  %s\n",
-               size, rows->info.clocks, wtime_span_to_ms(took), "rank", "ranks", "offset s",
-               "drift ppm", "round trip ns", "bound ns", "host");
+               size, clocks, wtime_span_to_ms(took), "rank", "ranks", "offset s", "drift ppm",
+               "round trip ns", "bound ns", "host");
     for (int i = 0; i < size; i++)
-        if (rows[i].info.leader == i)
+        if (rows[i].leader == i)
             print_row(&rows[i]);
     if (settings.json)
         printf("\n  ]");
     fflush(stdout);
 }
 
-static void report_nodes(const wtime_mpi_clock *clock, wtime_span took)
+static void report_nodes(const struct wtime_mpi_clock *clock, wtime_span took)
 {
-    struct row row = {.bound = wtime_mpi_bound(clock)};
+    struct row row = {.model = clock->model,
+                      .bound = wtimep_mpi_bound(clock),
+                      .leader = clock->leader,
+                      .group_size = clock->group_size,
+                      .is_oversubscribed = clock->is_oversubscribed};
     struct row *rows = calloc(rank == 0 ? (size_t)size : 1, sizeof row);
     int length;
 
@@ -112,110 +127,123 @@ static void report_nodes(const wtime_mpi_clock *clock, wtime_span took)
         exit(EXIT_TROUBLE);
     }
     MPI_Get_processor_name(row.host, &length);
-    wtime_mpi_info(clock, &row.info, sizeof row.info);
     MPI_Gather(&row, sizeof row, MPI_BYTE, rows, sizeof row, MPI_BYTE, 0, MPI_COMM_WORLD);
     if (rank == 0)
-        print_nodes(rows, took);
+        print_nodes(rows, clock->clocks, took);
     free(rows);
 }
 
-static wtime_span worst(wtime_mpi_clock *clock, int64_t ns)
+static int64_t error_ns(const wtime_sync_model *model, wtime_instant now, wtime_instant truth)
 {
-    wtime_mpi_stats stats = {.max = {0}};
-
-    must(wtime_mpi_span_stats(clock, wtime_span_from_ns(ns), &stats));
-    return stats.max;
+    return llabs(wtime_diff(truth, wtime_sync_to_global(model, now)).ns);
 }
 
-/* The truth is not known, so a short new sync stands in for it. */
-static struct step probe(wtime_mpi_clock *clock, const wtime_sync_model *first, wtime_instant began)
+/* The truth is not known, so a short new sync of the clock `probe` stands in for it. */
+static void measure_step(struct wtime_mpi_clock *probe, const wtime_sync_model *first,
+                         const wtime_sync_model *kept, int64_t ns[FIGURES])
 {
-    wtime_mpi_clock_info fresh;
+    must(wtimep_mpi_resync(probe, wtime_span_from_ns(PROBE_BUDGET_NS)));
 
-    must(wtime_mpi_resync(clock, wtime_span_from_ns(PROBE_BUDGET_NS)));
-    wtime_mpi_info(clock, &fresh, sizeof fresh);
+    const wtime_instant now = wtime_now(), truth = wtime_sync_to_global(&probe->model, now);
 
-    const wtime_instant now = wtime_now(), truth = wtime_sync_to_global(&fresh.model, now);
-    const int64_t error_ns = llabs(wtime_diff(truth, wtime_sync_to_global(first, now)).ns);
-    const int64_t bound_ns = wtime_sync_bound(first, now).ns;
-    const int64_t uncertainty_ns = wtime_sync_bound(&fresh.model, now).ns;
-    struct step step = {.age = wtime_diff(began, now)};
-
-    step.error = worst(clock, error_ns);
-    step.uncorrected =
-        worst(clock, llabs(wtime_diff(truth, wtime_instant_add(now, first->offset)).ns));
-    step.bound = worst(clock, bound_ns);
-    step.uncertainty = worst(clock, uncertainty_ns);
-    step.is_past_bound = worst(clock, error_ns - bound_ns - uncertainty_ns).ns > 0;
-    return step;
+    ns[FREE_ERROR] = error_ns(first, now, truth);
+    ns[FREE_BOUND] = wtime_sync_bound(first, now).ns;
+    ns[UNCORRECTED] = error_ns(&(wtime_sync_model){.offset = first->offset}, now, truth);
+    ns[KEPT_ERROR] = error_ns(kept, now, truth);
+    ns[KEPT_BOUND] = wtime_sync_bound(kept, now).ns;
+    ns[UNCERTAINTY] = wtime_sync_bound(&probe->model, now).ns;
+    ns[EXCESS] =
+        max_ns(ns[FREE_ERROR] - ns[FREE_BOUND], ns[KEPT_ERROR] - ns[KEPT_BOUND]) - ns[UNCERTAINTY];
+    must(wtimep_mpi_reduce(probe, probe->all, wtimep_mpi.max, ns, FIGURES));
 }
 
-static void print_step(struct step step, int64_t number, int64_t steps)
+static void print_step(const int64_t ns[FIGURES], wtime_span age, int64_t number, int64_t steps)
 {
     if (settings.json) {
         printf("%s\n    {\"age_ns\": %" PRId64 ", \"error_ns\": %" PRId64
                ", \"uncorrected_ns\": %" PRId64 ", \"uncertainty_ns\": %" PRId64
-               ", \"bound_ns\": %" PRId64 ", \"within_bound\": %s}%s",
-               number == 1 ? ",\n  \"errors\": [" : ",", step.age.ns, step.error.ns,
-               step.uncorrected.ns, step.uncertainty.ns, step.bound.ns,
-               step.is_past_bound ? "false" : "true", number == steps ? "\n  ]" : "");
+               ", \"bound_ns\": %" PRId64 ", \"kept_error_ns\": %" PRId64
+               ", \"kept_bound_ns\": %" PRId64 ", \"within_bound\": %s}%s",
+               number == 1 ? ",\n  \"errors\": [" : ",", age.ns, ns[FREE_ERROR], ns[UNCORRECTED],
+               ns[UNCERTAINTY], ns[FREE_BOUND], ns[KEPT_ERROR], ns[KEPT_BOUND],
+               ns[EXCESS] > 0 ? "false" : "true", number == steps ? "\n  ]" : "");
         fprintf(stderr, "wtime-sync: %" PRId64 "%% done\n", 100 * number / steps);
         return;
     }
     if (number == 1)
-        printf("\n%5s %12s %12s %16s %16s %12s\n", "done", "age s", "error ns", "uncorrected ns",
-               "uncertainty ns", "bound ns");
-    printf("%4" PRId64 "%% %12.3f %12" PRId64 " %16" PRId64 " %16" PRId64 " %12" PRId64 "%s\n",
-           100 * number / steps, wtime_span_to_s(step.age), step.error.ns, step.uncorrected.ns,
-           step.uncertainty.ns, step.bound.ns, step.is_past_bound ? "  past the bound" : "");
+        printf("\n%16s %14s %21s %21s\n%5s %10s %14s %10s %10s %10s %10s %14s\n", "", "",
+               "free-running", "kept by resyncs", "done", "age s", "uncorrected ns", "error ns",
+               "bound ns", "error ns", "bound ns", "uncertainty ns");
+    printf("%4" PRId64 "%% %10.3f %14" PRId64 " %10" PRId64 " %10" PRId64 " %10" PRId64
+           " %10" PRId64 " %14" PRId64 "%s\n",
+           100 * number / steps, wtime_span_to_s(age), ns[UNCORRECTED], ns[FREE_ERROR],
+           ns[FREE_BOUND], ns[KEPT_ERROR], ns[KEPT_BOUND], ns[UNCERTAINTY],
+           ns[EXCESS] > 0 ? "  past the bound" : "");
     fflush(stdout);
 }
 
-static void sleep_until(wtime_instant then)
+/* Plays a program that makes a collective call after every pause. `keeper` is NULL on one clock. */
+static void keep_until(const struct wtime_mpi_clock *clock, struct keeper *keeper,
+                       wtime_instant end)
 {
-    for (int64_t ns; (ns = wtime_diff(wtime_now(), then).ns) > 0;)
-        nanosleep(&(struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)}, NULL);
+    for (int64_t left_ns = 0;;) {
+        nanosleep(&(struct timespec){0, (long)(left_ns < PAUSE_NS ? left_ns : PAUSE_NS)}, NULL);
+        left_ns = wtime_diff(wtime_now(), end).ns;
+        must(wtimep_mpi_reduce(clock, clock->all, wtimep_mpi.min, &left_ns, 1));
+        if (keeper)
+            wtimep_keeper_try(keeper, clock->all, true);
+        if (left_ns <= 0)
+            return;
+    }
 }
 
-static int follow(wtime_mpi_clock *clock)
+static int follow(struct wtime_mpi_clock *clock)
 {
-    const int64_t needed = (settings.duration.ns + MAX_STEP_NS - 1) / MAX_STEP_NS;
-    const int64_t steps = needed > MIN_STEPS ? needed : MIN_STEPS;
+    const int64_t steps = max_ns(MIN_STEPS, (settings.duration.ns + MAX_STEP_NS - 1) / MAX_STEP_NS);
     const wtime_instant began = wtime_now();
-    wtime_mpi_clock_info first;
+    const wtime_sync_model first = clock->model;
+    struct wtime_mpi_clock *probe;
+    struct keeper *keeper = NULL;
     int status = 0;
 
-    wtime_mpi_info(clock, &first, sizeof first);
+    must(wtimep_mpi_sync(wtimep_mpi.comm_world, wtime_span_from_ns(PROBE_BUDGET_NS), &probe));
+    if (clock->clocks > 1)
+        must(wtimep_keeper_start(clock, wtime_span_from_ns(0), &keeper));
     for (int64_t number = 1; number <= steps; number++) {
-        sleep_until(wtime_instant_add(
-            began, wtime_span_scale(settings.duration, (double)number / (double)steps)));
+        const wtime_span age = wtime_span_scale(settings.duration, (double)number / (double)steps);
+        int64_t ns[FIGURES];
 
-        const struct step step = probe(clock, &first.model, began);
-
+        keep_until(clock, keeper, wtime_instant_add(began, age));
+        measure_step(probe, &first, &clock->model, ns);
         if (rank == 0)
-            print_step(step, number, steps);
-        if (step.is_past_bound)
+            print_step(ns, wtime_diff(began, wtime_now()), number, steps);
+        if (ns[EXCESS] > 0)
             status = EXIT_PAST_BOUND;
     }
+    if (keeper)
+        wtimep_keeper_stop(keeper);
+    wtimep_mpi_free(probe);
     return status;
 }
 
 static int run(void)
 {
-    wtime_mpi_clock *clock;
+    struct wtime_mpi_clock *clock;
 
+    wtimep_abi_header_constants(&wtimep_mpi);
+    wtimep_abi_header_functions(&wtimep_mpi);
     MPI_Barrier(MPI_COMM_WORLD);
 
     const wtime_instant began = wtime_now();
 
-    must(wtime_mpi_sync(MPI_COMM_WORLD, settings.budget, &clock));
+    must(wtimep_mpi_sync(wtimep_mpi.comm_world, settings.budget, &clock));
     report_nodes(clock, wtime_diff(began, wtime_now()));
 
     const int status = settings.duration.ns ? follow(clock) : 0;
 
     if (settings.json && rank == 0)
         puts("\n}");
-    wtime_mpi_free(&clock);
+    wtimep_mpi_free(clock);
     return status;
 }
 

@@ -11,7 +11,7 @@ static const char USAGE[] =
     "Measure how the clock of each node differs from that of rank 0.\n"
     "\n"
     "  -b, --budget=TIME    how long the sync may take (default 0.25 s)\n"
-    "  -d, --duration=TIME  then follow the error as it grows, for so long\n"
+    "  -d, --duration=TIME  then follow the error for so long, with and without resyncs\n"
     "  -j, --json           print JSON\n"
     "  -h, --help           print this help\n"
     "  -V, --version        print the version\n"

@@ -1,6 +1,6 @@
 /* wtime-sync's command line. */
-#ifndef WTIME_SETTINGS_INCLUDED
-#define WTIME_SETTINGS_INCLUDED
+#ifndef WTIME_SYNC_OPTIONS_INCLUDED
+#define WTIME_SYNC_OPTIONS_INCLUDED
 
 #include <stdbool.h>
 #include <wtime.h>
