@@ -37,7 +37,7 @@ WTIME_API int wtime_mpi_free(wtime_mpi_clock **clock);
 /* Global time. From any thread at any moment, even during a resync or after MPI_Finalize. */
 WTIME_API wtime_instant wtime_mpi_now(const wtime_mpi_clock *clock);
 
-/* The most that wtime_mpi_now() is off at this moment. */
+/* The most that wtime_mpi_now() is off at this moment. From any thread, too. */
 WTIME_API wtime_span wtime_mpi_bound(const wtime_mpi_clock *clock);
 
 /* What the last sync found on this rank. Later versions add fields at the end only. */

@@ -16,13 +16,15 @@
 #include "sync/mapped.h"
 #include "timers.h"
 
-enum { MAX_WAIT_NS = 1000000000, LEASE_ERROR_NS = 1000 };
+enum { MAX_WAIT_NS = 1000000000, LEASE_ERROR_NS = 1000, SLEW_NS = 100000 };
 
 static wtime_sync_clock *_Atomic shown;
 
 /* Set while a rank that has reported no read waits to hear what the origin is. */
 static atomic_bool is_deciding;
 static pthread_t decider;
+static int64_t wait_end_ns;
+static atomic_bool was_read_too_late;
 
 static double global_seconds(void)
 {
@@ -33,11 +35,13 @@ static double global_seconds(void)
  * limit, since that thread might hold a lock of the MPI library's. */
 double wtimep_seconds_before_sync(void)
 {
-    const int64_t began_ns = wtime_now().ns;
-
-    while (atomic_load(&is_deciding) && !pthread_equal(decider, pthread_self()) &&
-           wtime_now().ns - began_ns < MAX_WAIT_NS)
+    while (atomic_load(&is_deciding)) {
+        if (pthread_equal(decider, pthread_self()) || wtime_now().ns > wait_end_ns) {
+            atomic_store(&was_read_too_late, true);
+            break;
+        }
         sched_yield();
+    }
     return wtime_instant_to_s((wtime_instant){wtimep_origin_map(wtime_now().ns)});
 }
 
@@ -53,20 +57,25 @@ int64_t wtimep_origin_map(int64_t local_ns)
     return clock ? wtimep_sync_clock_map(clock, local_ns) : local_ns - wtimep_timers_start_ns();
 }
 
-/* The clock begins as the one that it replaces, so that the change cannot turn time back. */
+/* The clock begins as the one that it replaces, so that the change cannot turn time back. It then
+ * steps forward, or slows down for a moment if it has drifted ahead since the origin was chosen. */
 static void switch_to(struct wtime_mpi_clock *clock)
 {
     const wtime_sync_model before = {.offset = {-wtimep_timers_start_ns()}};
     const wtime_sync_model after = wtimep_mpi_shown_model(clock);
+    const bool may_be_read = clock->origin_ns != 0 || wtimep_timers_were_read();
+    const wtime_instant now = wtime_now();
+    const bool is_behind =
+        wtime_sync_to_global(&after, now).ns < wtime_sync_to_global(&before, now).ns;
 
     wtime_sync_clock_destroy(clock->global);
-    clock->global = wtime_sync_clock_create(wtimep_timers_were_read() ? &before : &after);
+    clock->global = wtime_sync_clock_create(may_be_read ? &before : &after);
     if (!clock->global) {
         perror("wtime-run");
         abort();
     }
     atomic_store(&shown, clock->global);
-    wtime_sync_clock_set(clock->global, &after);
+    wtimep_sync_clock_slew(clock->global, &after, wtime_span_from_ns(is_behind ? SLEW_NS : 0));
     wtimep_timers_set_source(clock->leader == 0 && clock->origin_ns == 0 ? wtime_seconds
                                                                          : global_seconds);
 }
@@ -78,8 +87,9 @@ int wtimep_origin_join(struct wtime_mpi_clock *clock)
     const int64_t age_ns = now.ns - wtimep_timers_start_ns();
     int64_t most[WORDS];
 
-    /* In this order, a first read is either seen here or sees the flag. */
     decider = pthread_self();
+    wait_end_ns = now.ns + MAX_WAIT_NS;
+    /* In this order, a first read is either seen here or sees the flag. */
     atomic_store(&is_deciding, true);
     most[FROM_START] = wtimep_timers_were_read() || wtimep_timers_count_from_start();
     most[MINUS_START] = age_ns - wtime_sync_to_global(&clock->model, now).ns + LEASE_ERROR_NS;
@@ -93,12 +103,17 @@ int wtimep_origin_join(struct wtime_mpi_clock *clock)
         switch_to(clock);
     }
     atomic_store(&is_deciding, false);
+    if (!error && !most[FROM_START] && atomic_load(&was_read_too_late))
+        fprintf(stderr,
+                "wtime: on rank %d, MPI_Wtime was first read at the very end of MPI_Init, and has "
+                "since stepped to rank 0's origin; --origin=start avoids that\n",
+                clock->rank);
     return error;
 }
 
-bool wtimep_origin_is_in_effect(void)
+static bool shows_our_time(const char *name)
 {
-    double (*const theirs)(void) = (double (*)(void))dlsym(RTLD_DEFAULT, "PMPI_Wtime");
+    double (*const theirs)(void) = (double (*)(void))dlsym(RTLD_DEFAULT, name);
 
     if (!theirs || theirs == wtimep_timers_read)
         return true;
@@ -108,4 +123,9 @@ bool wtimep_origin_is_in_effect(void)
 
     return before_ns - LEASE_ERROR_NS <= ns &&
            ns <= wtimep_origin_map(wtime_now().ns) + LEASE_ERROR_NS;
+}
+
+bool wtimep_origin_is_in_effect(void)
+{
+    return shows_our_time("PMPI_Wtime") && shows_our_time("MPI_Wtime");
 }

@@ -10,8 +10,8 @@
 #define DEFAULT_BUDGET_NS INT64_C(250000000)
 #define MAX_BUDGET_NS INT64_C(3600000000000)
 
-/* Beyond the budget, a wait is reported after the first of these. After the second, the ranks check
- * whether one of them has failed, and otherwise begin again. */
+/* A wait that is longer than usual by the first of these is reported. After the second, the ranks
+ * check whether one of them has failed, and otherwise begin the sync again. */
 #define WARNING_NS INT64_C(5000000000)
 #define TIMEOUT_NS INT64_C(20000000000)
 
@@ -19,11 +19,15 @@ enum { SLEW_NS = 100000 };
 
 struct mpi_abi wtimep_mpi;
 
-/* Rank 0 reports a long wait. So does the last rank a little later, as rank 0 may be the cause. */
+/* Rank 0 reports a long wait. So does the last rank a little later, as rank 0 may be the cause. A
+ * leader hears from its neighbours in every sweep, but the other ranks wait for the whole budget.
+ */
 static void warn_of_waits(struct wtime_mpi_clock *clock, wtime_span budget)
 {
+    const int64_t usual_ns = clock->leader == clock->rank ? budget.ns / 32 : budget.ns;
+
     if (clock->rank == 0 || clock->rank == clock->size - 1)
-        clock->warn_after_ns = budget.ns + WARNING_NS + (clock->rank ? WARNING_NS / 2 : 0);
+        clock->warn_after_ns = usual_ns + WARNING_NS + (clock->rank ? WARNING_NS / 2 : 0);
 }
 
 /* The leaders' part. Returns the same on all ranks: an error, or WAIT_TIMED_OUT if a rank was only

@@ -7,7 +7,9 @@
 #include <stdatomic.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 #include <time.h>
+#include <unistd.h>
 #include <wtime/mpi.h>
 
 #include "expect.h"
@@ -45,12 +47,12 @@ static wtime_mpi_clock_info info_of(const wtime_mpi_clock *clock)
     return info;
 }
 
-static void expect_true_time(void)
+static void expect_true_time(const wtime_mpi_clock *clock)
 {
     const int64_t before_ns = skew_undo(wtime_now_reference().ns);
-    const int64_t global_ns = wtime_mpi_now(world).ns;
+    const int64_t global_ns = wtime_mpi_now(clock).ns;
     const int64_t after_ns = skew_undo(wtime_now_reference().ns);
-    const int64_t bound_ns = wtime_mpi_bound(world).ns;
+    const int64_t bound_ns = wtime_mpi_bound(clock).ns;
 
     EXPECT(before_ns - bound_ns <= global_ns && global_ns <= after_ns + bound_ns);
     EXPECT(bound_ns < INT64_C(100000000000)); /* far less than the clocks differ by */
@@ -60,28 +62,28 @@ static void global_time_is_within_its_bound(void)
 {
     if (!EXPECT(wtime_mpi_sync(MPI_COMM_WORLD, BRIEF, &world) == MPI_SUCCESS))
         MPI_Abort(MPI_COMM_WORLD, 1);
-    expect_true_time();
+    expect_true_time(world);
 }
 
 static void ranks_share_a_model_just_when_they_share_a_clock(void)
 {
     const wtime_mpi_clock_info info = info_of(world);
     int64_t mine[2] = {skew_shift_ns, info.model.offset.ns}, all[16][2];
-    int sharers = 0, leader = -1;
+    int group_size = 0, leader = -1;
 
     MPI_Allgather(mine, 2, MPI_INT64_T, all, 2, MPI_INT64_T, MPI_COMM_WORLD);
     for (int other = size - 1; other >= 0; other--) {
         EXPECT((all[other][0] == mine[0]) == (all[other][1] == mine[1]));
-        sharers += all[other][0] == mine[0];
+        group_size += all[other][0] == mine[0];
         leader = all[other][0] == mine[0] ? other : leader;
     }
-    EXPECT(info.sharers == sharers && info.leader == leader);
-    EXPECT((info.clocks == 1) == (sharers == size));
+    EXPECT(info.sharers == group_size && info.leader == leader);
+    EXPECT((info.clocks == 1) == (group_size == size));
     if (leader == 0)
         EXPECT(info.model.offset.ns == 0 && info.model.drift == 0 && info.model.error.ns == 0);
 }
 
-static atomic_int is_over, steps_back;
+static atomic_int is_over, wrong_reads;
 static _Atomic int64_t latest_ns;
 
 static void *keep_reading(void *unused)
@@ -90,7 +92,7 @@ static void *keep_reading(void *unused)
         int64_t seen_ns = latest_ns;
         const int64_t ns = wtime_mpi_now(world).ns;
 
-        steps_back += ns < seen_ns;
+        wrong_reads += ns < seen_ns || wtime_mpi_bound(world).ns <= 0;
         atomic_compare_exchange_strong(&latest_ns, &seen_ns, ns);
         if (reads % 64 == 0)
             sched_yield();
@@ -109,8 +111,8 @@ static void resync_never_turns_time_back_for_any_thread(void)
     is_over = 1;
     for (int i = 0; i < 2; i++)
         pthread_join(threads[i], NULL);
-    EXPECT(steps_back == 0);
-    expect_true_time();
+    EXPECT(wrong_reads == 0);
+    expect_true_time(world);
 }
 
 static void no_rank_leaves_before_the_agreed_start(void)
@@ -127,7 +129,7 @@ static void no_rank_leaves_before_the_agreed_start(void)
 
 /* The library calls these; we reach the real ones by their other names. */
 static long reduction_delay_ns;
-static int sends_until_failure = -1;
+static int sends_until_failure = -1, sends_until_stop = -1;
 static bool is_cut_off, fakes_boot_id;
 static int node_splits;
 
@@ -149,11 +151,22 @@ int PMPI_Comm_split_type(MPI_Comm comm, int type, int key, MPI_Info info, MPI_Co
                           key, part);
 }
 
+/* Rank 0 plays a rank that a debugger holds, until the last rank has given up waiting for it. */
+enum { STOPPED_TAG = 1, GAVE_UP_TAG };
+
+static void stop_for_a_while(void)
+{
+    MPI_Send(NULL, 0, MPI_INT, size - 1, STOPPED_TAG, MPI_COMM_WORLD);
+    MPI_Recv(NULL, 0, MPI_INT, size - 1, GAVE_UP_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
 int PMPI_Isend(const void *bytes, int count, MPI_Datatype type, int to, int tag, MPI_Comm comm,
                MPI_Request *request)
 {
     if (is_cut_off || (sends_until_failure >= 0 && sends_until_failure-- == 0))
         return MPI_ERR_BUFFER;
+    if (sends_until_stop >= 0 && sends_until_stop-- == 0)
+        stop_for_a_while();
     return MPI_Isend(bytes, count, type, to, tag, comm, request);
 }
 
@@ -272,17 +285,62 @@ static void failed_send_on_one_rank_keeps_the_clock_on_all(void)
     sends_until_failure = rank == 1 ? 3 : -1;
     expect_failed_resync();
     EXPECT(wtime_mpi_resync(world, BRIEF) == MPI_SUCCESS);
-    expect_true_time();
+    expect_true_time(world);
 }
 
 /* So as not to wait out the time limit, the clock leaps at every poll. */
-static bool time_flies;
+enum { LEAP_NS = 100000000 };
+static bool time_flies, watches_rank_0;
+static int64_t silent_ns; /* that flew by before anything was written to standard error */
 
 int PMPI_Test(MPI_Request *request, int *done, MPI_Status *status)
 {
+    int is_stopped = 0;
+
+    if (watches_rank_0)
+        MPI_Iprobe(0, STOPPED_TAG, MPI_COMM_WORLD, &is_stopped, MPI_STATUS_IGNORE);
+    if (is_stopped) {
+        /* The library takes a longer leap between two of its looks for a stop of its own. */
+        skew_shift_ns += LEAP_NS / 50;
+        silent_ns += lseek(STDERR_FILENO, 0, SEEK_CUR) == 0 ? LEAP_NS / 50 : 0;
+    }
     if (time_flies)
-        skew_shift_ns += 100000000;
+        skew_shift_ns += LEAP_NS;
     return MPI_Test(request, done, status);
+}
+
+int PMPI_Cancel(MPI_Request *request)
+{
+    if (watches_rank_0) {
+        MPI_Recv(NULL, 0, MPI_INT, 0, STOPPED_TAG, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+        MPI_Send(NULL, 0, MPI_INT, 0, GAVE_UP_TAG, MPI_COMM_WORLD);
+    }
+    watches_rank_0 = false;
+    return MPI_Cancel(request);
+}
+
+/* Rank 0's held message is sent after the timeout, and would spoil a retry that received it. */
+static void stopped_rank_is_reported_within_10_s_and_fails_nothing(void)
+{
+    const int real_stderr = dup(STDERR_FILENO);
+    FILE *errors = tmpfile();
+    char line[200] = "";
+    wtime_mpi_clock *fresh;
+
+    dup2(fileno(errors), STDERR_FILENO);
+    sends_until_stop = rank == 0 ? 8 : -1;
+    watches_rank_0 = rank == size - 1;
+    if (EXPECT(wtime_mpi_sync(MPI_COMM_WORLD, BRIEF, &fresh) == MPI_SUCCESS))
+        expect_true_time(fresh);
+    dup2(real_stderr, STDERR_FILENO);
+    rewind(errors);
+    if (rank == size - 1) {
+        EXPECT(fgets(line, sizeof line, errors) && strstr(line, "stopped, as by a debugger"));
+        EXPECT(silent_ns > INT64_C(1000000000) && silent_ns < INT64_C(10000000000));
+    }
+    fclose(errors);
+    close(real_stderr);
+    wtime_mpi_free(&fresh);
 }
 
 static void rank_that_is_cut_off_hangs_nobody(void)
@@ -326,6 +384,7 @@ int main(int argc, char **argv)
     RUN_ON_ALL(users_pending_receive_catches_nothing_of_ours);
     if (info_of(world).clocks > 1) {
         RUN_ON_ALL(failed_send_on_one_rank_keeps_the_clock_on_all);
+        RUN_ON_ALL(stopped_rank_is_reported_within_10_s_and_fails_nothing);
         RUN_ON_ALL(rank_that_is_cut_off_hangs_nobody);
     }
     return !works_as_it_should_after_finalize();

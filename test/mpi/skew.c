@@ -1,9 +1,10 @@
 /* Makes a rank look as if it were on another node. Linked in or preloaded, it replaces the OS
  * clocks: SKEW_S shifts them by so many seconds, and SKEW_PPM makes them run fast. SKEW_STEP_S
- * makes them claim to be coarse. */
+ * makes them claim to be coarse, and SKEW_TICK_US makes them coarse without saying so. */
 #include "private_config.h"
 
 #include <dlfcn.h>
+#include <stdbool.h>
 #include <stdlib.h>
 #include <time.h>
 
@@ -12,7 +13,7 @@
 enum { GIGA = 1000000000, MEGA = 1000000 };
 
 int64_t skew_shift_ns;
-static int64_t ppm;
+static int64_t ppm, tick_ns;
 static int (*real_clock_gettime)(clockid_t, struct timespec *);
 
 static int64_t setting(const char *name)
@@ -28,6 +29,7 @@ __attribute__((constructor)) static void set_up(void)
         return;
     skew_shift_ns = setting("SKEW_S") * GIGA;
     ppm = setting("SKEW_PPM");
+    tick_ns = setting("SKEW_TICK_US") * 1000 + 1;
     *(void **)&real_clock_gettime = dlsym(RTLD_NEXT, "clock_gettime");
 }
 
@@ -44,14 +46,28 @@ int64_t skew_undo(int64_t ns)
     return ns / (MEGA + ppm) * MEGA + ns % (MEGA + ppm) * MEGA / (MEGA + ppm);
 }
 
+__attribute__((visibility("default"))) void skew_leap(void)
+{
+    skew_shift_ns += (setting("SKEW_S") ? 900 : 1000) * (int64_t)GIGA;
+}
+
+static bool is_monotonic(clockid_t id)
+{
+#ifdef CLOCK_MONOTONIC_COARSE
+    if (id == CLOCK_MONOTONIC_COARSE)
+        return true;
+#endif
+    return id == CLOCK_MONOTONIC || id == CLOCK_MONOTONIC_RAW;
+}
+
 __attribute__((visibility("default"))) int clock_gettime(clockid_t id, struct timespec *time)
 {
     set_up();
 
     const int result = real_clock_gettime(id, time);
 
-    if (result == 0 && (id == CLOCK_MONOTONIC || id == CLOCK_MONOTONIC_RAW)) {
-        const int64_t ns = skewed(*time);
+    if (result == 0 && is_monotonic(id)) {
+        const int64_t ns = skewed(*time) / tick_ns * tick_ns;
 
         *time = (struct timespec){ns / GIGA, ns % GIGA};
     }

@@ -85,6 +85,23 @@ assert [step["within_bound"] for step in report["errors"]] == [True] * 10
 assert report["errors"][-1]["bound_ns"] > report["errors"][0]["bound_ns"]'
 }
 
+# The clocks run 100 times as fast as real time, so the free-running bound has 100 s to grow.
+tool_shows_the_kept_clock() {
+    launch 1 env LD_PRELOAD="$skew" SKEW_PPM=99000000 "$tree/wtime-sync" --json -b 1 -d 100 : \
+        -n 1 env LD_PRELOAD="$skew" SKEW_PPM=99005000 "$tree/wtime-sync" >out
+    python3 -c '
+import json
+steps = json.load(open("out"))["errors"]
+assert any(step["kept_bound_ns"] < step["bound_ns"] for step in steps)'
+}
+
+bound_covers_a_step_that_the_clock_does_not_admit() {
+    SKEW_TICK_US=2000 WTIME_TIMER=os on_clocks '0 1000' "$tree/wtime-sync" -j -b 20ms >out
+    python3 -c '
+import json
+assert json.load(open("out"))["nodes"][1]["bound_ns"] > 2 * 2000000'
+}
+
 tool_warns_of_ranks_on_one_cpu() {
     cpu=$(taskset -pc $$ | sed 's/.*[ ,-]//')
     launch 2 taskset -c "$cpu" "$tree/wtime-sync" >out 2>err
@@ -142,6 +159,9 @@ test_mpi() {
     if [ "$tree" = "$top_builddir" ]; then
         library_on 'two ranks on one clock' '0 0'
         check "$mpi: the example runs" example_runs
+        check_with python3 "$mpi: wtime-sync shows the kept clock" tool_shows_the_kept_clock
+        check_with python3 "$mpi: the bound uses the observed step" \
+            bound_covers_a_step_that_the_clock_does_not_admit
         check "$mpi: wtime-sync refuses a bad time, once" tool_refuses_a_bad_time
     fi
 }
