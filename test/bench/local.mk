@@ -65,36 +65,33 @@ BENCHES += bench-sync
 endif
 endif
 PHONY += bench-sync bench-sync-scale
-EXTRA_PROGRAMS += test/bench/sync test/bench/sync_use test/bench/sync_kept test/bench/sync_scale
+EXTRA_PROGRAMS += test/bench/sync_use test/bench/sync_kept test/bench/sync_scale
 EXTRA_DIST += test/bench/sync.sh test/bench/sync_plot.awk
-CLEANFILES += sync-pinned.txt sync-crowded.txt sync-tcp.txt
+CLEANFILES += sync-memory.txt sync-tcp.txt sync-memory.svg sync-tcp.svg
 
-skew_sources = test/mpi/skew.c test/mpi/skew.h test/bench/sync_median.h
-test_bench_sync_SOURCES = test/bench/sync.c $(skew_sources)
-test_bench_sync_CFLAGS = $(test_cflags) $(MPI_CPPFLAGS)
-test_bench_sync_LDADD = $(mpi_libs) $(DL_LIBS)
-test_bench_sync_LDFLAGS = -no-install
-test_bench_sync_use_SOURCES = test/bench/sync_use.c $(skew_sources)
-test_bench_sync_use_CFLAGS = $(test_bench_sync_CFLAGS)
-test_bench_sync_use_LDADD = $(test_bench_sync_LDADD)
+crystal_sources = test/bench/sync_crystal.c test/bench/sync_crystal.h test/bench/sync_median.h
+test_bench_sync_use_SOURCES = test/bench/sync_use.c $(crystal_sources)
+test_bench_sync_use_CFLAGS = $(test_cflags) $(MPI_CPPFLAGS)
+test_bench_sync_use_LDADD = $(mpi_libs) $(DL_LIBS) -lm
 test_bench_sync_use_LDFLAGS = -no-install
-test_bench_sync_kept_SOURCES = test/bench/sync_kept.c test/bench/sync_crystal.c \
-	test/bench/sync_crystal.h
-test_bench_sync_kept_CFLAGS = $(test_bench_sync_CFLAGS)
-test_bench_sync_kept_LDADD = $(MPI_LIBS) $(DL_LIBS) -lm
-test_bench_sync_scale_SOURCES = test/bench/sync_scale.c $(network_sources)
+test_bench_sync_kept_SOURCES = test/bench/sync_kept.c $(crystal_sources)
+test_bench_sync_kept_CFLAGS = $(test_bench_sync_use_CFLAGS)
+test_bench_sync_kept_LDADD = $(test_bench_sync_use_LDADD)
+test_bench_sync_kept_LDFLAGS = -no-install
+test_bench_sync_scale_SOURCES = test/bench/sync_scale.c test/bench/sync_median.h $(network_sources)
 test_bench_sync_scale_CFLAGS = $(test_cflags)
 test_bench_sync_scale_LDADD = libwtime.la -lm
 
-SYNC_SETUPS = use pinned crowded tcp kept kept-tcp
+SYNC_SETUPS = costs memory tcp
 SYNC_SECONDS = 600
+# Each is NETWORK:NODES:HOURS.
+SYNC_SIMULATIONS = ethernet:64:24 ethernet:4096:1 fabric:64:1
 MPIEXEC = `echo '$(MPICC)' | sed 's/\(.*\)mpicc/\1mpiexec/'`
-bench-sync: all test/bench/sync$(EXEEXT) test/bench/sync_use$(EXEEXT) \
-		test/bench/sync_kept$(EXEEXT)
+bench-sync: all test/bench/sync_use$(EXEEXT) test/bench/sync_kept$(EXEEXT)
 	@for setup in $(SYNC_SETUPS); do \
-		MPIEXEC="$(MPIEXEC)" $(SHELL) $(srcdir)/test/bench/sync.sh $$setup '$(SYNC_SECONDS)' || exit; done
+	    MPIEXEC="$(MPIEXEC)" $(SHELL) $(srcdir)/test/bench/sync.sh $$setup '$(SYNC_SECONDS)' || exit; done
 bench-sync-scale: test/bench/sync_scale$(EXEEXT)
-	@test/bench/sync_scale
+	@for job in $(SYNC_SIMULATIONS); do test/bench/sync_scale `echo $$job | tr : ' '` || exit; done
 
 if PRELOAD
 BENCHES += bench-calls

@@ -1,6 +1,6 @@
-/* Linked into a program, this replaces CLOCK_MONOTONIC_RAW where CRYSTAL is set in the environment.
- * That clock is then 1000 s ahead and 50 ppm fast. Its rate swings by 0.2 ppm with a period of 40
- * s, and after 20 s it rises by 1 ppm for good, as when a fan changes speed. */
+/* Linked into a program, this gives it another crystal if CRYSTAL is set in the environment. Its
+ * clocks then run 50 ppm fast, and the monotonic ones are 1000 s ahead. The rate swings by 0.2 ppm
+ * every 40 s. After 20 s it rises by 1 ppm for good, as when a fan changes speed. */
 #include "private_config.h"
 
 #include <dlfcn.h>
@@ -35,7 +35,7 @@ static int64_t gained_ns(double age_s)
     const double radians_per_s = 2 * M_PI / 40;
     const double swing_us = 0.2 * (1 - cos(radians_per_s * age_s)) / radians_per_s;
 
-    return 1000 * GIGA + llround(1e3 * (50 * age_s + swing_us + fmax(0, age_s - 20)));
+    return llround(1e3 * (50 * age_s + swing_us + fmax(0, age_s - 20)));
 }
 
 __attribute__((visibility("default"))) int clock_gettime(clockid_t id, struct timespec *time)
@@ -45,13 +45,23 @@ __attribute__((visibility("default"))) int clock_gettime(clockid_t id, struct ti
         wanders = getenv("CRYSTAL") != NULL;
         began_ns = crystal_truth_ns();
     }
-    if (id != CLOCK_MONOTONIC_RAW)
+    if (id != CLOCK_MONOTONIC_RAW && id != CLOCK_MONOTONIC && id != CLOCK_REALTIME)
         return real_clock_gettime(id, time);
 
     /* Every rank does the arithmetic, so that its delay does not pass for an offset. */
-    int64_t ns = crystal_truth_ns();
+    int64_t ns = real_ns(id);
+    const int64_t age_ns = (id == CLOCK_MONOTONIC_RAW ? ns : crystal_truth_ns()) - began_ns;
 
-    ns += wanders * gained_ns((double)(ns - began_ns) / 1e9);
+    ns += wanders * (gained_ns((double)age_ns / 1e9) + (id == CLOCK_REALTIME ? 0 : 1000 * GIGA));
     *time = (struct timespec){ns / GIGA, ns % GIGA};
     return 0;
+}
+
+void *mpis_own(const char *name)
+{
+    Dl_info library;
+
+    if (!dladdr(dlsym(RTLD_NEXT, "PMPI_Get_version"), &library))
+        abort();
+    return dlsym(dlopen(library.dli_fname, RTLD_LAZY), name);
 }

@@ -1,29 +1,39 @@
-/* Usage: sync_kept SECONDS MEDIAN_NS WORST_NS [STEP_US], on two ranks under wtime-run --global.
+/* Usage: sync_kept SECONDS FILE, on two ranks under wtime-run --global.
  *
- * It computes for a step, of 5 ms unless given, and then calls MPI_Allreduce. About every 20 ms it
- * finds how far MPI_Wtime differs between the ranks. The other two arguments are the targets. */
+ * It computes for 5 ms and then calls MPI_Allreduce, over and over. Every 20 ms it finds how far
+ * three timers differ between the ranks. FILE gets the seconds and those three, for each sample. */
 #include "private_config.h"
 
-#include <mpi.h>
+#include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
-#include <stdlib.h>
+#include <wtime/mpi.h>
 
 #include "sync_crystal.h"
 #include "sync_median.h"
 
-enum { SAMPLE_NS = 20000000, BRACKETS = 100 };
-enum { AHEAD, BEHIND, WENT_BACK, SAMPLE_IS_DUE, IS_OVER, WORDS };
+enum { STEP_NS = 5000000, STEPS_PER_SAMPLE = 4, BRACKETS = 100 };
+enum { OWN, ONCE, KEPT, TIMERS };
 
-/* MPI_Wtime less the truth, from the narrowest of some brackets. */
-static double offset_ns(void)
+static const char *const NAMES[TIMERS] = {"the MPI's own, from an equal start", "synced once",
+                                          "kept by --global"};
+static double (*timers[TIMERS])(void);
+static wtime_mpi_clock *once;
+
+static double synced_once(void)
+{
+    return wtime_instant_to_s(wtime_mpi_now(once));
+}
+
+/* A timer less the truth, from the narrowest of some brackets. */
+static double offset_ns(double (*timer)(void))
 {
     int64_t narrowest_ns = INT64_MAX;
     double offset = 0;
 
     for (int i = 0; i < BRACKETS; i++) {
         const int64_t before_ns = crystal_truth_ns();
-        const double seconds = MPI_Wtime();
+        const double seconds = timer();
         const int64_t width_ns = crystal_truth_ns() - before_ns;
 
         if (width_ns < narrowest_ns) {
@@ -34,50 +44,82 @@ static double offset_ns(void)
     return offset;
 }
 
+/* Fills `apart` with rank 1's timers less rank 0's. Returns false if MPI_Wtime went back. */
+static bool take_sample(int rank, double apart[TIMERS])
+{
+    static double last;
+    bool is_in_order = true;
+
+    for (int step = 0; step < STEPS_PER_SAMPLE; step++) {
+        const int64_t end_ns = crystal_truth_ns() + STEP_NS;
+
+        while (crystal_truth_ns() < end_ns) {
+            const double now = MPI_Wtime();
+
+            is_in_order &= now >= last;
+            last = now;
+        }
+        for (int i = 0; i < TIMERS; i++)
+            apart[i] = step + 1 < STEPS_PER_SAMPLE ? 0 : (rank ? 1 : -1) * offset_ns(timers[i]);
+        MPI_Allreduce(MPI_IN_PLACE, apart, TIMERS, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    }
+    return is_in_order;
+}
+
+static void report(double (*samples)[TIMERS], size_t count, FILE *file)
+{
+    double *sizes = calloc(count, sizeof *sizes);
+    const double own_start = samples[0][OWN];
+
+    if (!sizes || !file)
+        abort();
+    for (size_t at = 0; at < count; at++) {
+        samples[at][OWN] -= own_start;
+        fprintf(file, "%.2f %.0f %.0f %.0f\n", (double)at * STEPS_PER_SAMPLE * STEP_NS / 1e9,
+                samples[at][OWN], samples[at][ONCE], samples[at][KEPT]);
+    }
+    printf("  %-36s %12s %12s %12s\n", "ranks differ by, ns", "at first", "median", "worst");
+    for (int i = 0; i < TIMERS; i++) {
+        for (size_t at = 0; at < count; at++)
+            sizes[at] = fabs(samples[at][i]);
+
+        const double typical = median(sizes, count);
+
+        printf("  %-36s %12.0f %12.0f %12.0f\n", NAMES[i], fabs(samples[0][i]), typical,
+               sizes[count - 1]);
+    }
+    fflush(stdout);
+    fclose(file);
+    free(sizes);
+}
+
 int main(int argc, char **argv)
 {
-    const double seconds = argc > 3 ? strtod(argv[1], NULL) : 0;
-    const int64_t step_ns = argc > 4 ? 1000 * strtoll(argv[4], NULL, 10) : 5000000;
-    const size_t room = (size_t)(seconds * 1e9 / SAMPLE_NS) + 2;
-    double *apart = calloc(room, sizeof *apart), most[WORDS] = {0}, last = 0;
-    size_t count = 0;
+    const double seconds = argc == 3 ? strtod(argv[1], NULL) : 0;
+    const size_t count = seconds >= 1 ? (size_t)(seconds * 1e9 / STEP_NS / STEPS_PER_SAMPLE) : 0;
+    double(*samples)[TIMERS] = count ? calloc(count, sizeof *samples) : NULL;
+    bool is_in_order = true;
     int rank;
 
-    if (!apart || seconds < 1)
-        abort();
+    if (!samples) {
+        fputs("Usage: sync_kept SECONDS FILE\n", stderr);
+        return 2;
+    }
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
-    for (int64_t began_ns = crystal_truth_ns(), sampled_ns = began_ns; !most[IS_OVER];) {
-        const bool samples = most[SAMPLE_IS_DUE] != 0;
-        const int64_t now_ns = crystal_truth_ns();
-
-        while (crystal_truth_ns() < now_ns + step_ns)
-            continue;
-        if (samples) {
-            most[AHEAD] = offset_ns();
-            most[BEHIND] = -most[AHEAD];
-            sampled_ns = now_ns;
-        }
-
-        const double now = MPI_Wtime();
-
-        most[WENT_BACK] = most[WENT_BACK] != 0 || now < last;
-        most[SAMPLE_IS_DUE] = now_ns - sampled_ns >= SAMPLE_NS;
-        most[IS_OVER] = (double)(now_ns - began_ns) >= seconds * 1e9;
-        last = now;
-        MPI_Allreduce(MPI_IN_PLACE, most, WORDS, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
-        if (samples && count < room)
-            apart[count++] = most[AHEAD] + most[BEHIND];
-    }
-
-    const double typical = median(apart, count);
-
-    if (rank == 0)
-        printf("  over %.0f s the ranks differ by %.0f ns in the median (target %s), %.0f ns at "
-               "worst (target %s)%s\n",
-               seconds, typical, argv[2], apart[count - 1], argv[3],
-               most[WENT_BACK] != 0 ? "; time went back" : "");
-    free(apart);
+    if (wtime_mpi_sync(MPI_COMM_WORLD, wtime_span_from_ns(0), &once) != MPI_SUCCESS)
+        MPI_Abort(MPI_COMM_WORLD, 1);
+    *(void **)&timers[OWN] = mpis_own("PMPI_Wtime");
+    timers[ONCE] = synced_once;
+    timers[KEPT] = MPI_Wtime;
+    for (size_t at = 0; at < count; at++)
+        is_in_order &= take_sample(rank, samples[at]);
+    wtime_mpi_free(&once);
     MPI_Finalize();
-    return most[WENT_BACK] != 0;
+    if (!is_in_order)
+        printf("  MPI_Wtime went back on rank %d\n", rank);
+    if (rank == 0 && is_in_order)
+        report(samples, count, fopen(argv[2], "w"));
+    free(samples);
+    return !is_in_order;
 }

@@ -1,12 +1,11 @@
 /* What the global clock costs and gives, on two ranks under wtime-run --global. The second may have
- * a clock that skew.c changed. */
+ * another crystal. */
 #include "private_config.h"
 
-#include <dlfcn.h>
 #include <stdio.h>
 #include <wtime/mpi.h>
 
-#include "mpi/skew.h"
+#include "sync_crystal.h"
 #include "sync_median.h"
 
 enum { SYNCS = 7, BATCHES = 301, READS = 10000, STARTS = 5001, MESSAGES = 500000 };
@@ -40,29 +39,34 @@ static void compare_reads(void)
            median(local, BATCHES), median(global, BATCHES), median(mpi, BATCHES));
 }
 
-/* A barrier of one rank is the cheapest collective call, so what is added to it shows best. */
-static void compare_collectives(void)
+/* A barrier of one rank and a send to nobody are the cheapest calls, so what is added to them shows
+ * best. The barrier of all ranks lets the resyncs go on. */
+static void compare_calls(void)
 {
-    int (*bare)(MPI_Comm);
-    double added[BATCHES], cost;
-    Dl_info library;
+    __typeof__(MPI_Barrier) *own_barrier;
+    __typeof__(MPI_Send) *own_send;
+    double barrier[BATCHES], send[BATCHES], own;
 
-    dladdr(dlsym(RTLD_NEXT, "PMPI_Get_version"), &library);
-    *(void **)&bare = dlsym(dlopen(library.dli_fname, RTLD_LAZY), "MPI_Barrier");
+    *(void **)&own_barrier = mpis_own("MPI_Barrier");
+    *(void **)&own_send = mpis_own("MPI_Send");
     for (int batch = 0; batch < BATCHES; batch++) {
         MPI_Barrier(MPI_COMM_WORLD);
-        TIME_BATCH(cost, bare(MPI_COMM_SELF));
-        TIME_BATCH(added[batch], MPI_Barrier(MPI_COMM_SELF));
-        added[batch] -= cost;
+        TIME_BATCH(own, own_barrier(MPI_COMM_SELF));
+        TIME_BATCH(barrier[batch], MPI_Barrier(MPI_COMM_SELF));
+        barrier[batch] -= own;
+        TIME_BATCH(own, own_send(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD));
+        TIME_BATCH(send[batch], MPI_Send(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD));
+        send[batch] -= own;
     }
     if (rank == 1)
-        printf("  a collective call gains %.1f ns (target 10)\n", median(added, BATCHES));
+        printf("  a collective call gains %.1f ns (target 10), a send %.1f ns (target 0)\n",
+               median(barrier, BATCHES), median(send, BATCHES));
 }
 
 /* In true time, between the first rank to leave and the last. */
 static double spread_ns(void)
 {
-    const wtime_instant left = {skew_undo(wtime_now_reference().ns)};
+    const wtime_instant left = {crystal_truth_ns()};
     wtime_span spread;
 
     wtime_mpi_makespan(world, left, left, &spread);
@@ -137,7 +141,7 @@ int main(int argc, char **argv)
     count_early_arrivals();
     time_syncs();
     compare_starts();
-    compare_collectives();
+    compare_calls();
     if (rank == 1)
         compare_reads();
     wtime_mpi_free(&world);
