@@ -222,10 +222,16 @@ void wtimep_waits_note(struct communicator *record, enum collective collective, 
                                                (uint8_t)size_class_of(bytes)};
     batch->words[++batch->count] =
         (int64_t)((uint64_t)global_ns >> dropped_bits << rank_bits) | world_rank;
-    if (batch->count == record->batch_size) {
+
+    const int count = batch->count;
+
+    if (count == record->batch_size)
         reduce(record, record->had_idup);
+    /* The last batch is looked for less and less often. A partial report has only what was found.
+     */
+    if (count == record->batch_size ||
+        ((count & (count - 1)) == 0 && atomic_load(&record->holds) > 1))
         collect();
-    }
 }
 
 /* No other thread is in MPI by now. */

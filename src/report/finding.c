@@ -23,7 +23,8 @@ static void add_rank(struct finding *finding, const struct call_row *row)
 static void add_function(struct finding *finding, const struct call_table *table,
                          const struct call_row *calls)
 {
-    struct function function = {.calls = calls, .last_rank = NO_RANK};
+    struct function function = {
+        .calls = calls, .unsplit_ns = calls->total_ns, .last_rank = NO_RANK};
     int64_t most_ns = 0;
 
     for (const struct call_row *row = calls; row < table->rows + table->count; row++) {
@@ -32,11 +33,14 @@ static void add_function(struct finding *finding, const struct call_table *table
         if (row->kind == ROW_SIZE) {
             function.sizes = function.size_count++ ? function.sizes : row;
             function.wait_ns += row->wait_ns;
+            function.unsplit_ns -= row->total_ns;
         } else if (row->wait_ns > most_ns) {
             most_ns = row->wait_ns;
             function.last_rank = row->number;
         }
     }
+    function.unsplit_ns = larger(function.unsplit_ns, 0);
+    finding->unsplit_ns += function.unsplit_ns;
     finding->mpi_ns += calls->total_ns;
     finding->wait_ns += function.wait_ns;
     finding->functions[finding->function_count++] = function;
@@ -84,6 +88,7 @@ static void find_late_ranks(struct finding *finding, struct call_row *row, struc
             most_ns = larger(most_ns, row->wait_ns);
             late.wait_ns += row->wait_ns;
         }
+        finding->blamed_ns += late.wait_ns;
         offer_late_rank(finding, late);
     }
 }

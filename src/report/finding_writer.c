@@ -10,7 +10,8 @@
 
 enum {
     LATE_RANKS_SHOWN = 3,
-    MINOR_PART = 100 /* the text leaves out what is less than this part of the whole */
+    NOTABLE_PART = 10, /* the opening mentions what is more than this part of its whole */
+    MINOR_PART = 100   /* the text leaves out what is less than this part of the whole */
 };
 
 static struct decimal fixed(int64_t value, int decimals)
@@ -64,8 +65,11 @@ static const char *plural(int count)
 
 static void print_late_ranks(FILE *file, const struct finding *finding)
 {
-    if (!finding->late_count)
-        fputs("No rank kept the others waiting for longer than the clock's error.\n", file);
+    const int64_t unblamed_ns = finding->wait_ns - finding->blamed_ns;
+
+    /* Beside much waiting that is not measured, a little that is would point at the wrong rank. */
+    if (finding->wait_ns <= finding->unsplit_ns / NOTABLE_PART)
+        return;
     for (size_t i = 0; i < finding->late_count && i < LATE_RANKS_SHOWN; i++) {
         const struct late_rank *late = &finding->late[i];
 
@@ -79,6 +83,31 @@ static void print_late_ranks(FILE *file, const struct finding *finding)
         fprintf(file, ", %s s (%s%% of the waiting), mostly in %s\n", seconds(late->wait_ns).text,
                 percent(late->wait_ns, finding->wait_ns).text, late->function);
     }
+    if (unblamed_ns > finding->wait_ns / NOTABLE_PART)
+        fprintf(file,
+                "%s%% of the waiting is blamed on nobody: it is within the clock's error, or ranks "
+                "left\n"
+                "the call before the last one came, as they may in MPI_Bcast.\n",
+                percent(unblamed_ns, finding->wait_ns).text);
+}
+
+static void print_unsplit_time(FILE *file, const struct finding *finding)
+{
+    const struct function *most = finding->functions;
+
+    if (finding->unsplit_ns <= finding->mpi_ns / NOTABLE_PART)
+        return;
+    for (size_t i = 1; i < finding->function_count; i++)
+        most = finding->functions[i].unsplit_ns > most->unsplit_ns ? &finding->functions[i] : most;
+
+    const struct call_row *calls = most->calls;
+
+    fprintf(file, "In %s%% of the time in MPI, mostly in %s, waiting was not measured.\n",
+            percent(finding->unsplit_ns, finding->mpi_ns).text, calls->name);
+    if (calls->max_ns / 2 > calls->min_ns)
+        fprintf(file, "Rank %d spent %s s there and rank %d only %s s, as a late rank would.\n",
+                calls->max_rank, seconds(calls->max_ns).text, calls->min_rank,
+                seconds(calls->min_ns).text);
 }
 
 static void print_function(FILE *file, struct widths widths, const struct finding *finding,
@@ -140,19 +169,25 @@ static void print_sizes(FILE *file, struct widths widths, const struct finding *
                 plural(left_out));
 }
 
-void wtimep_finding_print(FILE *file, const struct finding *finding)
+void wtimep_finding_print(FILE *file, const struct finding *finding, int only_rank)
 {
     const struct widths widths = widths_of(finding);
 
-    fprintf(file, "wtime report: %d rank%s on %d host%s ran for %s s.\n", finding->ranks,
-            plural(finding->ranks), finding->hosts, plural(finding->hosts),
-            seconds(finding->wall_ns).text);
+    if (only_rank == NO_RANK)
+        fprintf(file, "wtime report: %d rank%s on %d host%s ran for %s s.\n", finding->ranks,
+                plural(finding->ranks), finding->hosts, plural(finding->hosts),
+                seconds(finding->wall_ns).text);
+    else
+        fprintf(file, "wtime report of rank %d alone, which ran for %s s.\n", only_rank,
+                seconds(finding->wall_ns).text);
     fprintf(file,
-            "%s%% of that was spent in MPI, and %s%% of this waiting in collectives for the last "
+            "%s%% of the ranks' time was in MPI, and %s%% of that was waiting in collectives for "
+            "the last "
             "rank.\n",
             percent(finding->mpi_ns, finding->rank_time_ns).text,
             percent(finding->wait_ns, finding->mpi_ns).text);
     print_late_ranks(file, finding);
+    print_unsplit_time(file, finding);
     fprintf(file, "The clock's error is at most %s us on any rank.\n",
             fixed(finding->bound_ns, 3).text);
     if (finding->function_count)
@@ -229,9 +264,9 @@ void wtimep_finding_print_json(FILE *file, const struct finding *finding)
     fprintf(file,
             "\"hosts\":%d,\"wall_ns\":%" PRId64 ",\"clock_bound_ns\":%" PRId64
             ",\"rank_time_ns\":%" PRId64 ",\"mpi_ns\":%" PRId64 ",\"wait_ns\":%" PRId64
-            ",\n\"late_ranks\":[",
+            ",\"unsplit_ns\":%" PRId64 ",\n\"late_ranks\":[",
             finding->hosts, finding->wall_ns, finding->bound_ns, finding->rank_time_ns,
-            finding->mpi_ns, finding->wait_ns);
+            finding->mpi_ns, finding->wait_ns, finding->unsplit_ns);
     for (size_t i = 0; i < finding->late_count; i++) {
         fputs(i ? "," : "", file);
         put_late_rank(file, &finding->late[i]);

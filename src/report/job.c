@@ -44,16 +44,20 @@ int wtimep_job_report_print(FILE *file, void *context)
 {
     struct job_report *report = context;
     const wtime_profile_summary totals = wtimep_summary_totals(&report->profile);
+    const int rank = report->calls.rows->number; /* if there is only one */
     struct finding finding;
 
     wtimep_finding_make(&finding, &report->calls);
     if (report->is_one_line) {
         fputs("partial report: ", file);
-        wtimep_finding_print_line(file, &finding, report->calls.rows->number);
+        wtimep_finding_print_line(file, &finding, rank);
         return wtimep_output_error(file);
     }
     wtimep_report_print_start(file, report->json, report->partial);
-    (report->json ? wtimep_finding_print_json : wtimep_finding_print)(file, &finding);
+    if (report->json)
+        wtimep_finding_print_json(file, &finding);
+    else
+        wtimep_finding_print(file, &finding, report->partial ? rank : NO_RANK);
     /* The tree adds the program's own regions, calls that were lost, and those still open. */
     if (report->json || report->partial || totals.no_room ||
         wtimep_summary_walk(&report->profile, is_programs_own, NULL)) {

@@ -7,6 +7,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <sys/stat.h>
 #include <unistd.h>
 
 #include "interpose/requests.h"
@@ -58,9 +59,15 @@ static void need(struct request *request, enum library library)
         request->library = library;
 }
 
-/* NULL if the value switches the option off. */
+/* NULL if the value switches the option off. The shell does not expand a '~' after an '='. */
 static char *read_path(const char *option, const char *value)
 {
+    const char *home = getenv("HOME");
+
+    if (value && home && strncmp(value, "~/", 2) == 0)
+        return text_of("%s%s", home, value + 1);
+    if (value && wtimep_setting_is(value, "json text"))
+        refuse("--%s takes a file's name, not a format: --%s=FILE.json gives JSON", option, option);
     if (!value || wtimep_setting_is(value, "") || wtimep_setting_on(value))
         refuse("--%s needs a file's name after an '=', with no space: --%s=FILE", option, option);
     return wtimep_setting_path(value);
@@ -124,21 +131,28 @@ static void read_option(int option, const char *value, struct request *request)
     }
 }
 
-static void ask_for_file(struct request *request, const char *variable, const char *path)
+static void ask_for_file(struct request *request, const char *variable, const char *path,
+                         char **command)
 {
-    if (path) {
-        setenv(variable, path, 1);
-        need(request, CALLS_LIBRARY);
-    }
+    struct stat file;
+
+    if (!path)
+        return;
+    for (char **word = command; *word; word++)
+        if (stat(*word, &file) == 0 && S_ISREG(file.st_mode) &&
+            wtimep_output_is_same_file(path, *word))
+            refuse("%s is the program or one of its arguments, and would be overwritten", path);
+    setenv(variable, path, 1);
+    need(request, CALLS_LIBRARY);
 }
 
-static void pass_on(struct request *request)
+static void pass_on(struct request *request, char **command)
 {
     if (request->report && request->trace &&
         wtimep_output_is_same_file(request->report, request->trace))
         refuse("--report and --trace both name the file %s; give each its own", request->trace);
-    ask_for_file(request, REPORT_VARIABLE, request->report);
-    ask_for_file(request, TRACE_VARIABLE, request->trace);
+    ask_for_file(request, REPORT_VARIABLE, request->report, command);
+    ask_for_file(request, TRACE_VARIABLE, request->trace, command);
     if (request->library == CALLS_LIBRARY) {
         char *process = text_of("%ld", (long)getpid());
 
@@ -167,11 +181,13 @@ int main(int argc, char **argv)
     static struct request request = {.library = TIMERS_LIBRARY};
     int option;
 
-    while ((option = getopt_long(argc, argv, "+gvhV", options, NULL)) != -1)
+    while ((option = getopt_long_only(argc, argv, "+gvhV", options, NULL)) != -1)
         read_option(option, optarg, &request);
     if (optind == argc)
         refuse("no program given\n%s", USAGE);
-    pass_on(&request);
+    if (argv[optind][0] == '=')
+        refuse("an option's '=' takes no space before or after it: --report=FILE");
+    pass_on(&request, argv + optind);
     execvp(argv[optind], argv + optind);
 
     const int error = errno;

@@ -75,6 +75,11 @@ run_refuses_what_is_ambiguous() {
     refuses 'both name the file' --report=r.json --trace=./r.json true
     refuses "not '1,5'" --resync=1,5 true
     refuses "not 'boot'" --origin=boot true
+    refuses 'no space' --report = r.txt true
+    refuses 'not a format' --report=JSON true
+    echo data >input
+    refuses 'would be overwritten' --trace=./input cat input
+    HOME=/home/me "$run" '-report=~/r' printenv WTIME_RUN_REPORT | grep -x /home/me/r
     "$run" --resync ' 500 MS' --origin=Start true
 }
 
