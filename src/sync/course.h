@@ -19,7 +19,16 @@ struct course {
 /* wtime_sync_to_global(), without the saturation that no present time needs. */
 static inline int64_t on_segment(struct segment segment, int64_t local_ns)
 {
-    return local_ns + segment.offset_ns + drifted_ns(local_ns - segment.epoch_ns, segment.drift);
+#ifdef __SIZEOF_INT128__
+    /* Doubling the age leaves the result in the product's high word, which saves a slow shift. */
+    const int64_t twice_age_ns = (int64_t)(2 * (uint64_t)local_ns - 2 * (uint64_t)segment.epoch_ns);
+    const int64_t drift_ns =
+        (int64_t)((__extension__(__int128) twice_age_ns * segment.drift) >> 64);
+#else
+    const int64_t drift_ns = drifted_ns(local_ns - segment.epoch_ns, segment.drift);
+#endif
+
+    return local_ns + segment.offset_ns + drift_ns;
 }
 
 static inline int64_t on_course(const struct course *course, int64_t local_ns)

@@ -38,14 +38,19 @@ static int64_t gained_ns(double age_s)
     return llround(1e3 * (50 * age_s + swing_us + fmax(0, age_s - 20)));
 }
 
-__attribute__((visibility("default"))) int clock_gettime(clockid_t id, struct timespec *time)
+static bool follows_crystal(clockid_t id)
+{
+    return id == CLOCK_MONOTONIC_RAW || id == CLOCK_MONOTONIC || id == CLOCK_REALTIME;
+}
+
+__attribute__((noinline)) static int read_crystal(clockid_t id, struct timespec *time)
 {
     if (!real_clock_gettime) {
         *(void **)&real_clock_gettime = dlsym(RTLD_NEXT, "clock_gettime");
         wanders = getenv("CRYSTAL") != NULL;
         began_ns = crystal_truth_ns();
     }
-    if (id != CLOCK_MONOTONIC_RAW && id != CLOCK_MONOTONIC && id != CLOCK_REALTIME)
+    if (!follows_crystal(id))
         return real_clock_gettime(id, time);
 
     /* Every rank does the arithmetic, so that its delay does not pass for an offset. */
@@ -55,6 +60,13 @@ __attribute__((visibility("default"))) int clock_gettime(clockid_t id, struct ti
     ns += wanders * (gained_ns((double)age_ns / 1e9) + (id == CLOCK_REALTIME ? 0 : 1000 * GIGA));
     *time = (struct timespec){ns / GIGA, ns % GIGA};
     return 0;
+}
+
+/* The coarse clock is read in every collective call, so the way to it is kept to one jump. */
+__attribute__((visibility("default"))) int clock_gettime(clockid_t id, struct timespec *time)
+{
+    return (real_clock_gettime && !follows_crystal(id) ? real_clock_gettime : read_crystal)(id,
+                                                                                            time);
 }
 
 void *mpis_own(const char *name)

@@ -98,6 +98,7 @@ static void compare_starts(void)
 
 static void count_early_arrivals(void)
 {
+    double worst_s = 0;
     int early = 0, *is_global, found;
 
     for (int i = 0; i < MESSAGES; i++) {
@@ -107,14 +108,20 @@ static void count_early_arrivals(void)
             MPI_Send(&sent, 1, MPI_DOUBLE, !rank, 0, MPI_COMM_WORLD);
         } else {
             MPI_Recv(&sent, 1, MPI_DOUBLE, !rank, 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
-            early += MPI_Wtime() <= sent;
+
+            const double early_s = sent - MPI_Wtime();
+
+            early += early_s > 0;
+            worst_s = early_s > worst_s ? early_s : worst_s;
         }
     }
     MPI_Allreduce(MPI_IN_PLACE, &early, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
+    MPI_Allreduce(MPI_IN_PLACE, &worst_s, 1, MPI_DOUBLE, MPI_MAX, MPI_COMM_WORLD);
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_WTIME_IS_GLOBAL, &is_global, &found);
     if (rank == 1)
-        printf("  MPI_WTIME_IS_GLOBAL %d; %d of %d messages seemed to come before they were sent\n",
-               found && *is_global, early, MESSAGES);
+        printf("  MPI_WTIME_IS_GLOBAL %d; %d of %d messages seemed to come before they were sent, "
+               "by up to %.0f ns\n",
+               found && *is_global, early, MESSAGES, worst_s * 1e9);
 }
 
 static void time_syncs(void)
