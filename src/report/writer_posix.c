@@ -44,7 +44,7 @@ static atomic_int keepers;
 static atomic_uint asked, served;
 /* These are not atomic_bool, since exchanging a byte needs libatomic on RISC-V. */
 static atomic_int wants[OCCASION_EXIT + 1];
-static atomic_bool may_be_stuck;
+static atomic_bool has_begun, may_be_stuck;
 static _Atomic(const char *) reasons[OCCASION_EXIT + 1];
 static _Atomic(void (*)(void)) next_action;
 static atomic_int alarms;
@@ -92,18 +92,19 @@ void wtimep_watch_release_memory(void)
     replace_reserve(NULL);
 }
 
+/* Under OUTPUT_LOCK, like all that this thread allocates, so that no fork comes meanwhile. Not
+ * every allocator survives that: AddressSanitizer's stays locked in the child. */
 static void probe(void)
 {
+    wtimep_lock(OUTPUT_LOCK);
+
     void *volatile memory = malloc(BUFSIZ);
     FILE *file = fopen("/dev/null", "re");
 
     if (file)
         fclose(file);
     free(memory);
-    for (enum lock lock = 0; lock < LOCKS; lock++) {
-        wtimep_lock(lock);
-        wtimep_unlock(lock);
-    }
+    wtimep_unlock(OUTPUT_LOCK);
 }
 
 static void write_for(enum occasion occasion, const char *partial)
@@ -155,6 +156,8 @@ static int64_t after(int64_t ns)
 
 static void *run(void *unused)
 {
+    has_begun = true;
+
     int64_t due_ns = after(watch.first_copy_ns);
 
     for (;;) {
@@ -194,10 +197,14 @@ int wtimep_writer_start(const struct watch *wanted)
         prepare_doze();
     watch = *wanted;
     running_in = getpid();
+    has_begun = false;
     reserve_memory();
 
     const int error = pthread_create(&thread, NULL, run, NULL);
 
+    /* A thread's start may allocate too: see probe(). */
+    for (int ms = 0; !error && !has_begun && ms < EXIT_PROBE_MS; ms++)
+        poll(NULL, 0, 1);
     is_joinable = !error;
     if (error) {
         running_in = 0;

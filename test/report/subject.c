@@ -204,8 +204,8 @@ static void terminate_during(const char *activity)
 /* As MPI_Abort does under wtime-run. */
 static void abort_job(int number)
 {
-    wtimep_documents_abort(
-        "aborted"); /* NOLINT(bugprone-signal-handler,cert-sig30-c): it is safe */
+    /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): that is what is tested */
+    wtimep_documents_abort("aborted");
     _exit(number);
 }
 
