@@ -227,8 +227,7 @@ void wtimep_waits_note(struct communicator *record, enum collective collective, 
 
     if (count == record->batch_size)
         reduce(record, record->had_idup);
-    /* The last batch is looked for less and less often. A partial report has only what was found.
-     */
+    /* A partial report has only what was collected, so look again, less and less often. */
     if (count == record->batch_size ||
         ((count & (count - 1)) == 0 && atomic_load(&record->holds) > 1))
         collect();

@@ -46,8 +46,7 @@ wtime_sync_model wtimep_mpi_shown_model(const struct wtime_mpi_clock *clock)
     return shown;
 }
 
-/* The handler of a fatal signal waits while another thread writes the reports, which need the lock.
- */
+/* A fatal signal's handler waits while another thread writes the reports, which need the lock. */
 static void remember(struct past *past, const wtime_sync_model *model, int64_t bound_ns)
 {
     sigset_t all, before;

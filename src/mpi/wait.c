@@ -21,8 +21,8 @@ static void warn_once(const struct wtime_mpi_clock *clock)
 {
     static atomic_flag has_warned = ATOMIC_FLAG_INIT;
     const char *cause = clock->all == wtimep_mpi.comm_null
-                            ? "one was started without wtime-run --global, or has not called "
-                              "wtime_mpi_sync(), or is stopped"
+                            ? "one was started without wtime-run --global (or an option that "
+                              "implies it), has not called wtime_mpi_sync(), or is stopped"
                             : "one is late or stopped, as by a debugger, or cannot be reached";
 
     if (!atomic_flag_test_and_set(&has_warned))

@@ -86,8 +86,7 @@ static void print_late_ranks(FILE *file, const struct finding *finding)
     if (unblamed_ns > finding->wait_ns / NOTABLE_PART)
         fprintf(file,
                 "%s%% of the waiting is blamed on nobody: it is within the clock's error, or ranks "
-                "left\n"
-                "the call before the last one came, as they may in MPI_Bcast.\n",
+                "left\nthe call before the last one came, as they may in MPI_Bcast.\n",
                 percent(unblamed_ns, finding->wait_ns).text);
 }
 
@@ -182,8 +181,7 @@ void wtimep_finding_print(FILE *file, const struct finding *finding, int only_ra
                 seconds(finding->wall_ns).text);
     fprintf(file,
             "%s%% of the ranks' time was in MPI, and %s%% of that was waiting in collectives for "
-            "the last "
-            "rank.\n",
+            "the last rank.\n",
             percent(finding->mpi_ns, finding->rank_time_ns).text,
             percent(finding->wait_ns, finding->mpi_ns).text);
     print_late_ranks(file, finding);

@@ -1,4 +1,5 @@
-/* The part of <wtime/usage.h> that is the same everywhere. The rest is in the other files of this folder. */
+/* The part of <wtime/usage.h> that is the same everywhere. The rest is in the other files of this
+ * folder. */
 #include "private_config.h"
 
 #include <wtime/usage.h>

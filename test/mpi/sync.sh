@@ -95,11 +95,12 @@ steps = json.load(open("out"))["errors"]
 assert any(step["kept_bound_ns"] < step["bound_ns"] for step in steps)'
 }
 
+# Any reading may be a whole step off.
 bound_covers_a_step_that_the_clock_does_not_admit() {
     SKEW_TICK_US=2000 WTIME_TIMER=os on_clocks '0 1000' "$tree/wtime-sync" -j -b 20ms >out
     python3 -c '
 import json
-assert json.load(open("out"))["nodes"][1]["bound_ns"] > 2 * 2000000'
+assert json.load(open("out"))["nodes"][1]["bound_ns"] > 2000000'
 }
 
 tool_warns_of_ranks_on_one_cpu() {

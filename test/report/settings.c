@@ -7,16 +7,17 @@
 #include "expect.h"
 #include "report/settings.h"
 
-#define EACH(text, ...) for (const char *const *text = (const char *[]){__VA_ARGS__, NULL}; *text; text++)
+#define EACH(text, ...)                                                                            \
+    for (const char *const *text = (const char *[]){__VA_ARGS__, NULL}; *text; text++)
 
 static void switches_are_read_in_any_case(void)
 {
     EACH(text, "", " \t", "0", " 0", "off", "OFF\n", "No", "fAlSe")
-        EXPECT(wtimep_setting_off(*text) && !wtimep_setting_on(*text));
+    EXPECT(wtimep_setting_off(*text) && !wtimep_setting_on(*text));
     EACH(text, "1", " ON ", "yes", "True")
-        EXPECT(wtimep_setting_on(*text) && !wtimep_setting_off(*text));
+    EXPECT(wtimep_setting_on(*text) && !wtimep_setting_off(*text));
     EACH(text, "of", "offer", "0 off", "n o", "./0", "10")
-        EXPECT(!wtimep_setting_off(*text) && !wtimep_setting_on(*text));
+    EXPECT(!wtimep_setting_off(*text) && !wtimep_setting_on(*text));
     EXPECT(wtimep_setting_off(NULL) && !wtimep_setting_is(NULL, "a b"));
 }
 
@@ -24,12 +25,13 @@ static void counts_are_whole_and_unambiguous(void)
 {
     uint64_t count = 0;
 
-    EACH(text, "25000000", " +25,000,000 ", "25 000 000", "25_000_000", "2.5e7", ".25E+8") {
+    EACH(text, "25000000", " +25,000,000 ", "25 000 000", "25_000_000", "2.5e7", ".25E+8")
+    {
         count = 0;
         EXPECT(wtimep_setting_count(*text, &count) && count == 25000000);
     }
     EACH(text, "", "-5", "ten", "10M", "1,5", "0,500", "1.000", "0x10", "1e", "nan", "2.55e1", ".")
-        EXPECT(!wtimep_setting_count(*text, &count) && count == 25000000);
+    EXPECT(!wtimep_setting_count(*text, &count) && count == 25000000);
     EXPECT(wtimep_setting_count("1e99", &count) && count == UINT64_MAX);
 }
 
@@ -37,12 +39,13 @@ static void times_take_units(void)
 {
     wtime_span span = {0};
 
-    EACH(text, "90", "90s", " 90 S ", "1.5m", "1.5 MIN", ".025h", "90,000ms", "9e7us") {
+    EACH(text, "90", "90s", " 90 S ", "1.5m", "1.5 MIN", ".025h", "90,000ms", "9e7us")
+    {
         span.ns = 0;
         EXPECT(wtimep_setting_time(*text, &span) && span.ns == INT64_C(90000000000));
     }
     EACH(text, "", "s", "-1", "1,5", "1 s s", "1d", "inf", "1.2.3")
-        EXPECT(!wtimep_setting_time(*text, &span));
+    EXPECT(!wtimep_setting_time(*text, &span));
 }
 
 static bool path_is(const char *text, const char *expected)
