@@ -49,10 +49,20 @@ static int take_largest(const struct wtime_mpi_clock *clock, int64_t *values, in
     return wtimep_mpi_reduce(clock, clock->all, wtimep_mpi.max, values, count);
 }
 
+/* The bound allows for two steps of the clock, which on a fine clock are only the time of two
+ * reads. Like the counter's error, they are left out of the attribute, unless the clock is coarse.
+ */
+static int64_t model_error_ns(const wtime_sync_model *model)
+{
+    const int64_t steps_ns = 2 * wtime_span_from_s(wtime_resolution()).ns;
+
+    return model->error.ns - (steps_ns < model->round_trip.ns / 4 ? steps_ns : 0);
+}
+
 /* The most that the models of two ranks are apart is the sum of the two largest errors. */
 static int find_skew(const struct wtime_mpi_clock *clock, int64_t *skew_ns)
 {
-    const int64_t error_ns = clock->model.error.ns;
+    const int64_t error_ns = clock->leader ? model_error_ns(&clock->model) : 0;
     int64_t worst_ns = error_ns;
     int error = take_largest(clock, &worst_ns, 1);
     int64_t worst_leader = error_ns == worst_ns ? clock->leader : 0;
