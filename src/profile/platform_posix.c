@@ -13,6 +13,7 @@ _Thread_local struct thread *wtimep_thread;
 static struct {
     pthread_mutex_t mutex;
     sigset_t holder_mask;
+    int holder_cancel_state;
 } locks[LOCKS] = {{.mutex = PTHREAD_MUTEX_INITIALIZER}, {.mutex = PTHREAD_MUTEX_INITIALIZER}};
 
 static pthread_once_t fork_handlers = PTHREAD_ONCE_INIT;
@@ -20,23 +21,29 @@ static pthread_key_t key;
 static enum { KEY_NONE, KEY_LIVE, KEY_DELETED } key_state;
 static thread_event *at_thread_end, *in_forked_child;
 
-/* With signals blocked: a handler that asks for a report would wait for its own thread. */
+/* Signals are blocked, since a handler that asks for a report would wait for its own thread.
+ * Cancellation is put off, since a cancelled holder would keep the lock for ever. */
 static void acquire(enum lock lock)
 {
     sigset_t all, before;
+    int cancel_state;
 
+    pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
     pthread_mutex_lock(&locks[lock].mutex);
     locks[lock].holder_mask = before;
+    locks[lock].holder_cancel_state = cancel_state;
 }
 
 void wtimep_unlock(enum lock lock)
 {
     const sigset_t before = locks[lock].holder_mask;
+    int cancel_state = locks[lock].holder_cancel_state;
 
     pthread_mutex_unlock(&locks[lock].mutex);
     pthread_sigmask(SIG_SETMASK, &before, NULL);
+    pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
 static void before_fork(void)

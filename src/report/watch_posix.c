@@ -41,6 +41,7 @@ static const int64_t SECOND_NS = 1000000000;
 static struct watch watch;
 static bool has_launcher;
 static atomic_bool is_started, is_ended;
+static _Atomic pid_t owner;             /* of these variables, which a child of vfork shares */
 static _Atomic(struct watched *) fatal; /* a signal that would already have killed the process */
 
 /* A thread with a value keeps the writing thread. The value has bit 0 set, and a bit for each
@@ -86,10 +87,9 @@ static void install(const struct watched *watched)
     sigaction(watched->number, &action, NULL);
 }
 
-/* Lets the fatal signal, if there is one, take its course. */
-static void die(void)
+/* Lets the signal, if there is one, take its course. */
+static void die_of(const struct watched *watched)
 {
-    const struct watched *watched = fatal;
     sigset_t only;
 
     if (!watched)
@@ -99,6 +99,11 @@ static void die(void)
     sigaddset(&only, watched->number);
     pthread_sigmask(SIG_UNBLOCK, &only, NULL);
     raise(watched->number);
+}
+
+static void die(void)
+{
+    die_of(fatal);
 }
 
 static int64_t date_ns(void)
@@ -153,13 +158,19 @@ static void on_signal(int number, siginfo_t *info, void *context)
         return;
 
     const struct sigaction *previous = &watched->previous;
-    /* SIGXCPU comes every second, and a trace can take longer than that. */
-    const bool is_repeat = atomic_exchange(&watched->has_come, true) && number == SIGXCPU;
+    const bool kills = !is_a_handler(previous) && is_ours(number) && getpid() != 1;
 
-    if (!is_a_handler(previous) && is_ours(number) && getpid() != 1)
-        write_and_die(watched);
-    else
-        wtimep_writer_ask(is_repeat ? OCCASION_COPY : OCCASION_SIGNAL, watched->reason);
+    if (owner == getpid() || wtimep_writer_is_running()) {
+        /* SIGXCPU comes every second, and a trace can take longer than that. */
+        const bool is_repeat = atomic_exchange(&watched->has_come, true) && number == SIGXCPU;
+
+        if (kills)
+            write_and_die(watched);
+        else
+            wtimep_writer_ask(is_repeat ? OCCASION_COPY : OCCASION_SIGNAL, watched->reason);
+    } else if (kills) {
+        die_of(watched);
+    }
     errno = saved_errno;
     if (is_a_handler(previous) && previous->sa_flags & SA_SIGINFO)
         previous->sa_sigaction(number, info, context);
@@ -217,6 +228,7 @@ static void thread_ends(void *value)
 /* Most children only exec, so a child gets its thread at its own first region. */
 static void in_child(void)
 {
+    owner = getpid();
     fatal = NULL;
     has_launcher = false;
     for (struct watched *watched = signals; watched < signals + SIGNALS; watched++)
@@ -262,6 +274,7 @@ int wtimep_watch_start(const struct watch *wanted)
     if (is_started)
         return 0;
     watch = *wanted;
+    owner = getpid();
     has_launcher = wtimep_has_launcher();
     is_started = true;
 

@@ -34,7 +34,7 @@ enum {
 
 static const char PERIODIC[] = "a copy made while the program ran";
 
-/* Written under OUTPUT_LOCK, before the thread starts. */
+/* These are written under OUTPUT_LOCK, and the first two only before the thread starts. */
 static struct watch watch;
 static pthread_t thread;
 static bool is_joinable, is_finished;
@@ -139,7 +139,11 @@ static bool serve_requests(void)
         if (atomic_exchange(&wants[occasion], false)) {
             write_for((enum occasion)occasion, reasons[occasion]);
             if (occasion == OCCASION_EXIT) {
+                /* Together, or another thread's first region could start a new thread. */
+                wtimep_lock(OUTPUT_LOCK);
+                is_finished = true;
                 running_in = 0;
+                wtimep_unlock(OUTPUT_LOCK);
                 return false;
             }
         }
@@ -186,12 +190,18 @@ bool wtimep_writer_is_running(void)
     return running_in == getpid();
 }
 
+/* A child of _Fork or clone has the variables of a thread that it does not have. */
+static bool has_left(void)
+{
+    return is_joinable && !running_in;
+}
+
 /* The thread inherits the mask of the lock's holder, so no signal is ever delivered to it. */
 int wtimep_writer_start(const struct watch *wanted)
 {
     if (is_finished || wtimep_writer_is_running())
         return 0;
-    if (is_joinable)
+    if (has_left())
         pthread_join(thread, NULL);
     else
         prepare_doze();
@@ -292,8 +302,7 @@ bool wtimep_writer_finish(const struct watch *wanted, const char *partial)
         return false;
     wtimep_lock(OUTPUT_LOCK);
 
-    /* A child of _Fork or clone has the variables of a thread that it does not have. */
-    const bool joins = is_joinable && !running_in && !pthread_equal(thread, pthread_self());
+    const bool joins = has_left() && !pthread_equal(thread, pthread_self());
 
     is_joinable = false;
     is_finished = true;

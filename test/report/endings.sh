@@ -139,6 +139,19 @@ forked_child_leaves_its_report_on_a_signal() {
     status_is 1 grep -e partial -e own r
 }
 
+signal_to_a_child_of_vfork_leaves_the_parent_alone() {
+    WTIME_REPORT=r "$subject" vfork after
+    grep after r
+    status_is 1 grep partial r
+}
+
+# A child's first region starts the writing thread, under a lock.
+cancelled_thread_keeps_no_lock() {
+    WTIME_REPORT=r timeout -s KILL 30 "$subject" in_child cancel after
+    grep brief r.[0-9]*
+    grep after r.[0-9]*
+}
+
 process_ends_with_the_programs_last_thread() {
     WTIME_REPORT=r timeout 60 "$subject" pthread_exit
     grep 'main$' r
@@ -195,6 +208,8 @@ try sigkill_leaves_the_last_copy_of_the_report
 try kill_in_mid_write_leaves_the_old_file_and_nothing_hidden
 try bad_interval_is_named_once_for_the_job
 try forked_child_leaves_its_report_on_a_signal
+try signal_to_a_child_of_vfork_leaves_the_parent_alone
+try cancelled_thread_keeps_no_lock
 try process_ends_with_the_programs_last_thread
 try added_document_has_the_true_rank_and_every_ending
 try added_document_keeps_a_name_that_a_variable_has_too

@@ -274,6 +274,35 @@ static void go_on_in_child(void)
     }
 }
 
+/* The child shares this memory until it dies. */
+static void terminate_vfork_child(void)
+{
+    int status;
+    /* NOLINTNEXTLINE(clang-analyzer-security.insecureAPI.vfork): that is what is tested */
+    const pid_t child = vfork();
+
+    if (child == 0) {
+        kill(getpid(), SIGTERM); /* NOLINT(clang-analyzer-unix.Vfork) */
+        _exit(0);
+    }
+    require(waitpid(child, &status, 0) == child && WIFSIGNALED(status));
+}
+
+static void *time_while_cancelled(void *unused)
+{
+    pthread_cancel(pthread_self());
+    brief();
+    return unused;
+}
+
+static void cancel_thread(void)
+{
+    pthread_t thread;
+
+    require(pthread_create(&thread, NULL, time_while_cancelled, NULL) == 0 &&
+            pthread_join(thread, NULL) == 0);
+}
+
 static void end_main_thread(void)
 {
     wtime_region_end("main");
@@ -318,6 +347,8 @@ static void take_step(const char *step)
                  {"complain", .take = complain},
                  {"fork", .take = fork_child},
                  {"in_child", .take = go_on_in_child},
+                 {"vfork", .take = terminate_vfork_child},
+                 {"cancel", .take = cancel_thread},
                  {"break_stderr", .take = break_stderr},
                  {"fill_stdout", .take = fill_stdout},
                  {"lose", .take = lose},
