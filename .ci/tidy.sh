@@ -8,6 +8,7 @@ mpi=$(pkg-config --cflags-only-I ompi-c | sed 's/-I/-isystem /g')
 flags_for() {
     case $1 in
     *windows.c) echo --target=x86_64-w64-mingw32 ;;
+    */signatures.cc) echo "$mpi" -DOMPI_SKIP_MPICXX -std=c++17 ;;
     test/cross/*) echo -Itest/cross/fake ;;
     *) echo "$mpi" -DBINDIR='""' -DLIBDIR='""' -DOMPI_SKIP_MPICXX ;;
     esac

@@ -9,6 +9,8 @@
 
 #include "run_preload.h"
 
+extern char **environ;
+
 static const char *const NAMES[LIBRARIES] = {"libwtime-preload.so.1", "libwtime-global.so",
                                              "libwtime-calls.so"};
 
@@ -114,10 +116,12 @@ static char *other_preloads(enum library *library)
     char *list = take_preloads(), *others = text_of("%s", "");
 
     for (const char *path = strtok(list, " :"); path; path = strtok(NULL, " :")) {
-        if (library_at(path) == LIBRARIES)
+        const enum library found = library_at(path);
+
+        if (found == LIBRARIES)
             others = append(others, ":", path);
-        else if (library_at(path) > *library)
-            *library = library_at(path);
+        else if (found > *library)
+            *library = found;
     }
     free(list);
     return others;

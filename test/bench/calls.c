@@ -44,7 +44,7 @@ static void *real(const char *name)
     __extension__({                                                                                \
         const double began_ns = true_ns();                                                         \
         for (int i = 0; i < CALLS; i++)                                                            \
-            call;                                                                                  \
+            (call);                                                                                \
         (true_ns() - began_ns) / CALLS;                                                            \
     })
 #define SEND(function) NS_PER(function(&word, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD))

@@ -14,7 +14,8 @@ includes="-I$top_builddir/include -I$top_srcdir/include"
 have python3 || skip_all "python3 is not installed"
 [ "$WTIME_KIND" != gettimeofday ] || skip_all "skew.c does not change gettimeofday"
 export MPICH_CC="$CC" OMPI_CC="$CC"
-export ASAN_OPTIONS=detect_leaks=0 # the MPI libraries leak
+# The MPI libraries leak, and the imitated clock is preloaded ahead of the sanitizer's runtime.
+export ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0
 
 expect() {
     python3 "$here/report.py" "$@"

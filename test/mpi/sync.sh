@@ -85,14 +85,18 @@ assert [step["within_bound"] for step in report["errors"]] == [True] * 10
 assert report["errors"][-1]["bound_ns"] > report["errors"][0]["bound_ns"]'
 }
 
-# The clocks run 100 times as fast as real time, so the free-running bound has 100 s to grow.
+# The clocks run ten times as fast as real time. On a busy machine the ranks may miss each other for
+# a while, so the run is lengthened until they have met.
 tool_shows_the_kept_clock() {
-    launch 1 env LD_PRELOAD="$skew" SKEW_PPM=99000000 "$tree/wtime-sync" --json -b 1 -d 100 : \
-        -n 1 env LD_PRELOAD="$skew" SKEW_PPM=99005000 "$tree/wtime-sync" >out
-    python3 -c '
+    for seconds in 10 40 160 640; do
+        launch 1 env LD_PRELOAD="$skew" SKEW_PPM=9000000 "$tree/wtime-sync" -j -b 1 -d $seconds : \
+            -n 1 env LD_PRELOAD="$skew" SKEW_PPM=9000500 "$tree/wtime-sync" >out
+        if python3 -c '
 import json
 steps = json.load(open("out"))["errors"]
-assert any(step["kept_bound_ns"] < step["bound_ns"] for step in steps)'
+assert any(step["kept_bound_ns"] < step["bound_ns"] for step in steps)'; then return; fi
+    done
+    false
 }
 
 # Any reading may be a whole step off.

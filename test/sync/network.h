@@ -34,9 +34,9 @@ struct node {
     int result;
     enum fault fault;
     long fault_at; /* the send or receive that it hits, from 0 */
-    bool was_struck;
     long sent;
     struct resync *resync;
+    bool was_struck;
     bool is_absent; /* from collective calls */
 };
 
