@@ -77,9 +77,13 @@ built() {
 run() {
     program=$(built "$1")
     shift
-    status=0
     # shellcheck disable=SC2086 # a command with its arguments
-    LD_LIBRARY_PATH=$PWD/.libs timeout 200 $runner "$program" "$@" >raw || status=$?
+    for _ in 1 2; do
+        status=0
+        LD_LIBRARY_PATH=$PWD/.libs timeout 200 $runner "$program" "$@" >raw || status=$?
+        # Wine itself now and then fails to start, with status 1 and no output. A crash has another.
+        if [ $status -ne 1 ] || [ -s raw ] || [ "${runner##* }" != wine ]; then break; fi
+    done
     tr -d '\r' <raw | tee out
     return "$status"
 }
