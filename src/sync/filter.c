@@ -9,10 +9,14 @@
 /* In variances. Beyond the first, a measurement is not noise; beyond the second, it may not be. */
 enum { SURPRISING = 9, SUSPICIOUS = 2 };
 
-/* Even undisturbed messages are not quite equally fast both ways, and the difference varies. */
+/* Even undisturbed messages are not quite equally fast both ways, and the difference varies. That
+ * is worse for messages slow enough to have passed through the kernel: about 2% of TCP's round
+ * trip. With less allowed for, this noise passes for drift. */
 static double measurement_variance(const struct fit *fit, double step_ns)
 {
-    return squared(3 + step_ns / 4 + fit->width / 150);
+    const double fast_width = 2500;
+
+    return squared(3 + step_ns / 4 + fit->width / 150 + larger(0, fit->width - fast_width) / 60);
 }
 
 static void take_offset(struct filter *filter, double *offset, double residual, double variance)

@@ -5,6 +5,7 @@
 
 #include "expect.h"
 #include "network.h"
+#include "random.h"
 
 static const wtime_span AUTOMATIC = {0};
 
@@ -204,6 +205,28 @@ static void interval_that_was_asked_for_is_kept(void)
     }
 }
 
+/* As over TCP, each burst finds another asymmetry. Were that taken for changes of drift, the error
+ * would exceed that of the worst burst. */
+static void changing_asymmetry_is_not_amplified(void)
+{
+    const double most = 0.16;
+
+    for (uint64_t seed = 1; seed <= 4; seed++) {
+        struct network network = network_create(2, ETHERNET, seed);
+        uint64_t noise = seed;
+        double worst_ns = 0;
+
+        EXPECT(network_sync(&network, wtime_span_from_ms(250)));
+        network_keep(&network, AUTOMATIC);
+        for (int i = 0; i < 600; i++) {
+            network.conditions.asymmetry = most * (double)random_between(&noise, -100, 100) / 100;
+            worst_ns = fmax(worst_ns, run(&network, STEADY, 0.5));
+        }
+        EXPECT(worst_ns < most * ETHERNET.latency_ns / 2);
+        finish(&network);
+    }
+}
+
 int main(void)
 {
     RUN(error_and_bound_do_not_grow_with_the_run);
@@ -216,5 +239,6 @@ int main(void)
     RUN(first_sync_on_a_busy_machine_heals);
     RUN(deep_tree_on_a_slow_network_meets_from_the_start);
     RUN(interval_that_was_asked_for_is_kept);
+    RUN(changing_asymmetry_is_not_amplified);
     return expect_finish();
 }
