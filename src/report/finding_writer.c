@@ -90,11 +90,16 @@ static void print_late_ranks(FILE *file, const struct finding *finding)
                 percent(unblamed_ns, finding->wait_ns).text);
 }
 
+static bool is_much_unsplit(const struct finding *finding)
+{
+    return finding->unsplit_ns > finding->mpi_ns / NOTABLE_PART;
+}
+
 static void print_unsplit_time(FILE *file, const struct finding *finding)
 {
     const struct function *most = finding->functions;
 
-    if (finding->unsplit_ns <= finding->mpi_ns / NOTABLE_PART)
+    if (!is_much_unsplit(finding))
         return;
     for (size_t i = 1; i < finding->function_count; i++)
         most = finding->functions[i].unsplit_ns > most->unsplit_ns ? &finding->functions[i] : most;
@@ -180,9 +185,10 @@ void wtimep_finding_print(FILE *file, const struct finding *finding, int only_ra
         fprintf(file, "wtime report of rank %d alone, which ran for %s s.\n", only_rank,
                 seconds(finding->wall_ns).text);
     fprintf(file,
-            "%s%% of the ranks' time was in MPI, and %s%% of that was waiting in collectives for "
+            "%s%% of the ranks' time was in MPI, and %s%s%% of that was waiting in collectives for "
             "the last rank.\n",
             percent(finding->mpi_ns, finding->rank_time_ns).text,
+            is_much_unsplit(finding) ? "at least " : "",
             percent(finding->wait_ns, finding->mpi_ns).text);
     print_late_ranks(file, finding);
     print_unsplit_time(file, finding);

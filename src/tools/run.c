@@ -68,7 +68,9 @@ static char *read_path(const char *option, const char *value)
         return text_of("%s%s", home, value + 1);
     if (value && wtimep_setting_is(value, "json text"))
         refuse("--%s takes a file's name, not a format: --%s=FILE.json gives JSON", option, option);
-    if (!value || wtimep_setting_is(value, "") || wtimep_setting_on(value))
+    if (value && wtimep_setting_on(value))
+        refuse("--%s needs a file's name, not '%s': --%s=FILE", option, value, option);
+    if (!value || wtimep_setting_is(value, ""))
         refuse("--%s needs a file's name after an '=', with no space: --%s=FILE", option, option);
     return wtimep_setting_path(value);
 }

@@ -93,6 +93,7 @@ static void calls_that_were_not_reduced_yet_are_mentioned(void)
     const struct rank_times times = {0, 100, 40, 30, 30};
     const char *text = report_of(times, times);
 
+    EXPECT(strstr(text, "and at least 30.0% of that was waiting"));
     EXPECT(strstr(text, "In 60.0% of the time in MPI, mostly in MPI_Bcast, waiting was not"));
     EXPECT(!strstr(text, "as a late rank would"));
 }

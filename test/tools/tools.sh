@@ -77,6 +77,7 @@ run_refuses_what_is_ambiguous() {
     refuses "not 'boot'" --origin=boot true
     refuses 'no space' --report = r.txt true
     refuses 'not a format' --report=JSON true
+    refuses "not 'on'" --trace=on true
     echo data >input
     refuses 'would be overwritten' --trace=./input cat input
     HOME=/home/me "$run" '-report=~/r' printenv WTIME_RUN_REPORT | grep -x /home/me/r
