@@ -109,7 +109,6 @@ static void print_nodes(const struct row *rows, int clocks, wtime_span took)
             print_row(&rows[i]);
     if (settings.json)
         printf("\n  ]");
-    fflush(stdout);
 }
 
 static void report_nodes(const struct wtime_mpi_clock *clock, wtime_span took)
@@ -179,7 +178,6 @@ static void print_step(const int64_t ns[FIGURES], wtime_span age, int64_t number
            100 * number / steps, wtime_span_to_s(age), ns[UNCORRECTED], ns[FREE_ERROR],
            ns[FREE_BOUND], ns[KEPT_ERROR], ns[KEPT_BOUND], ns[UNCERTAINTY],
            ns[EXCESS] > 0 ? "  past the bound" : "");
-    fflush(stdout);
 }
 
 /* Plays a program that makes a collective call after every pause. `keeper` is NULL on one clock. */
@@ -249,9 +247,13 @@ static int run(void)
 
 int main(int argc, char **argv)
 {
+    static char out_buffer[BUFSIZ], error_buffer[BUFSIZ];
     int status = GO_ON;
 
     MPI_Init(&argc, &argv);
+    /* Open MPI 5's launcher may move an unfinished line from one stream to the other. */
+    setvbuf(stdout, out_buffer, _IOLBF, BUFSIZ);
+    setvbuf(stderr, error_buffer, _IOLBF, BUFSIZ);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     if (rank == 0)
