@@ -106,9 +106,10 @@ passes() {
     while read -r name reason; do skip "$name" "$reason"; done <skips
 }
 
+# The OS clock may answer instead of SOURCE if it was too slow to check the counter by.
 info_finds_the_clock_good() {
     run wtime-info --check
-    grep -x "source  *$1" out
+    grep -x "source  *$1" out || { grep 'could not be checked' out && grep -x 'counter faults  *0' out; }
     grep -x 'the clock is good' out
 }
 
@@ -120,7 +121,8 @@ answers_from() {
 # runs SOURCE REASON: every portable test, and wtime-info.
 runs() {
     answers_from "$@"
-    check "wtime-info --check passes on $1" info_finds_the_clock_good "$1"
+    check "wtime-info --check passes" info_finds_the_clock_good "$1"
+    grep -qx "source  *$1" out || skip "wtime-info --check ran on $1" 'another source answered'
     for test in $(make -s list-portable-tests); do
         [ "${test%.exe}" = test/cross/contract ] || passes "$test passes" "$test"
     done

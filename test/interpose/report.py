@@ -58,6 +58,7 @@ def trace():
     """No rank may leave the reduction before the late one has entered it."""
     slices = [event for event in load("t.json")["traceEvents"] if event["ph"] == "X"]
     bound_us = 2 * load("r.json")["clock_bound_ns"] / 1000
+    assert 0 < bound_us < 100e6  # which is far less than the clocks differ by
     first = {}
     for event in slices:
         if event["name"] == "MPI_Allreduce":
@@ -69,6 +70,11 @@ def trace():
         assert inner["ts"] + inner["dur"] >= first[late]["ts"] - bound_us
         assert 0 <= solve["ts"] < 300e6
     assert list(first) == [late]
+
+
+def crowded():
+    """Ranks that wait for a CPU during the sync get a bound within which nobody is to blame."""
+    assert load("r.json")["clock_bound_ns"] >= DELAY_NS / 4
 
 
 def blameless():
