@@ -1,7 +1,7 @@
 #!/bin/sh
 # `make check-cross [TARGETS='NAME...'] [JOBS=N]`: builds a copy of the distribution for each target
-# of targets.sh, one on each CPU at a time, and runs what can be run. With --packages alone, it
-# prints the Debian packages that this machine lacks for that.
+# of targets.sh, one on each CPU at a time, and runs what can be run. With --packages first, it
+# only prints the Debian packages that this machine lacks for that.
 set -eu
 here=$(cd "$(dirname "$0")" && pwd)
 # shellcheck source=test/cross/targets.sh
@@ -34,9 +34,10 @@ install_tools() {
         install --no-install-recommends $packages >/dev/null
 }
 
-if [ "$*" = --packages ]; then
-    # shellcheck disable=SC2086 # a list
-    missing_packages $ALL_TARGETS
+if [ "${1:-}" = --packages ]; then
+    shift
+    # shellcheck disable=SC2048,SC2086 # a list
+    missing_packages ${*:-$ALL_TARGETS}
     exit
 fi
 
