@@ -74,32 +74,35 @@ static int find_skew(const struct wtime_mpi_clock *clock, int64_t *skew_ns)
     return error;
 }
 
-static void report_start(const struct wtime_mpi_clock *clock, int64_t skew_ns)
+static void report_start(const struct wtime_mpi_clock *clock, int64_t skew_ns, bool was_starved)
 {
     if (clock->clocks == 1)
         fprintf(stderr, "wtime: all ranks share one clock: MPI_WTIME_IS_GLOBAL is %d\n", is_global);
     else
         fprintf(stderr,
                 "wtime: %d clocks, at most %" PRId64 " ns apart; half a round trip is %" PRId64
-                " ns: MPI_WTIME_IS_GLOBAL is %d\n",
-                clock->clocks, skew_ns, half_round_trip_ns, is_global);
+                " ns%s: MPI_WTIME_IS_GLOBAL is %d\n",
+                clock->clocks, skew_ns, half_round_trip_ns,
+                was_starved ? ", but ranks had to wait for a CPU" : "", is_global);
 }
 
 static int agree_on_terms(const struct wtime_mpi_clock *clock)
 {
-    enum { MINUS_ROUND_TRIP, INTERVAL, BAD_INTERVAL, SHADOWED, WORDS };
+    enum { MINUS_ROUND_TRIP, INTERVAL, BAD_INTERVAL, STARVED, SHADOWED, WORDS };
     const int64_t asked_ns = asked_interval_ns();
     int64_t skew_ns, most[WORDS] = {[MINUS_ROUND_TRIP] =
                                         clock->leader ? -clock->model.round_trip.ns : -INT64_MAX,
                                     [INTERVAL] = asked_ns < 0 ? 0 : asked_ns,
                                     [BAD_INTERVAL] = asked_ns < 0,
+                                    [STARVED] = clock->was_starved,
                                     [SHADOWED] = wtimep_origin_is_in_effect() ? -1 : clock->rank};
     int error = take_largest(clock, most, WORDS);
 
     error = first_error(error, find_skew(clock, &skew_ns));
     half_round_trip_ns = -most[MINUS_ROUND_TRIP] / 2;
     interval_ns = most[INTERVAL];
-    is_global = !error && skew_ns <= half_round_trip_ns && most[SHADOWED] < 0;
+    /* A round trip that includes waits for a CPU says nothing about how fast later messages are. */
+    is_global = !error && skew_ns <= half_round_trip_ns && !most[STARVED] && most[SHADOWED] < 0;
     if (error || clock->rank != 0)
         return error;
     if (most[BAD_INTERVAL])
@@ -112,7 +115,7 @@ static int agree_on_terms(const struct wtime_mpi_clock *clock)
                 "defines it ahead of wtime-run\n",
                 most[SHADOWED]);
     if (wtimep_is_verbose())
-        report_start(clock, skew_ns);
+        report_start(clock, skew_ns, most[STARVED]);
     return 0;
 }
 

@@ -3,6 +3,7 @@
 
 #include <sched.h>
 #include <stdlib.h>
+#include <time.h>
 
 #include "endpoint.h"
 #include "sync.h"
@@ -30,9 +31,23 @@ static void warn_of_waits(struct wtime_mpi_clock *clock, wtime_span budget)
         clock->warn_after_ns = usual_ns + WARNING_NS + (clock->rank ? WARNING_NS / 2 : 0);
 }
 
+static int64_t cpu_time_ns(void)
+{
+    struct timespec time = {0, 0};
+
+    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
+    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+}
+
+/* A rank polls while it measures, so it is off its CPU only if something else takes that. */
+static bool was_starved_since(wtime_instant began, int64_t began_cpu_ns)
+{
+    return cpu_time_ns() - began_cpu_ns < wtime_diff(began, wtime_now_reference()).ns / 4 * 3;
+}
+
 /* The leaders' part. Returns the same on all ranks: an error, or WAIT_TIMED_OUT if a rank was only
  * silent for too long, as it is while a debugger holds it. */
-static int measure_leaders(const struct wtime_mpi_clock *clock, wtime_span budget,
+static int measure_leaders(struct wtime_mpi_clock *clock, wtime_span budget,
                            wtime_sync_model *model)
 {
     struct endpoint endpoint = {.clock = clock,
@@ -40,7 +55,12 @@ static int measure_leaders(const struct wtime_mpi_clock *clock, wtime_span budge
                                 .tag = SYNC_TAG,
                                 .timeout_ns = budget.ns + TIMEOUT_NS};
     const wtime_sync_transport transport = wtimep_endpoint_transport(&endpoint);
+    const wtime_instant began = wtime_now_reference();
+    const int64_t began_cpu_ns = cpu_time_ns();
     const int result = wtime_sync_measure(&transport, sizeof transport, budget, model);
+
+    clock->was_starved = transport.size > 1 && was_starved_since(began, began_cpu_ns);
+
     int64_t any[2] = {endpoint.has_timed_out, result != WTIME_SYNC_OK};
     int error = wtimep_mpi_agree(clock, endpoint.error);
 

@@ -30,6 +30,7 @@ struct wtime_mpi_clock {
     int rank, size;
     int clocks, leader, group_size;
     bool is_oversubscribed; /* this node has more of the ranks than it has CPUs for them */
+    bool was_starved;       /* this rank lacked a CPU for much of the last measurement */
     bool is_in_session;     /* it was made without MPI_Init */
     int64_t warn_after_ns;  /* during a sync, the wait that is reported; otherwise 0 */
     struct start_history starts;

@@ -39,6 +39,18 @@ wide_bound_is_not_global() {
     grep '^global 0 ' out
 }
 
+# The round trips are then those of the scheduler, and later messages may be much faster.
+starved_sync_is_not_global() {
+    on_clocks '0 1000' taskset -c "$(one_cpu)" "$run" --global --verbose ./global >out 2>err
+    grep '^global 0 ' out
+    grep 'had to wait for a CPU' err
+}
+
+rested_sync_is_not_blamed() {
+    leaping '0 1000' --global --verbose ./global
+    grep -E 'half a round trip is [0-9]+ ns: MPI_WTIME_IS_GLOBAL' err
+}
+
 privately_loaded_mpi_is_found() {
     $mpicc $CFLAGS -shared -fPIC -o global.so "$here/global.c"
     one_clock_is_global ./plugin ./global.so
@@ -52,11 +64,11 @@ fortran_is_global() {
 }
 
 # leaping 'SHIFT...' ARGUMENT...: wtime-run on clocks that skew_leap() moves. A counter would follow
-# a leap only at the end of its lease.
+# a leap only at the end of its lease. On a busy machine, the attribute would never read 1.
 leaping() {
     shifts=$1
     shift
-    WTIME_TIMER=os on_clocks "$shifts" "$run" "$@" >out 2>err
+    SKEW_HIDES_LOAD=1 WTIME_TIMER=os on_clocks "$shifts" "$run" "$@" >out 2>err
     cat out err
 }
 
@@ -156,6 +168,7 @@ build() {
 test_once() {
     check "$mpi: --resync=never does not resync, and the end says so" never_means_never
     check "$mpi: the end says if there was no chance to resync" no_chance_is_admitted
+    check "$mpi: ranks that had their CPUs are not said to have waited" rested_sync_is_not_blamed
     check "$mpi: one clock needs no resync" one_clock_needs_no_resync
     check "$mpi: the default origin is rank 0's" origin_is 'from the boot' late --global
     check "$mpi: a first read inside the sync is not turned back" \
@@ -173,6 +186,8 @@ test_mpi() {
     check "$mpi: --global on one clock reads 1" one_clock_is_global ./global
     check "$mpi: --global joins two clocks, and turns neither back" two_clocks_agree ./global
     check "$mpi: --global with a wide bound reads 0" wide_bound_is_not_global
+    check_with taskset "$mpi: --global reads 0 if the ranks had to wait for a CPU" \
+        starved_sync_is_not_global
     check "$mpi: --global finds a privately loaded MPI" privately_loaded_mpi_is_found
     check "$mpi: resyncs happen on any communicator, at any pace, and in threads" \
         resyncs_happen_everywhere

@@ -74,8 +74,7 @@ barriers_are_harmonized() {
 }
 
 crowded_ranks_keep_the_plain_barrier() {
-    cpu=$(taskset -pc $$ | sed 's/.*[ ,-]//')
-    launch 2 taskset -c "$cpu" "$run" --harmonize ./late barriers 2>err
+    launch 2 taskset -c "$(one_cpu)" "$run" --harmonize ./late barriers 2>err
     [ "$(grep -c '^wtime' err)" -eq 1 ]
     grep 'more ranks than CPUs' err
 }

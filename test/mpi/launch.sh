@@ -56,6 +56,11 @@ launch() {
     timeout 300 "$mpiexec" -n "$@"
 }
 
+# Prints the number of one CPU that this process may run on.
+one_cpu() {
+    taskset -pc $$ | sed 's/.*[ ,-]//'
+}
+
 build_skew() {
     $CC -O2 -shared -fPIC -I"${top_builddir:?}/include" -I"$top_builddir/src" \
         -o "$scratch/skew.so" "${top_srcdir:?}/test/mpi/skew.c" -ldl

@@ -1,6 +1,7 @@
 /* Makes a rank look as if it were on another node. Linked in or preloaded, it replaces the OS
  * clocks: SKEW_S shifts them by so many seconds, and SKEW_PPM makes them run fast. SKEW_STEP_S
- * makes them claim to be coarse, and SKEW_TICK_US makes them coarse without saying so. */
+ * makes them claim to be coarse, and SKEW_TICK_US makes them coarse without saying so.
+ * SKEW_HIDES_LOAD makes a thread seem never to have waited for a CPU. */
 #include "private_config.h"
 
 #include <dlfcn.h>
@@ -14,6 +15,7 @@ enum { GIGA = 1000000000, MEGA = 1000000 };
 
 int64_t skew_shift_ns;
 static int64_t ppm, tick_ns;
+static bool hides_load;
 static int (*real_clock_gettime)(clockid_t, struct timespec *);
 
 static int64_t setting(const char *name)
@@ -30,6 +32,7 @@ __attribute__((constructor)) static void set_up(void)
     skew_shift_ns = setting("SKEW_S") * GIGA;
     ppm = setting("SKEW_PPM");
     tick_ns = setting("SKEW_TICK_US") * 1000 + 1;
+    hides_load = setting("SKEW_HIDES_LOAD");
     *(void **)&real_clock_gettime = dlsym(RTLD_NEXT, "clock_gettime");
 }
 
@@ -63,6 +66,8 @@ static bool is_monotonic(clockid_t id)
 __attribute__((visibility("default"))) int clock_gettime(clockid_t id, struct timespec *time)
 {
     set_up();
+    if (hides_load && id == CLOCK_THREAD_CPUTIME_ID)
+        id = CLOCK_MONOTONIC;
 
     const int result = real_clock_gettime(id, time);
 

@@ -108,8 +108,7 @@ assert json.load(open("out"))["nodes"][1]["bound_ns"] > 2000000'
 }
 
 tool_warns_of_ranks_on_one_cpu() {
-    cpu=$(taskset -pc $$ | sed 's/.*[ ,-]//')
-    launch 2 taskset -c "$cpu" "$tree/wtime-sync" >out 2>err
+    launch 2 taskset -c "$(one_cpu)" "$tree/wtime-sync" >out 2>err
     grep oversubscribed err
     grep 'ranks: 2, clocks: 1' out
 }
