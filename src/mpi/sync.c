@@ -3,7 +3,7 @@
 
 #include <sched.h>
 #include <stdlib.h>
-#include <time.h>
+#include <wtime/usage.h>
 
 #include "endpoint.h"
 #include "sync.h"
@@ -33,10 +33,10 @@ static void warn_of_waits(struct wtime_mpi_clock *clock, wtime_span budget)
 
 static int64_t cpu_time_ns(void)
 {
-    struct timespec time = {0, 0};
+    wtime_cpu_time cpu;
 
-    clock_gettime(CLOCK_THREAD_CPUTIME_ID, &time);
-    return (int64_t)time.tv_sec * 1000000000 + time.tv_nsec;
+    wtime_thread_cpu(&cpu);
+    return cpu.user.ns + cpu.system.ns;
 }
 
 /* A rank polls while it measures, so it is off its CPU only if something else takes that. */

@@ -7,6 +7,7 @@
 #include <dlfcn.h>
 #include <stdbool.h>
 #include <stdlib.h>
+#include <sys/resource.h>
 #include <time.h>
 
 #include "skew.h"
@@ -17,6 +18,7 @@ int64_t skew_shift_ns;
 static int64_t ppm, tick_ns;
 static bool hides_load;
 static int (*real_clock_gettime)(clockid_t, struct timespec *);
+static int (*real_getrusage)(int, struct rusage *);
 
 static int64_t setting(const char *name)
 {
@@ -33,6 +35,7 @@ __attribute__((constructor)) static void set_up(void)
     ppm = setting("SKEW_PPM");
     tick_ns = setting("SKEW_TICK_US") * 1000 + 1;
     hides_load = setting("SKEW_HIDES_LOAD");
+    *(void **)&real_getrusage = dlsym(RTLD_NEXT, "getrusage");
     *(void **)&real_clock_gettime = dlsym(RTLD_NEXT, "clock_gettime");
 }
 
@@ -66,8 +69,6 @@ static bool is_monotonic(clockid_t id)
 __attribute__((visibility("default"))) int clock_gettime(clockid_t id, struct timespec *time)
 {
     set_up();
-    if (hides_load && id == CLOCK_THREAD_CPUTIME_ID)
-        id = CLOCK_MONOTONIC;
 
     const int result = real_clock_gettime(id, time);
 
@@ -86,3 +87,17 @@ __attribute__((visibility("default"))) int clock_getres(clockid_t id, struct tim
         *step = (struct timespec){setting("SKEW_STEP_S"), 1};
     return 0;
 }
+
+#ifdef RUSAGE_THREAD
+__attribute__((visibility("default"))) int getrusage(int who, struct rusage *usage)
+{
+    struct timespec now;
+
+    set_up();
+    if (!hides_load || who != RUSAGE_THREAD)
+        return real_getrusage(who, usage);
+    real_clock_gettime(CLOCK_MONOTONIC, &now);
+    *usage = (struct rusage){.ru_utime = {now.tv_sec, now.tv_nsec / 1000}};
+    return 0;
+}
+#endif
