@@ -64,9 +64,9 @@ nodist_pkginclude_HEADERS = include/wtime/config.h
 
 include src/usage/local.mk
 include src/profile/local.mk
-include src/report/local.mk
+include src/format/local.mk
 include src/mpi/local.mk
-include src/interpose/local.mk
+include src/preload/local.mk
 include src/bindings/fortran/local.mk
 include src/bindings/cmake/local.mk
 include src/bindings/mpich/local.mk

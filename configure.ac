@@ -30,7 +30,7 @@ AH_BOTTOM([#include <wtime/config.h>
 #endif])
 AC_CONFIG_HEADERS([src/private_config.h])
 AC_CONFIG_FILES([Makefile include/wtime/config.h wtime.pc:src/wtime.pc.in
-                 wtime-preload.pc:src/interpose/wtime-preload.pc.in])
+                 wtime-preload.pc:src/preload/wtime-preload.pc.in])
 AC_OUTPUT
 
 cat <<EOF

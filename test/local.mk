@@ -19,7 +19,7 @@ include test/profile/local.mk
 include test/report/local.mk
 include test/sync/local.mk
 include test/mpi/local.mk
-include test/interpose/local.mk
+include test/preload/local.mk
 include test/tools/local.mk
 include test/bindings/local.mk
 include test/cross/local.mk

@@ -1,7 +1,7 @@
 #ifndef WTIME_MPI_CHANNEL_INCLUDED
 #define WTIME_MPI_CHANNEL_INCLUDED
 
-#include "report/channel.h"
+#include "analysis/channel.h"
 #include "sync.h"
 
 /* A channel over the clock's private communicator. A failure of MPI's becomes EIO. */

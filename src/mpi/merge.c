@@ -5,11 +5,11 @@
 #include <stdlib.h>
 
 #include "api.h"
+#include "base/filename.h"
+#include "base/output.h"
 #include "channel.h"
-#include "report/filename.h"
-#include "report/output.h"
-#include "report/report.h"
-#include "report/timeline.h"
+#include "format/report.h"
+#include "format/timeline.h"
 
 static int from_errno(int number)
 {

@@ -10,9 +10,9 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "interpose/requests.h"
-#include "report/output.h"
-#include "report/settings.h"
+#include "base/output.h"
+#include "base/settings.h"
+#include "preload/requests.h"
 #include "run_preload.h"
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };

@@ -9,8 +9,8 @@
 #include <time.h>
 
 #include "clock/raise.h"
+#include "format/escape.h"
 #include "mpi/keeper.h"
-#include "report/escape.h"
 #include "sync_options.h"
 
 #define MAX_STEP_NS INT64_C(10000000000)

@@ -3,7 +3,7 @@
 #include <getopt.h>
 #include <stdio.h>
 
-#include "report/settings.h"
+#include "base/settings.h"
 #include "sync_options.h"
 
 static const char USAGE[] =

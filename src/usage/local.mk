@@ -1,4 +1,4 @@
-measure_sources += src/usage/decimal.c src/usage/decimal.h src/usage/stopwatch.c src/usage/scope.c \
+measure_sources += src/base/decimal.c src/base/decimal.h src/usage/stopwatch.c src/usage/scope.c \
 	src/usage/usage.c
 
 if WINDOWS

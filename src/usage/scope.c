@@ -3,7 +3,7 @@
 #include <errno.h>
 #include <wtime/scope.h>
 
-#include "decimal.h"
+#include "base/decimal.h"
 
 /* Between runs `scope->cpu` holds the time used, and during one that less the run's start. */
 static void tally_cpu(wtime_scope *scope, int sign)

@@ -89,7 +89,7 @@ works_once_configured() {
     cp "$top_builddir/wtime-run" tree
     cp "$top_builddir/.libs/libwtime-global.so" "$top_builddir"/.libs/libwtime.so.* tree/.libs
     $CC $includes -shared -fPIC -o tree/.libs/libwtime-global-mpi.so \
-        "$top_srcdir/src/interpose/configured.c" "$top_srcdir/src/mpi/abi_header.c" $acme
+        "$top_srcdir/src/preload/configured.c" "$top_srcdir/src/mpi/abi_header.c" $acme
     tree/wtime-run --global ./program | grep -x 'global 1'
 }
 

@@ -23,7 +23,7 @@ export MPICH_CC="$CC" OMPI_CC="$CC" OMPI_FC=gfortran FI_PROVIDER=tcp
 export MPICH_FC="${MPICH_FC:-$mpich/bin/gfortran}" # its modules are from a newer gfortran
 export OMPI_MCA_btl=self,sm
 
-tests=$(cd "$top_srcdir" && grep -l '^each_mpi\|^ *each_mpi ' test/mpi/*.sh test/interpose/*.sh |
+tests=$(cd "$top_srcdir" && grep -l '^each_mpi\|^ *each_mpi ' test/mpi/*.sh test/preload/*.sh |
     grep -v 'launch\|newer' | tr '\n' ' ')
 status=0
 for set in "$mpich:mpicc mpicc_abi" "$openmpi:mpicc"; do

@@ -10,5 +10,5 @@ EXTRA_DIST += test/profile/programs.sh test/profile/fake_clock.h test/profile/he
 test_profile_race_CFLAGS = $(test_cflags)
 test_profile_race_LDADD = libwtime.la
 test_profile_profile_SOURCES = test/profile/profile.c $(profile_sources) $(report_sources) \
-	src/clock/setting.c src/usage/decimal.c
+	src/clock/setting.c src/base/decimal.c
 test_profile_profile_CFLAGS = $(test_cflags)

@@ -170,8 +170,9 @@ wtime_instant wtime_now(void)
 wtime_instant wtime_now_unordered(void) { return wtime_now(); }
 END
     set -- os_clock.c "$top_srcdir/test/profile/race.c"
-    for file in "$top_srcdir"/src/profile/*.c "$top_srcdir"/src/report/*.c \
-        "$top_srcdir/src/usage/decimal.c" "$top_srcdir/src/clock/setting.c"; do
+    for file in "$top_srcdir"/src/profile/*.c "$top_srcdir"/src/base/*.c \
+        "$top_srcdir"/src/record/*.c "$top_srcdir"/src/format/*.c \
+        "$top_srcdir"/src/analysis/*.c "$top_srcdir/src/clock/setting.c"; do
         case $file in *_windows.c) ;; *) set -- "$@" "$file" ;; esac
     done
     export WTIME_REPORT=copy-%p.txt WTIME_REPORT_INTERVAL=10ms

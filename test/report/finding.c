@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "analysis/finding.h"
 #include "expect.h"
-#include "report/finding.h"
 
 enum { MS = 1000000 };
 

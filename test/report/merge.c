@@ -5,12 +5,12 @@
 #include <errno.h>
 #include <string.h>
 
+#include "base/output.h"
 #include "expect.h"
+#include "format/job.h"
+#include "format/report.h"
+#include "format/timeline.h"
 #include "profile/helpers.h"
-#include "report/job.h"
-#include "report/output.h"
-#include "report/report.h"
-#include "report/timeline.h"
 
 enum { MAX_RANKS = 4096, NOBODY = -1, STACK_BYTES = 256 << 10 };
 enum { LEVELS = 12, MESSAGES_PER_EDGE = 4 };

@@ -4,8 +4,8 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "base/settings.h"
 #include "expect.h"
-#include "report/settings.h"
 
 #define EACH(text, ...)                                                                            \
     for (const char *const *text = (const char *[]){__VA_ARGS__, NULL}; *text; text++)

@@ -14,7 +14,7 @@
 #include <wtime/profile.h>
 
 #include "profile/helpers.h"
-#include "report/documents.h"
+#include "record/documents.h"
 
 static void require(int condition)
 {

@@ -1,6 +1,6 @@
 /* Stopwatches, timestamps and scoped reports, on injected clocks. */
 #include "usage/stopwatch.c"
-#include "usage/decimal.c"
+#include "base/decimal.c"
 #include "usage/scope.c"
 
 #include <string.h>

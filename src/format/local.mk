@@ -1,0 +1,30 @@
+# What keeps no state. libwtime compiles it in, and the other libraries and the tools link it.
+report_stateless_sources = src/analysis/channel.c src/analysis/channel.h src/format/escape.c \
+	src/format/escape.h src/base/file.h src/base/filename.c src/base/filename.h \
+	src/base/output.c src/base/output.h src/format/report.c src/format/report.h \
+	src/base/settings.c src/base/settings.h src/analysis/summary.c src/analysis/summary.h \
+	src/format/timeline.c src/format/timeline.h
+report_sources = $(report_stateless_sources) src/record/begin.c src/record/documents.c \
+	src/record/documents.h src/record/watch.h src/format/write.c
+measure_sources += $(report_sources)
+
+if WINDOWS
+report_stateless_sources += src/base/file_windows.c
+report_sources += src/record/watch_windows.c
+else
+report_stateless_sources += src/base/file_posix.c
+report_sources += src/record/watch_posix.c src/record/writer.h src/record/writer_posix.c
+endif
+
+noinst_LTLIBRARIES += libwtime-report.la
+libwtime_report_la_SOURCES = $(report_stateless_sources) $(profile_stateless_sources) \
+	src/base/decimal.c src/clock/setting.c
+libwtime_report_la_CPPFLAGS = $(AM_CPPFLAGS)
+libwtime_report_la_LIBADD = $(measure_libs)
+
+# The report of wtime-run --report.
+if PRELOAD
+noinst_LTLIBRARIES += libwtime-job-report.la
+endif
+libwtime_job_report_la_SOURCES = src/analysis/calls.c src/analysis/calls.h src/analysis/finding.c \
+	src/analysis/finding.h src/format/finding_writer.c src/format/job.c src/format/job.h

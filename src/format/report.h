@@ -1,0 +1,21 @@
+/* The report, as text or JSON. `job` is a summary, or NULL for this process's profile, which has no
+ * columns and fields about ranks. `partial` is why the run is not all there, or NULL. */
+#ifndef WTIME_REPORT_INCLUDED
+#define WTIME_REPORT_INCLUDED
+
+#include "analysis/summary.h"
+
+/* The whole report. Returns 0 or an errno value. */
+int wtimep_report_print(FILE *file, bool json, const struct summary *job, const char *partial);
+
+/* Its parts, for a report that has others between them. This one is a line of text, or the "{" of
+ * the JSON object and any fields, each followed by a comma. */
+void wtimep_report_print_start(FILE *file, bool json, const char *partial);
+
+/* The table and the lines under it. In JSON, "regions", a job's "ranks", the totals and the "}". */
+void wtimep_report_print_rest(FILE *file, bool json, const struct summary *job);
+
+/* The JSON fields of the totals, with no comma around them. */
+void wtimep_report_print_totals(FILE *file, const wtime_profile_summary *totals);
+
+#endif

@@ -1,0 +1,116 @@
+/* The ways in which a program starts MPI. Fortran's calls come through the C functions. A
+ * profiler's MPI_Init calls our PMPI_Init, so each may be reached twice. */
+#include "private_config.h"
+
+#include <stdio.h>
+#include <unistd.h>
+
+#include "base/filename.h"
+#include "loader.h"
+#include "timers.h"
+#include "world.h"
+
+static atomic_bool has_started;
+
+static int finish(mpi_handle comm, int key, void *value, void *context)
+{
+    (void)comm, (void)key, (void)value, (void)context;
+    wtimep_world_finish();
+    return 0;
+}
+
+static int copy_nothing(mpi_handle comm, int key, void *context, void *value, void *copy,
+                        int *is_copied)
+{
+    (void)comm, (void)key, (void)context, (void)value, (void)copy;
+    *is_copied = 0;
+    return 0;
+}
+
+/* MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF, the oldest last. So our last
+ * collective calls come after any that the program makes from there. */
+static int after_init(int error)
+{
+    int key = 0;
+
+    if (error || atomic_exchange(&has_started, true))
+        return error;
+    wtimep_mpi.Comm_create_keyval(copy_nothing, finish, &key, NULL);
+    wtimep_mpi.Comm_set_attr(wtimep_mpi.comm_self, key, NULL);
+    wtimep_world_start();
+    return 0;
+}
+
+static void before_session(void)
+{
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+
+    if (!atomic_load(&has_started) && wtimep_launcher_rank() == 0 &&
+        !atomic_flag_test_and_set(&has_warned))
+        fputs(
+            "wtime: the program opens an MPI session; unless it also calls MPI_Init, MPI_Wtime is "
+            "not global and wtime-run's options for MPI have no effect\n",
+            stderr);
+}
+
+static void before_spawn(int root, mpi_handle comm)
+{
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    int rank = -1;
+
+    wtimep_load_abi();
+    wtimep_mpi.Comm_rank(mpi_argument(comm), &rank);
+    if (rank == root && !atomic_flag_test_and_set(&has_warned))
+        fputs("wtime: the children of MPI_Comm_spawn do not share this job's clock, and "
+              "wtime-run's options do not cover them\n",
+              stderr);
+}
+
+#define WRAP(prefix)                                                                               \
+    WTIME_API int prefix##_Init(int *argc, char ***argv)                                           \
+    {                                                                                              \
+        wtimep_load_abi();                                                                         \
+        return after_init(NEXT(prefix##_Init)(argc, argv));                                        \
+    }                                                                                              \
+    WTIME_API int prefix##_Init_thread(int *argc, char ***argv, int required, int *provided)       \
+    {                                                                                              \
+        wtimep_load_abi();                                                                         \
+        return after_init(NEXT(prefix##_Init_thread)(argc, argv, required, provided));             \
+    }                                                                                              \
+    WTIME_API int prefix##_Session_init(mpi_handle info, mpi_handle handler, void *session)        \
+    {                                                                                              \
+        before_session();                                                                          \
+        return NEXT(prefix##_Session_init)(info, handler, session);                                \
+    }                                                                                              \
+    WTIME_API int prefix##_Comm_spawn(void *command, void *argv, int count, mpi_handle info,       \
+                                      int root, mpi_handle comm, void *children, int *errors)      \
+    {                                                                                              \
+        before_spawn(root, comm);                                                                  \
+        return NEXT(prefix##_Comm_spawn)(command, argv, count, info, root, comm, children,         \
+                                         errors);                                                  \
+    }                                                                                              \
+    WTIME_API int prefix##_Comm_spawn_multiple(int count, void *commands, void *argvs,             \
+                                               void *counts, void *infos, int root,                \
+                                               mpi_handle comm, void *children, int *errors)       \
+    {                                                                                              \
+        before_spawn(root, comm);                                                                  \
+        return NEXT(prefix##_Comm_spawn_multiple)(count, commands, argvs, counts, infos, root,     \
+                                                  comm, children, errors);                         \
+    }
+
+WRAP(MPI)
+WRAP(PMPI)
+
+void wtimep_global_is_loaded(void)
+{
+}
+
+__attribute__((destructor)) static void confirm(void)
+{
+    if (!wtimep_is_verbose())
+        return;
+    if (!has_started)
+        fprintf(stderr, "wtime: process %ld: loaded, but no MPI_Init call came here\n",
+                (long)getpid());
+    wtimep_timers_report_use();
+}

@@ -1,0 +1,102 @@
+#!/bin/sh
+# Programs that know nothing of wtime read our clock, under both MPIs and from every language.
+# shellcheck source=test/tap.sh
+. "${top_srcdir:?}/test/tap.sh"
+# shellcheck source=test/mpi/launch.sh
+. "$top_srcdir/test/mpi/launch.sh"
+run=$top_builddir/wtime-run
+libs=$top_builddir/.libs
+
+[ -x "$run" ] || skip_all "libwtime-preload was not built"
+skip_if_sanitized "a sanitized library cannot be preloaded"
+
+# twice PATTERN: both ranks printed it. Not counted by lines, since the ranks' newlines interleave.
+twice() {
+    cat out
+    [ "$(grep -o "$1" out | wc -l)" -eq 2 ]
+}
+
+c_is_preloaded() {
+    $mpicc -o program "$top_srcdir/test/preload/dropin.c" -ldl
+    launch 2 "$run" --verbose ./program >out 2>&1
+    twice 'on our clock'
+    twice 'MPI_Wtime ran on'
+    launch 1 ./program | grep 'on another clock'
+}
+
+c_is_linked() {
+    $mpicc -o program "$top_srcdir/test/preload/dropin.c" -L"$libs" -Wl,-rpath,"$libs" \
+        -lwtime-preload -ldl
+    launch 2 ./program >out
+    twice 'on our clock'
+    WTIME_VERBOSE=1 WTIME_TIMER=tsc launch 1 ./program 2>&1 | grep 'WTIME_TIMER was ignored'
+}
+
+global_confirms_once() {
+    $mpicc -o program "$top_srcdir/doc/examples/pingpong.c" -L"$libs" -Wl,-rpath,"$libs" \
+        -lwtime-preload
+    launch 2 "$run" -gv ./program >out 2>&1
+    twice 'MPI_Wtime ran on'
+    twice 'wtime: process'
+}
+
+# With this in front of libwtime, whatever reaches our clock gets two telltale values.
+telltale() {
+    echo 'double wtime_seconds(void) { return 4242.5; }
+          double wtime_resolution(void) { return 7.25; }' | $CC -xc -shared -fPIC -o telltale.so -
+    launch 2 env LD_PRELOAD="$scratch/telltale.so" "$run" "$@" >out
+}
+
+fortran_is_preloaded() {
+    $mpifort -D"$1" -o program "$top_srcdir/test/preload/dropin.F90"
+    telltale ./program
+    twice '4242.500 4242.500 7.250 7.250'
+}
+
+programs() {
+    check "$mpi: C, preloaded" c_is_preloaded
+    check "$mpi: C, linked before the MPI library" c_is_linked
+    check "$mpi: --global --verbose confirms once, if linked to the drop-in" global_confirms_once
+    for binding in MPIF_H USE_MPI USE_MPI_F08; do
+        check_fortran "$mpi: Fortran, $binding" fortran_is_preloaded $binding
+    done
+}
+
+mpi4py_is_preloaded() {
+    telltale /usr/bin/python3 -c 'from mpi4py import MPI
+import sys
+sys.stdout.write("%s %s\n" % (MPI.Wtime(), MPI.Wtick()))'
+    twice '4242.5 7.25'
+}
+
+hpcc_passes() {
+    # Debian's sample input, with a small matrix on a grid of 1 by 2.
+    sed -e 's/^[0-9]* *Ns$/256 Ns/' -e 's/^[0-9]* *Ps$/1 Ps/' "$hpcc_input" >hpccinf.txt
+    launch 2 "$run" --verbose hpcc >out 2>&1
+    twice 'MPI_Wtime ran on'
+    grep -x 'Success=1' hpccoutf.txt
+    status_is 1 grep FAILED hpccoutf.txt
+}
+
+silent_unless_asked() {
+    "$run" ls >/dev/null 2>err
+    [ ! -s err ]
+    "$run" --verbose "$top_builddir/wtime-info" 2>&1 | grep 'no MPI_Wtime call came here'
+}
+
+check "the drop-in is silent, and says when asked that it went unused" silent_unless_asked
+each_mpi programs
+
+# Debian builds these two for Open MPI.
+hpcc_input=/usr/share/doc/hpcc/examples/_hpccinf.txt
+if use_mpi openmpi && /usr/bin/python3 -c 'import mpi4py' 2>/dev/null; then
+    check "mpi4py" mpi4py_is_preloaded
+else
+    skip "mpi4py" "python3-mpi4py is not installed"
+fi
+if use_mpi openmpi && have hpcc && [ -f $hpcc_input ]; then
+    check "hpcc" hpcc_passes
+else
+    skip "hpcc" "hpcc or its sample input is not installed"
+fi
+finish

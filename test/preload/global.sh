@@ -1,0 +1,227 @@
+#!/bin/sh
+# wtime-run --global, from the one build, under each MPI and binding.
+# shellcheck disable=SC2086,SC2153 # flags are lists of words, and some variables come from make
+# shellcheck source=test/tap.sh
+. "${top_srcdir:?}/test/tap.sh"
+# shellcheck source=test/mpi/launch.sh
+. "$top_srcdir/test/mpi/launch.sh"
+here=$top_srcdir/test/preload
+run=$top_builddir/wtime-run
+drop_in="-L$top_builddir/.libs -Wl,-rpath,$top_builddir/.libs -lwtime-preload"
+
+[ -x "$run" ] || skip_all "wtime-run was not built"
+[ "$WTIME_KIND" != gettimeofday ] || skip_all "skew.c does not change gettimeofday"
+export MPICH_CC="$CC" OMPI_CC="$CC"
+export ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0 # the MPI libraries leak
+
+one_clock_is_global() {
+    launch 2 "$run" --global "$@" >out
+    grep '^global 1 ' out
+    messages_keep_order 0
+}
+
+# messages_keep_order BOUND_NS: no message seemed to arrive more than that before it was sent. Each
+# of the two readings may also be 1 us from its OS clock.
+messages_keep_order() {
+    awk -v bound="$1" '$1 == "global" && $3 <= bound + 2000 { ok = 1 } END { exit !ok }' out
+}
+
+# The clock that is ahead is read before MPI_Init, so that a plain switch would turn it back. An
+# attribute of 1 promises order outright. Otherwise the machine was busy, and a few time slices are
+# allowed.
+two_clocks_agree() {
+    on_clocks '0 1000' "$run" --global "$1" early >out
+    if grep '^global 1 ' out; then messages_keep_order 0; else messages_keep_order 50000000; fi
+}
+
+wide_bound_is_not_global() {
+    SKEW_STEP_S=5 on_clocks '1000 0 1000' "$run" -g ./global >out
+    grep '^global 0 ' out
+}
+
+# The round trips are then those of the scheduler, and later messages may be much faster.
+starved_sync_is_not_global() {
+    on_clocks '0 1000' taskset -c "$(one_cpu)" "$run" --global --verbose ./global >out 2>err
+    grep '^global 0 ' out
+    grep 'had to wait for a CPU' err
+}
+
+rested_sync_is_not_blamed() {
+    leaping '0 1000' --global --verbose ./global
+    grep -E 'half a round trip is [0-9]+ ns: MPI_WTIME_IS_GLOBAL' err
+}
+
+privately_loaded_mpi_is_found() {
+    $mpicc $CFLAGS -shared -fPIC -o global.so "$here/global.c"
+    one_clock_is_global ./plugin ./global.so
+}
+
+fortran_is_global() {
+    $mpifort -DBINDING="$1" -o fortran "$here/global.F90" "$skew"
+    one_clock_is_global ./fortran
+    WTIME_TIMER=os two_clocks_agree ./fortran
+    grep -x kept out
+}
+
+# leaping 'SHIFT...' ARGUMENT...: wtime-run on clocks that skew_leap() moves. A counter would follow
+# a leap only at the end of its lease. On a busy machine, the attribute would never read 1.
+leaping() {
+    shifts=$1
+    shift
+    SKEW_HIDES_LOAD=1 WTIME_TIMER=os on_clocks "$shifts" "$run" "$@" >out 2>err
+    cat out err
+}
+
+# The third rank gets its models from the second, whose clock it shares.
+resyncs_happen_everywhere() {
+    leaping '0 1000 1000' --global ./resync 1000 barrier duplicate reordered broadcast pace threads
+    [ "$(grep -c ' kept$' out)" -eq 6 ]
+}
+
+# fell_short CAUSE: there is one line on it if the attribute read 1, and otherwise none. Three leaps
+# lose 300 s.
+fell_short() {
+    grep ' lost$' out
+    lines=$(grep -cE "read 1, but MPI_Wtime was up to (29|30)[0-9]{10} ns off.*$1" err || true)
+    grep -x "attribute $lines" out
+}
+
+never_means_never() {
+    leaping '0 1000' --resync=never ./resync 3 barrier
+    fell_short 'turned off'
+    [ "$(grep -c '^wtime' err)" -eq "$lines" ]
+}
+
+no_chance_is_admitted() {
+    leaping '0 1000' --global --verbose ./resync 3 alone
+    fell_short 'no chance to resync'
+    grep -E ' 0 resyncs .* took .* ms.* worst error .* was (29|30)[0-9]{10} ns' err
+}
+
+one_clock_needs_no_resync() {
+    leaping '0 0' --global --verbose ./resync 1 barrier
+    grep 'barrier kept' out
+    status_is 1 grep '^wtime.*resyncs' err
+}
+
+mpi4py_is_kept() {
+    leaping '0 1000' --global /usr/bin/python3 "$here/global_resync.py"
+    grep -x kept out
+}
+
+# origin_is ORIGIN MODE [OPTION]: on every rank, where rank 0's clock is 5000 s ahead.
+origin_is() {
+    origin=$1 mode=$2
+    shift 2
+    on_clocks '5000 9000' "$run" "$@" ./origin "$mode" >out
+    [ "$(grep -o "$origin" out | wc -l)" -eq 2 ]
+}
+
+origin_can_be_the_start_when_linked() {
+    $mpicc $CFLAGS -pthread -o linked "$here/global_origin.c" $drop_in
+    WTIME_ORIGIN=start on_clocks '5000' ./linked late >out
+    grep 'from the start' out
+}
+
+drop_in_defers_to_global() {
+    $mpicc $CFLAGS -o linked "$here/global.c" $drop_in
+    two_clocks_agree ./linked
+}
+
+drop_in_may_be_preloaded_too() {
+    skew="$skew:$top_builddir/.libs/libwtime-preload.so"
+    two_clocks_agree ./global
+}
+
+foreign_timer_is_named() {
+    echo 'double MPI_Wtime(void) { return 1; }' >timer.c
+    $mpicc $CFLAGS -o foreign "$here/global.c" timer.c
+    launch 2 "$run" --global ./foreign >out 2>err || true # its own check of the time may fail
+    [ "$(grep -c 'MPI_Wtime is not global' err)" -eq 1 ]
+    status_is 1 grep '^global 1' out
+}
+
+# Rank 0's clock runs 20 times as fast as real time. Rank 1 ends the job once the line has come.
+# shellcheck disable=SC2016,SC2094
+missing_rank_is_named() {
+    OMPI_MCA_odls_base_sigkill_timeout=0 launch 1 env LD_PRELOAD="$skew" SKEW_PPM=19000000 \
+        "$run" --global ./global : -n 1 sh -c \
+        './global & until grep -q "^wtime: rank" err; do sleep 0.1; done; kill $!; exit 1' \
+        >out 2>err || true
+    [ "$(grep -c 'started without wtime-run --global' err)" -eq 1 ]
+}
+
+# uncovered MODE PATTERN: one line says that the clock does not reach there.
+uncovered() {
+    launch 2 "$run" --global ./uncovered "$1" >out 2>err
+    [ "$(grep -c "^wtime: .*$2" err)" -eq 1 ]
+}
+
+build() {
+    $mpicc $CFLAGS -o global "$here/global.c"
+    $mpicc $CFLAGS -pthread -o resync "$here/global_resync.c" "$skew"
+    $mpicc $CFLAGS -pthread -o origin "$here/global_origin.c"
+    $mpicc $CFLAGS -o uncovered "$here/global_uncovered.c"
+}
+
+# What does not depend on the MPI is tested under the first one only.
+test_once() {
+    check "$mpi: --resync=never does not resync, and the end says so" never_means_never
+    check "$mpi: the end says if there was no chance to resync" no_chance_is_admitted
+    check "$mpi: ranks that had their CPUs are not said to have waited" rested_sync_is_not_blamed
+    check "$mpi: one clock needs no resync" one_clock_needs_no_resync
+    check "$mpi: the default origin is rank 0's" origin_is 'from the boot' late --global
+    check "$mpi: a first read inside the sync is not turned back" \
+        origin_is 'in order' thread --global
+    check "$mpi: --origin=start, for the job" origin_is 'from the start' late -g --origin=start
+    check "$mpi: --origin=start, for a process" origin_is 'from the start' late --origin=start
+    check "$mpi: WTIME_ORIGIN=start, when linked" origin_can_be_the_start_when_linked
+    check "$mpi: --global works if the drop-in is linked" drop_in_defers_to_global
+    check "$mpi: --global works if the drop-in is preloaded" drop_in_may_be_preloaded_too
+    check "$mpi: --global says if MPI_Wtime is another's" foreign_timer_is_named
+}
+
+test_mpi() {
+    check "$mpi: the unmodified programs build" build
+    check "$mpi: --global on one clock reads 1" one_clock_is_global ./global
+    check "$mpi: --global joins two clocks, and turns neither back" two_clocks_agree ./global
+    check "$mpi: --global with a wide bound reads 0" wide_bound_is_not_global
+    check_with taskset "$mpi: --global reads 0 if the ranks had to wait for a CPU" \
+        starved_sync_is_not_global
+    check "$mpi: --global finds a privately loaded MPI" privately_loaded_mpi_is_found
+    check "$mpi: resyncs happen on any communicator, at any pace, and in threads" \
+        resyncs_happen_everywhere
+    check "$mpi: an interval may span MPI_Init" origin_is 'in order' early --global
+    check "$mpi: a rank without --global is named" missing_rank_is_named
+    if launch 1 ./uncovered session >/dev/null 2>&1; then
+        check "$mpi: a session is said not to be global" uncovered session 'MPI session'
+    else
+        skip "$mpi: a session is said not to be global" "this MPI has no sessions"
+    fi
+    check "$mpi: spawned children are said not to be global" uncovered spawn MPI_Comm_spawn
+    [ -n "${has_tested_once:-}" ] || test_once
+    has_tested_once=yes
+    case $CFLAGS in *-fsanitize=*) return ;; esac
+    for binding in 1:mpif.h 2:mpi 3:mpi_f08; do
+        check_fortran "$mpi: --global through ${binding#*:}" fortran_is_global "${binding%:*}"
+    done
+    # Debian builds it for Open MPI.
+    if [ "$mpicc" = mpicc.openmpi ] || [ "$mpi:$mpicc" = openmpi:mpicc ]; then
+        if /usr/bin/python3 -c 'import mpi4py' 2>/dev/null; then
+            check "$mpi: resyncs happen under mpi4py" mpi4py_is_kept
+        else
+            skip "$mpi: resyncs happen under mpi4py" "python3-mpi4py is not installed"
+        fi
+    fi
+}
+
+other_programs_are_left_alone() {
+    "$run" --global --verbose cat /proc/self/maps >out
+    status_is 1 grep libmpi out
+}
+
+build_skew
+$CC $CFLAGS -o plugin "$here/plugin.c" -ldl
+check "--global loads no MPI into a program that has none" other_programs_are_left_alone
+each_mpi test_mpi
+finish

@@ -1,0 +1,9 @@
+TESTS += test/preload/report.sh test/preload/dropin.sh test/preload/global.sh
+EXTRA_DIST += test/preload/global.sh test/preload/global_resync.c \
+	test/preload/global_resync.py test/preload/global_origin.c \
+	test/preload/global_uncovered.c
+EXTRA_DIST += test/preload/dropin.sh test/preload/dropin.c test/preload/dropin.F90 \
+	test/preload/global.c test/preload/global.F90 test/preload/plugin.c
+EXTRA_DIST += test/preload/report.sh test/preload/report.py test/preload/late.c \
+	test/preload/late.F90 test/preload/late.py test/preload/signatures.cc \
+	test/preload/stacked.c
