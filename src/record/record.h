@@ -1,0 +1,68 @@
+/* A *record* is all that one process has measured, as a sequence of flat *blocks* that hold no
+ * pointers. Saving one takes neither malloc, stdio nor a lock, so a signal handler may do it. The
+ * analysis and the formats read only records, whether these come from memory or from files. */
+#ifndef WTIME_RECORD_RECORD_INCLUDED
+#define WTIME_RECORD_RECORD_INCLUDED
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+/* These numbers are stored in files. */
+enum block_kind {
+    BLOCK_PROCESS = 1, /* struct record_process; the first block of every record */
+
+    /* The MPI calls of a rank; see record/calls.h. */
+    BLOCK_CLOCK = 32,
+    BLOCK_RUN,
+    BLOCK_ROWS,
+    BLOCK_SAMPLES,
+    BLOCK_NEEDS,
+    BLOCK_STARTS,
+    BLOCK_PEERS,
+    BLOCK_LANE,
+    BLOCK_SITES,
+    BLOCK_NAMES
+};
+
+/* Every text ends in a NUL, and is empty if it is not known. */
+struct record_process {
+    int32_t rank, ranks;
+    int64_t saved_ns; /* wtime_now() when the saving began */
+    int64_t date_s;   /* the start of the run, in seconds since 1970 */
+    char host[72];
+    char job_id[72];
+    char partial[120]; /* why the run is not all there */
+    char command[512];
+};
+
+/* Where the blocks go. `put` copies the bytes once, so other threads may change them meanwhile. It
+ * keeps any error to itself. */
+struct record_sink {
+    void (*put)(struct record_sink *sink, enum block_kind kind, const void *bytes, size_t size);
+};
+
+/* The bytes are aligned for an int64_t. */
+struct block {
+    enum block_kind kind;
+    size_t size;
+    const void *bytes;
+};
+
+/* A record that has been taken or loaded, and checked. The blocks are in the order of saving. */
+struct record {
+    const struct record_process *process;
+    const struct block *blocks;
+    size_t block_count;
+};
+
+/* The first block of that kind, or NULL. */
+static inline const struct block *record_find(const struct record *record, enum block_kind kind)
+{
+    for (size_t i = 0; i < record->block_count; i++)
+        if (record->blocks[i].kind == kind)
+            return &record->blocks[i];
+    return NULL;
+}
+
+#endif
