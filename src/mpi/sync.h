@@ -7,6 +7,8 @@
 
 #include "abi.h"
 
+struct record_sink;
+
 /* On `leaders` and `group`. */
 enum { SYNC_TAG = 1, RESYNC_TAG };
 
@@ -20,7 +22,7 @@ struct start_history {
 struct wtime_mpi_clock {
     wtime_sync_clock *global;
     wtime_sync_model model;
-    struct past *past;
+    struct sync_history *history;
     int64_t origin_ns;       /* the time on rank 0's OS clock at which `global` reads 0 */
     int64_t worst_found_ns;  /* the largest correction that a resync has made */
     int64_t worst_proven_ns; /* the largest, less that resync's own error bound */
@@ -65,6 +67,9 @@ wtime_sync_model wtimep_mpi_shown_model(const struct wtime_mpi_clock *clock);
 wtime_span wtimep_mpi_bound(const struct wtime_mpi_clock *clock);
 int64_t wtimep_mpi_worst_bound_ns(const struct wtime_mpi_clock *clock);
 int64_t wtimep_mpi_map(const struct wtime_mpi_clock *clock, int64_t local_ns, int64_t *bound_ns);
+
+/* Puts the clock's history, as BLOCK_CLOCK; see sync/history.h. Safe in a signal handler. */
+void wtimep_mpi_save(const struct wtime_mpi_clock *clock, struct record_sink *sink);
 
 /* groups.c: finds the node groups, and sets the fields that describe them. */
 int wtimep_mpi_find_groups(struct wtime_mpi_clock *clock);

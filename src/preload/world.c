@@ -9,6 +9,7 @@
 #include "base/settings.h"
 #include "mpi/keeper.h"
 #include "origin.h"
+#include "sync/mapped.h"
 #include "timers.h"
 #include "world.h"
 
@@ -160,6 +161,16 @@ void wtimep_world_start(void)
     wtimep_job_start();
 }
 
+bool wtimep_world_needs_chances(void)
+{
+    return atomic_load(&keeper) != NULL;
+}
+
+void wtimep_world_after_call(void)
+{
+    world_after_collective(wtimep_mpi.comm_world, false);
+}
+
 void world_after_collective(mpi_handle comm, bool synchronizes)
 {
     struct keeper *const active = atomic_load_explicit(&keeper, memory_order_acquire);
@@ -265,4 +276,22 @@ int64_t wtimep_world_worst_bound_ns(void)
     const struct wtime_mpi_clock *clock = atomic_load(&world);
 
     return clock ? wtimep_mpi_worst_bound_ns(clock) : INT64_MAX;
+}
+
+int64_t wtimep_world_global_ns(int64_t local_ns)
+{
+    /* Pairs with the store in wtimep_world_start(). */
+    const struct wtime_mpi_clock *clock = atomic_load_explicit(&world, memory_order_acquire);
+
+    if (!clock || clock->leader == 0)
+        return local_ns;
+    return wtimep_sync_clock_map(clock->global, local_ns) + clock->origin_ns;
+}
+
+void wtimep_world_save(struct record_sink *sink)
+{
+    const struct wtime_mpi_clock *clock = atomic_load(&world);
+
+    if (clock)
+        wtimep_mpi_save(clock, sink);
 }

@@ -1,135 +1,293 @@
 /* Each model leaves a *knot* at its epoch, and times between two knots are interpolated. Times
- * before the first knot and after the last follow the first and the last model. When the table is
- * full, the knots that matter least are dropped, and the bounds widen by what that changes. */
+ * before the first knot and after the last follow the first and the last model.
+ *
+ * A knot never changes once readers can see it, so they need no lock. When the table is full, the
+ * knots that matter most are copied to a second table, with their bounds widened by what the
+ * dropping of the others changes, and that table comes into use. */
 #include "private_config.h"
 
+#include <stdatomic.h>
 #include <stdlib.h>
+#include <string.h>
 
 #include "history.h"
 #include "model.h"
 
-enum { MAX_KNOTS = 4096, ROUNDING_NS = 2 };
+#define MAX_TIME_NS (INT64_C(1) << 61)
 
-struct knot {
-    wtime_instant local;
-    wtime_span offset;
-    double error_ns, error_growth; /* from here to the next knot */
-    double lost_ns;                /* how far that stretch has moved by the dropping of knots */
+/* The drift is estimated to change by up to this between two knots, as when a fan changes speed. */
+#define LIKELY_WANDER 1e-6
+
+enum {
+    MAX_KNOTS = 4096,
+    ROUNDING_NS = 2,
+
+    /* A model's bound allows for all of the delay being one way. Over TCP the two ways really
+     * differ by about 2% of the round trip, so three standard deviations are an eighth of it. */
+    BOUND_PER_ERROR = 8,
+    MIN_ERROR_NS = 100 /* covers reading the clocks, which is what counts over shared memory */
 };
 
+_Static_assert(sizeof(struct knot) == 40, "a knot must have no padding");
+
 struct sync_history {
-    wtime_sync_model first, last;
-    int count;
-    struct knot knots[MAX_KNOTS];
+    /* Both are sequentially consistent. So either make_room() sees a reader's count, or that reader
+     * sees a `last` in the table that make_room() leaves alone. */
+    atomic_uint readers;
+    atomic_uint last; /* the newest knot's index, which also says which table is in use */
+    struct knot knots[2 * MAX_KNOTS];
 };
 
 static double length_ns(const struct knot *from, const struct knot *to)
 {
-    return (double)wtime_diff(from->local, to->local).ns;
+    return (double)(to->local_ns - from->local_ns);
 }
 
-/* The model that leads from one knot to another. */
+static double slope(const struct knot *from, const struct knot *to)
+{
+    return (double)(to->offset_ns - from->offset_ns) / length_ns(from, to);
+}
+
+/* The model that goes on from `knot` at `drift`. Its bound grows by how far that is from the drift
+ * on which the knot's own bound rests. */
+static wtime_sync_model line_from(const struct knot *knot, double drift)
+{
+    return (wtime_sync_model){.epoch = {knot->local_ns},
+                              .offset = {knot->offset_ns},
+                              .drift = drift,
+                              .error = span_above(knot->bound_ns),
+                              .error_growth = knot->bound_growth + magnitude(drift - knot->drift)};
+}
+
 static wtime_sync_model chord(const struct knot *from, const struct knot *to)
 {
-    return (wtime_sync_model){.epoch = from->local,
-                              .offset = from->offset,
-                              .drift = (double)wtime_span_sub(to->offset, from->offset).ns /
-                                       length_ns(from, to),
-                              .error = span_above(from->error_ns + ROUNDING_NS),
-                              .error_growth = from->error_growth};
+    wtime_sync_model model = line_from(from, slope(from, to));
+
+    model.error = wtime_span_add(model.error, wtime_span_from_ns(ROUNDING_NS));
+    return model;
 }
 
-static double worst_error_ns(const struct knot *from, const struct knot *to)
+/* The widest bound of a stretch, which is at its end. */
+static double last_bound_ns(const struct knot *from, const struct knot *to)
 {
-    return from->error_ns + from->error_growth * length_ns(from, to);
+    const wtime_sync_model model = chord(from, to);
+
+    return (double)wtimep_model_error(&model, (wtime_instant){to->local_ns}).ns;
 }
 
-/* Drops each knot that the mapping can lose within `tolerance_ns`. The two ends stay. */
-static void thin(struct sync_history *history, double tolerance_ns)
+/* How far a change of drift is likely to take the truth from the chord, `age_ns` after `from`. A
+ * stretch whose knots were dropped has no growth, and its `lost_ns` says this instead. */
+static double bulge_ns(const struct knot *from, const struct knot *to, double age_ns)
 {
-    struct knot *kept = history->knots, *const last = history->knots + history->count - 1;
+    return from->lost_ns +
+           smaller(from->bound_growth, LIKELY_WANDER) * age_ns * (1 - age_ns / length_ns(from, to));
+}
 
-    for (const struct knot *knot = kept + 1; knot < last; knot++) {
-        const wtime_sync_model shortcut = chord(kept, knot + 1);
-        const wtime_instant global = wtime_instant_add(knot->local, knot->offset);
-        const double moved_ns =
-            magnitude((double)wtime_diff(wtime_sync_to_global(&shortcut, knot->local), global).ns) +
-            1;
-        const double lost_ns = larger(kept->lost_ns, knot->lost_ns) + moved_ns;
+static struct mapped_time map(wtime_sync_model model, int64_t local_ns, double error_ns)
+{
+    const wtime_instant local = {local_ns};
+    const int64_t bound_ns = wtime_sync_bound(&model, local).ns;
 
-        if (lost_ns > tolerance_ns) {
-            *++kept = *knot;
-            continue;
-        }
-        kept->error_ns =
-            larger(worst_error_ns(kept, knot), worst_error_ns(knot, knot + 1)) + moved_ns;
-        kept->error_growth = 0;
-        kept->lost_ns = lost_ns;
+    return (struct mapped_time){wtime_sync_to_global(&model, local).ns, bound_ns,
+                                span_above(smaller(error_ns, (double)bound_ns)).ns};
+}
+
+static struct mapped_time extrapolate(const struct knot *end, int64_t local_ns)
+{
+    const double growth =
+        end->bound_growth / BOUND_PER_ERROR + smaller(end->bound_growth, LIKELY_WANDER);
+
+    return map(line_from(end, end->drift), local_ns,
+               end->error_ns + growth * magnitude((double)(local_ns - end->local_ns)));
+}
+
+struct mapped_time wtimep_history_lookup(const void *bytes, size_t size, int64_t local_ns)
+{
+    const struct knot *from = bytes, *to = from + size / sizeof *from - 1;
+
+    if (local_ns < from->local_ns)
+        return extrapolate(from, local_ns);
+    if (local_ns >= to->local_ns)
+        return extrapolate(to, local_ns);
+    while (to - from > 1) {
+        const struct knot *half = from + (to - from) / 2;
+
+        if (half->local_ns <= local_ns)
+            from = half;
+        else
+            to = half;
     }
-    *++kept = *last;
-    history->count = (int)(kept + 1 - history->knots);
+    return map(chord(from, to), local_ns,
+               larger(from->error_ns, to->error_ns) +
+                   bulge_ns(from, to, (double)(local_ns - from->local_ns)));
 }
 
-static void append(struct sync_history *history, const wtime_sync_model *model)
+int64_t wtimep_history_worst_bound_ns(const void *bytes, size_t size, int64_t until_local_ns)
 {
-    if (history->count == MAX_KNOTS)
-        for (uint64_t tolerance_ns = 16; history->count > MAX_KNOTS * 3 / 4; tolerance_ns *= 2)
-            thin(history, (double)tolerance_ns);
-    history->knots[history->count++] =
-        (struct knot){model->epoch, model->offset, (double)model->error.ns, model->error_growth, 0};
-    history->last = *model;
+    const struct knot *knots = bytes;
+    int64_t worst_ns = wtimep_history_lookup(bytes, size, until_local_ns).bound_ns;
+
+    for (size_t i = 1; i < size / sizeof *knots; i++) {
+        const int64_t ns = map(chord(&knots[i - 1], &knots[i]), knots[i].local_ns, 0).bound_ns;
+
+        worst_ns = ns > worst_ns ? ns : worst_ns;
+    }
+    return worst_ns;
+}
+
+static bool is_time(int64_t ns)
+{
+    return -MAX_TIME_NS <= ns && ns <= MAX_TIME_NS;
+}
+
+/* False for a NaN. */
+static bool is_amount(float amount)
+{
+    return amount >= 0 && amount <= 0x1p64F;
+}
+
+static bool is_valid_knot(const struct knot *knot)
+{
+    return is_time(knot->local_ns) && is_time(knot->offset_ns) &&
+           magnitude(knot->drift) <= 2 * MAX_DRIFT && is_amount(knot->bound_ns) &&
+           is_amount(knot->bound_growth) && is_amount(knot->error_ns) && is_amount(knot->lost_ns);
+}
+
+bool wtimep_history_is_valid(const void *bytes, size_t size)
+{
+    const struct knot *knots = bytes;
+
+    if (size == 0 || size % sizeof *knots != 0 || !is_valid_knot(knots))
+        return false;
+    for (size_t i = 1; i < size / sizeof *knots; i++)
+        if (!is_valid_knot(&knots[i]) || knots[i].local_ns <= knots[i - 1].local_ns ||
+            magnitude(slope(&knots[i - 1], &knots[i])) > 2 * MAX_DRIFT)
+            return false;
+    return true;
+}
+
+/* A bound must not shrink by being stored. */
+static float float_above(double x)
+{
+    return (float)(x * (1 + 0x1p-23));
+}
+
+/* Makes `kept` reach to the knot after `dropped`, and returns true, if that loses no more than
+ * `tolerance_ns`. */
+static bool bridge(struct knot *kept, const struct knot *dropped, double tolerance_ns)
+{
+    const struct knot *next = dropped + 1;
+    const double drift = slope(kept, next);
+    const double moved_ns =
+        magnitude(drift - slope(kept, dropped)) * length_ns(kept, dropped) + ROUNDING_NS;
+    const double lost_ns = larger(bulge_ns(kept, dropped, length_ns(kept, dropped) / 2),
+                                  bulge_ns(dropped, next, length_ns(dropped, next) / 2)) +
+                           moved_ns;
+
+    if (lost_ns > tolerance_ns)
+        return false;
+    kept->bound_ns =
+        float_above(larger(last_bound_ns(kept, dropped), last_bound_ns(dropped, next)) + moved_ns);
+    kept->bound_growth = 0;
+    kept->drift = drift;
+    kept->error_ns = (float)larger(kept->error_ns, dropped->error_ns);
+    kept->lost_ns = (float)lost_ns;
+    return true;
+}
+
+/* Drops what knots it can, and returns the new last one. The first knot stays as it is, since
+ * earlier times follow its model. */
+static struct knot *thin(struct knot *first, const struct knot *last, double tolerance_ns)
+{
+    struct knot *kept = first + 1;
+
+    for (const struct knot *knot = kept + 1; knot < last; knot++)
+        if (!bridge(kept, knot, tolerance_ns))
+            *++kept = *knot;
+    *++kept = *last;
+    return kept;
+}
+
+/* Copies the full table that ends at `full_last` to the other one, frees a quarter of that, and
+ * returns its last knot. Returns NULL if a reader might still be using the other table. */
+static struct knot *make_room(struct sync_history *history, const struct knot *full_last)
+{
+    const struct knot *full = full_last + 1 - MAX_KNOTS;
+    struct knot *first = history->knots + (full == history->knots ? MAX_KNOTS : 0);
+    struct knot *last = first + MAX_KNOTS - 1;
+
+    if (atomic_load(&history->readers) > 0)
+        return NULL;
+    memcpy(first, full, MAX_KNOTS * sizeof *first);
+    for (uint64_t tolerance_ns = 16; last - first >= MAX_KNOTS * 3 / 4; tolerance_ns *= 2)
+        last = thin(first, last, (double)tolerance_ns);
+    return last;
+}
+
+/* `moved_ns` shifts the knot away from the model. */
+static struct knot knot_of(const wtime_sync_model *model, int64_t moved_ns)
+{
+    const double bound_ns = (double)model->error.ns, apart_ns = magnitude((double)moved_ns);
+    const double error_ns = bound_ns > 0 ? MIN_ERROR_NS + bound_ns / BOUND_PER_ERROR : 0;
+
+    return (struct knot){.local_ns = model->epoch.ns,
+                         .offset_ns = model->offset.ns + moved_ns,
+                         .drift = model->drift,
+                         .bound_ns = float_above(bound_ns + apart_ns),
+                         .bound_growth = float_above(model->error_growth),
+                         .error_ns = (float)(error_ns + apart_ns)};
+}
+
+void wtimep_history_add(struct sync_history *history, const wtime_sync_model *model)
+{
+    const unsigned index = atomic_load(&history->last);
+    struct knot *last = &history->knots[index];
+
+    if (model->epoch.ns <= last->local_ns)
+        return;
+
+    /* Time must go forward between the knots, even if a clock has jumped. */
+    const int64_t most_ns = (model->epoch.ns - last->local_ns) / 2;
+    const int64_t change_ns = model->offset.ns - last->offset_ns;
+    const int64_t moved_ns = change_ns > most_ns    ? most_ns - change_ns
+                             : change_ns < -most_ns ? -most_ns - change_ns
+                                                    : 0;
+
+    if (index % MAX_KNOTS == MAX_KNOTS - 1)
+        last = make_room(history, last);
+    if (!last)
+        return;
+    *++last = knot_of(model, moved_ns);
+    /* Publishes the knots; pairs with the load in wtimep_history_hold(). */
+    atomic_store(&history->last, (unsigned)(last - history->knots));
+}
+
+const void *wtimep_history_hold(struct sync_history *history, size_t *size)
+{
+    atomic_fetch_add(&history->readers, 1);
+
+    const unsigned last = atomic_load(&history->last);
+
+    *size = (last % MAX_KNOTS + 1) * sizeof(struct knot);
+    return &history->knots[last - last % MAX_KNOTS];
+}
+
+void wtimep_history_release(struct sync_history *history)
+{
+    /* Ends this reader's use of the knots; pairs with the load in make_room(). */
+    atomic_fetch_sub(&history->readers, 1);
 }
 
 struct sync_history *wtimep_history_create(const wtime_sync_model *first)
 {
     struct sync_history *history = calloc(1, sizeof *history);
 
-    if (history) {
-        history->first = *first;
-        append(history, first);
-    }
+    if (history)
+        history->knots[0] = knot_of(first, 0);
     return history;
 }
 
 void wtimep_history_destroy(struct sync_history *history)
 {
     free(history);
-}
-
-void wtimep_history_add(struct sync_history *history, const wtime_sync_model *model)
-{
-    struct knot *previous = &history->knots[history->count - 1];
-    const wtime_span elapsed = wtime_diff(previous->local, model->epoch);
-    const int64_t change_ns = wtime_span_sub(model->offset, previous->offset).ns;
-    wtime_sync_model next = *model;
-
-    if (elapsed.ns <= 0)
-        return;
-    /* Time must go forward between the knots, even if a clock has jumped. */
-    if (change_ns < -elapsed.ns / 2 || change_ns > elapsed.ns / 2) {
-        next.offset.ns = previous->offset.ns + (change_ns < 0 ? -elapsed.ns : elapsed.ns) / 2;
-        next.error.ns += llabs(model->offset.ns - next.offset.ns);
-    }
-    /* The chord leaves the model on which the previous knot's bound rests. */
-    previous->error_growth += magnitude(
-        (double)(next.offset.ns - previous->offset.ns) / (double)elapsed.ns - history->last.drift);
-    append(history, &next);
-}
-
-wtime_instant wtimep_history_map(const struct sync_history *history, wtime_instant local,
-                                 wtime_span *bound)
-{
-    const struct knot *from = history->knots, *to = from + history->count - 1;
-    wtime_sync_model model = local.ns < to->local.ns ? history->first : history->last;
-
-    if (from->local.ns <= local.ns && local.ns < to->local.ns) {
-        while (to - from > 1) {
-            const struct knot *half = from + (to - from) / 2;
-
-            *(half->local.ns <= local.ns ? &from : &to) = half;
-        }
-        model = chord(from, to);
-    }
-    *bound = wtime_sync_bound(&model, local);
-    return wtime_sync_to_global(&model, local);
 }
