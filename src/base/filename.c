@@ -22,36 +22,6 @@ bool wtimep_filename_is_json(const char *path)
     return extension && wtimep_setting_is(extension, ".json");
 }
 
-/* -1 if no launcher has given one. */
-static int find_rank(void)
-{
-    /* The resource managers' come last: under an mpiexec in their jobs, they number its daemons. */
-    static const char *const variables[] = {
-        "OMPI_COMM_WORLD_RANK", "PMI_RANK",           "PMI_ID",         "PMIX_RANK",
-        "MV2_COMM_WORLD_RANK",  "MPIRUN_RANK",        "MP_CHILD",       "PALS_RANKID",
-        "ALPS_APP_PE",          "JSM_NAMESPACE_RANK", "FLUX_TASK_RANK", "SLURM_PROCID"};
-
-    for (size_t i = 0; i < sizeof variables / sizeof *variables; i++) {
-        uint64_t rank;
-
-        if (wtimep_setting_count(getenv(variables[i]), &rank) && rank <= INT_MAX)
-            return (int)rank;
-    }
-    return -1;
-}
-
-bool wtimep_has_launcher(void)
-{
-    return find_rank() >= 0;
-}
-
-int wtimep_launcher_rank(void)
-{
-    const int rank = find_rank();
-
-    return rank < 0 ? 0 : rank;
-}
-
 bool wtimep_filename_has(const char *pattern, char letter)
 {
     for (; (pattern = strchr(pattern, '%')) && pattern[1]; pattern += 2)

@@ -6,9 +6,7 @@
 #include <stdbool.h>
 #include <stddef.h>
 
-/* The rank that the launcher gave this process, or 0. */
-int wtimep_launcher_rank(void);
-bool wtimep_has_launcher(void);
+#include "launcher.h"
 
 bool wtimep_filename_is_json(const char *path);
 

@@ -1,7 +1,8 @@
 # What keeps no state. libwtime compiles it in, and the other libraries and the tools link it.
 report_stateless_sources = src/analysis/channel.c src/analysis/channel.h src/format/escape.c \
 	src/format/escape.h src/base/file.h src/base/filename.c src/base/filename.h \
-	src/base/output.c src/base/output.h src/format/report.c src/format/report.h \
+	src/base/launcher.c src/base/launcher.h src/base/output.c src/base/output.h \
+	src/format/report.c src/format/report.h \
 	src/base/settings.c src/base/settings.h src/analysis/summary.c src/analysis/summary.h \
 	src/format/timeline.c src/format/timeline.h
 report_sources = $(report_stateless_sources) src/record/begin.c src/record/documents.c \
@@ -28,3 +29,4 @@ noinst_LTLIBRARIES += libwtime-job-report.la
 endif
 libwtime_job_report_la_SOURCES = src/analysis/calls.c src/analysis/calls.h src/analysis/finding.c \
 	src/analysis/finding.h src/format/finding_writer.c src/format/job.c src/format/job.h
+libwtime_job_report_la_SOURCES += src/record/record.h src/record/take.c src/record/take.h

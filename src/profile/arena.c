@@ -23,15 +23,15 @@ static void *map(size_t size)
 /* The first block has room for a thread's record and its first few dozen paths. */
 enum { ALIGNMENT = 8, MIN_BLOCK_BYTES = 1 << 14, MAX_BLOCK_BYTES = 1 << 22 };
 
-struct block {
-    struct block *older;
+struct arena_block {
+    struct arena_block *older;
     size_t used, size; /* both count this header */
 };
 
 void *wtimep_arena_allocate(struct arena *arena, size_t size)
 {
-    const size_t header = sizeof(struct block) + -sizeof(struct block) % ALIGNMENT;
-    struct block *block = arena->newest;
+    const size_t header = sizeof(struct arena_block) + -sizeof(struct arena_block) % ALIGNMENT;
+    struct arena_block *block = arena->newest;
 
     size += -size % ALIGNMENT;
     if (!block || block->size - block->used < size) {
@@ -43,7 +43,7 @@ void *wtimep_arena_allocate(struct arena *arena, size_t size)
         block = map(block_size);
         if (!block)
             return NULL;
-        *block = (struct block){arena->newest, header, block_size};
+        *block = (struct arena_block){arena->newest, header, block_size};
         arena->newest = block;
     }
     block->used += size;
@@ -52,7 +52,7 @@ void *wtimep_arena_allocate(struct arena *arena, size_t size)
 
 void wtimep_arena_free(struct arena arena)
 {
-    for (struct block *block = arena.newest, *older; block; block = older) {
+    for (struct arena_block *block = arena.newest, *older; block; block = older) {
         older = block->older;
         unmap(block, block->size);
     }

@@ -9,7 +9,7 @@
 
 /* Empty when zeroed. */
 struct arena {
-    struct block *newest;
+    struct arena_block *newest;
 };
 
 /* `size` zeroed bytes, aligned for an int64_t. NULL if memory ran out. */

@@ -56,6 +56,13 @@ struct shortcut {
     struct node *parent, *node;
 };
 
+/* The trace event that the thread's next failed poll may join. */
+struct poll_run {
+    union slot *event; /* NULL if there is none */
+    const struct node *parent;
+    size_t mark; /* the thread's last, which tells that no region has begun since */
+};
+
 enum loss { UNBALANCED, TOO_DEEP, NO_ROOM, DROPPED, LOSSES };
 
 struct thread {
@@ -72,6 +79,7 @@ struct thread {
     struct wide losses[LOSSES];
     uint64_t number;
     struct thread *next, **link;
+    struct poll_run polls;
     struct node root;
     struct frame frames[1 + WTIME_REGION_MAX_DEPTH];
     struct shortcut shortcuts[1 << SHORTCUT_BITS];

@@ -169,6 +169,7 @@ void wtimep_threads_restart(struct thread *thread)
         thread->root.first = NULL;
         thread->guess = &thread->root.first;
         thread->chunk = NULL;
+        thread->polls.event = NULL;
         thread->depth = thread->untimed = thread->slots = thread->credit = 0;
     }
     wtimep_unlock(PROFILE_LOCK);

@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "platform.h"
+#include "region.h"
 #include "trace.h"
 
 /* A thread's next chunk adds a part to what it has, so that little lies unused. */
@@ -27,6 +28,8 @@ void wtime_trace_limit(size_t max_events)
     limit_was_set = true;
     wtimep_trace_max_events = max_events;
     wtimep_unlock(PROFILE_LOCK);
+    if (max_events)
+        wtimep_profile_note_use();
 }
 
 void wtimep_trace_default_limit(size_t max_events)
@@ -35,6 +38,7 @@ void wtimep_trace_default_limit(size_t max_events)
     if (!limit_was_set)
         wtimep_trace_max_events = max_events;
     wtimep_unlock(PROFILE_LOCK);
+    wtimep_profile_note_use();
 }
 
 static size_t smaller(size_t a, size_t b)
@@ -154,25 +158,30 @@ static int64_t end_ns_of(const union slot *event, int64_t start_ns)
     return end_ns;
 }
 
-static int walk_chunk(const struct walk *walk, const struct chunk *chunk)
+static int walk_chunk(const struct walk *walk, struct chunk *chunk)
 {
-    const union slot *slot = chunk->slots, *const end = slot + chunk->used;
-    wtime_trace_event event = {.thread = chunk->thread};
+    union slot *slot = chunk->slots, *const end = slot + chunk->used;
+    struct walked_event walked = {.event.thread = chunk->thread};
+    wtime_trace_event *event = &walked.event;
     int result = 0;
 
     while (slot < end && !result) {
         const union slot *packed = slot++;
         const uint32_t gap_ns = packed->path_and_gap & LONG_GAP;
 
-        event.start.ns = gap_ns == LONG_GAP ? slot++->start_ns : event.start.ns + gap_ns;
-        if (event.start.ns > walk->now.ns)
+        event->start.ns = gap_ns >= POLLS_GAP ? slot++->start_ns : event->start.ns + gap_ns;
+        if (event->start.ns > walk->now.ns)
             break;
-        event.name = wtimep_paths_name(packed->path_and_gap >> GAP_BITS);
-        event.end.ns = end_ns_of(packed, event.start.ns);
-        event.open = event.end.ns > walk->now.ns;
-        if (event.open)
-            event.end = walk->now;
-        result = walk->visit(&event, walk->context);
+        walked.path_number = packed->path_and_gap >> GAP_BITS;
+        walked.polls = gap_ns == POLLS_GAP ? packed->length : 0;
+        event->name = wtimep_paths_name(walked.path_number);
+        event->end.ns = walked.polls ? wide_load(&slot++->end_ns, memory_order_relaxed)
+                                     : end_ns_of(packed, event->start.ns);
+        /* The end of a run that is still growing may be read half changed, on a 32-bit CPU. */
+        event->open = event->end.ns > walk->now.ns || event->end.ns < event->start.ns;
+        if (event->open)
+            event->end = walk->now;
+        result = walk->visit(event, walk->context);
     }
     return result;
 }
@@ -182,7 +191,7 @@ int wtime_trace_walk(int (*visit)(const wtime_trace_event *event, void *context)
     wtimep_lock(PROFILE_LOCK);
 
     const struct walk walk = {.visit = visit, .context = context, .now = wtime_now()};
-    const struct chunk *chunk = last_inherited ? last_inherited->next : first, *const final = last;
+    struct chunk *chunk = last_inherited ? last_inherited->next : first, *const final = last;
     int result = 0;
 
     wtimep_unlock(PROFILE_LOCK);

@@ -12,11 +12,13 @@
 enum {
     GAP_BITS = 12,
     LONG_GAP = (1 << GAP_BITS) - 1, /* the next slot holds the start itself */
-    MAX_EVENT_SLOTS = 2
+    POLLS_GAP = LONG_GAP - 1,       /* a run of failed polls: the next two hold its start and end */
+    MAX_EVENT_SLOTS = 3
 };
 _Static_assert(MAX_PATHS <= 1 << (32 - GAP_BITS), "a path's number must fit beside the gap");
 
-/* A length is 0 while open, then ns + 1, or else this plus an index into the long calls' ends. */
+/* A length is 0 while open, then ns + 1, or else this plus an index into the long calls' ends.
+ * A run of failed polls has their number there. */
 #define LONG_CALL (UINT32_C(1) << 31)
 
 union slot {
@@ -25,6 +27,14 @@ union slot {
         _Atomic uint32_t length;
     };
     int64_t start_ns;
+    struct wide end_ns;
+};
+
+/* What wtime_trace_walk() really hands to its visitor. */
+struct walked_event {
+    wtime_trace_event event;
+    uint32_t path_number;
+    uint32_t polls; /* 0 unless it is a run of failed polls */
 };
 
 /* Filled by one thread, and never moved. */

@@ -46,3 +46,10 @@ int64_t wtimep_wrapped_begin(const char *name)
 
     return thread ? wtimep_region_open_wrapped(name, thread) : wtime_now_unordered().ns;
 }
+
+int wtimep_region_add_call(const char *name, int64_t entry_ns, int64_t exit_ns, bool is_failed_poll)
+{
+    struct thread *thread = this_thread();
+
+    return thread ? wtimep_region_count_call(thread, name, entry_ns, exit_ns, is_failed_poll) : 0;
+}

@@ -54,6 +54,7 @@ struct record {
     const struct record_process *process;
     const struct block *blocks;
     size_t block_count;
+    bool is_live; /* it is this process's, whose regions and trace are read where they lie */
 };
 
 /* The first block of that kind, or NULL. */
