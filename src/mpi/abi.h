@@ -109,7 +109,7 @@ typedef int mpi_delete_function(mpi_handle comm, int key, void *value, void *con
 
 struct mpi_abi {
     bool handles_are_ints;
-    int fortran_key_offset; /* what Fortran's predefined attribute keys add to C's */
+    int fortran_key_offset; /* what Fortran's predefined attribute keys may add to C's */
     EACH_MPI_HANDLE(DECLARE_WORD)
     EACH_MPI_ADDRESS(DECLARE_WORD)
     EACH_MPI_INTEGER(DECLARE_INTEGER)
@@ -124,10 +124,9 @@ void wtimep_abi_header_constants(struct mpi_abi *abi);
 void wtimep_abi_header_functions(struct mpi_abi *abi);
 
 /* abi_known.c: fills in the constants of the MPI library whose symbols `find` gives, and returns
- * the name of its ABI, or NULL if that is none of the three. `version` is the library's own
- * description. `find` returns NULL for a symbol that the library does not define. */
-const char *wtimep_abi_known_constants(struct mpi_abi *abi, const char *version,
-                                       void *(*find)(const char *symbol));
+ * the name of its ABI, or NULL if that is none of the three. `find` returns NULL for a symbol that
+ * the library does not have. */
+const char *wtimep_abi_known_constants(struct mpi_abi *abi, void *(*find)(const char *symbol));
 
 /* A handle that came as an argument. The bits above an int may hold anything. */
 static inline mpi_handle mpi_argument(mpi_handle word)

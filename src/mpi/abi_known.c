@@ -1,8 +1,6 @@
 /* Recognizes the three common ABIs, and fills in their constants from the table in abi.h. */
 #include "private_config.h"
 
-#include <string.h>
-
 #include "abi.h"
 
 #define SET_FROM_MPICH(name, constant, mpich, open_mpi, standard) abi->name = mpich;
@@ -22,16 +20,12 @@ static int standard_abi_version(void *(*find)(const char *symbol))
     return get_version && get_version(&major, &minor) == 0 ? major : -1;
 }
 
-/* Only the start counts: a library that translates to another ABI may quote the MPI beneath it. */
-static bool is_mpich_or_a_relative(const char *version)
+/* MPICH's mpi.h makes programs refer to these two symbols, so every library of that ABI defines
+ * them. A library's description of itself is no guide: vendors reword it, and MPICH's library for
+ * the standard ABI has the same one. */
+static bool has_mpich_abi(void *(*find)(const char *symbol))
 {
-    static const char *const starts[] = {"MPICH Version", "MVAPICH", "Intel(R) MPI Library",
-                                         "MPI VERSION    : CRAY MPICH", "HPE HMPT"};
-
-    for (size_t i = 0; i < sizeof starts / sizeof *starts; i++)
-        if (strncmp(version, starts[i], strlen(starts[i])) == 0)
-            return true;
-    return false;
+    return find("MPIR_Dup_fn") && find("MPI_UNWEIGHTED");
 }
 
 static const char *fill_for_mpich(struct mpi_abi *abi)
@@ -62,12 +56,11 @@ static const char *fill_for_open_mpi(struct mpi_abi *abi, void *(*find)(const ch
     return is_whole ? "Open MPI" : NULL;
 }
 
-const char *wtimep_abi_known_constants(struct mpi_abi *abi, const char *version,
-                                       void *(*find)(const char *symbol))
+const char *wtimep_abi_known_constants(struct mpi_abi *abi, void *(*find)(const char *symbol))
 {
     const int standard = standard_abi_version(find);
 
     if (standard >= 0)
         return standard == 1 ? fill_for_standard(abi) : NULL;
-    return is_mpich_or_a_relative(version) ? fill_for_mpich(abi) : fill_for_open_mpi(abi, find);
+    return has_mpich_abi(find) ? fill_for_mpich(abi) : fill_for_open_mpi(abi, find);
 }

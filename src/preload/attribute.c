@@ -16,11 +16,18 @@ static int after_c(int error, int key, void *value, const int *found)
     return error;
 }
 
+/* Up to MPICH 5.0, Fortran's key is one above C's. Later versions have the same ABI, but one key.
+ */
+static bool is_fortran_key(int key)
+{
+    return key == wtimep_mpi.wtime_is_global ||
+           key == wtimep_mpi.wtime_is_global + wtimep_mpi.fortran_key_offset;
+}
+
 /* With mpi_f08, `error` is optional and may be NULL. */
 static bool overrides(const int *key, const int *found, const int *error)
 {
-    return wtimep_world_is_global() && !(error && *error) &&
-           *key == wtimep_mpi.wtime_is_global + wtimep_mpi.fortran_key_offset && *found;
+    return wtimep_world_is_global() && !(error && *error) && is_fortran_key(*key) && *found;
 }
 
 #define DEFINE_C(name)                                                                             \

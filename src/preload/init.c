@@ -27,13 +27,23 @@ static int copy_nothing(mpi_handle comm, int key, void *context, void *value, vo
     return 0;
 }
 
+/* A serial build's stub may have answered MPI_Init, even where a real MPI is loaded beside it. */
+static bool real_mpi_runs(void)
+{
+    int is_initialized = 0;
+
+    if (wtimep_load_abi())
+        wtimep_mpi.Initialized(&is_initialized);
+    return is_initialized;
+}
+
 /* MPI_Finalize begins by deleting the attributes of MPI_COMM_SELF, the oldest last. So our last
  * collective calls come after any that the program makes from there. */
 static int after_init(int error)
 {
     int key = 0;
 
-    if (error || atomic_exchange(&has_started, true))
+    if (error || !real_mpi_runs() || atomic_exchange(&has_started, true))
         return error;
     wtimep_mpi.Comm_create_keyval(copy_nothing, finish, &key, NULL);
     wtimep_mpi.Comm_set_attr(wtimep_mpi.comm_self, key, NULL);
@@ -58,8 +68,8 @@ static void before_spawn(int root, mpi_handle comm)
     static atomic_flag has_warned = ATOMIC_FLAG_INIT;
     int rank = -1;
 
-    wtimep_load_abi();
-    wtimep_mpi.Comm_rank(mpi_argument(comm), &rank);
+    if (atomic_load(&has_started))
+        wtimep_mpi.Comm_rank(mpi_argument(comm), &rank);
     if (rank == root && !atomic_flag_test_and_set(&has_warned))
         fputs("wtime: the children of MPI_Comm_spawn do not share this job's clock, and "
               "wtime-run's options do not cover them\n",
@@ -110,7 +120,8 @@ __attribute__((destructor)) static void confirm(void)
     if (!wtimep_is_verbose())
         return;
     if (!has_started)
-        fprintf(stderr, "wtime: process %ld: loaded, but no MPI_Init call came here\n",
+        fprintf(stderr,
+                "wtime: process %ld: loaded, but no MPI_Init call came here, or only a stub's\n",
                 (long)getpid());
     wtimep_timers_report_use();
 }

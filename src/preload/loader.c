@@ -19,10 +19,8 @@ enum {
     SECONDS_FOR_RANK_0 = 2
 };
 
-/* Every MPI defines it, and neither we nor profilers do. */
+/* Every real MPI defines it. We do not, nor do profilers, nor the stubs that serial builds link. */
 static const char LANDMARK[] = "PMPI_Get_version";
-
-static const char *abi_name;
 
 /* All ranks usually come here at once. The others give rank 0 time to speak and end the job. */
 __attribute__((noreturn, format(printf, 1, 2))) static void give_up(const char *format, ...)
@@ -95,17 +93,15 @@ static const char *mpi_file(void)
     return file_of((void *)wtimep_find_next(LANDMARK));
 }
 
-/* A symbol that the MPI library itself defines. A program that uses one of the library's objects
- * may hold the live copy of it, so for objects the global scope comes first. */
+/* A symbol of the MPI library, or of one that it depends on: Open MPI 6 keeps its predefined
+ * objects in libopen_mpi. A program that uses such an object may hold the live copy of it, so for
+ * those the global scope comes first. */
 static void *find_in_mpi(const char *name)
 {
-    const char *library = mpi_file();
-    void *own = find_in(library, name);
+    void *own = find_in(mpi_file(), name);
     void *copy = strncmp(name, "ompi_", strlen("ompi_")) == 0 ? dlsym(RTLD_DEFAULT, name) : NULL;
 
-    if (strcmp(file_of(own), library) != 0)
-        return NULL;
-    return copy ? copy : own;
+    return own && copy ? copy : own;
 }
 
 static any_function real_function(const char *library, const char *name)
@@ -146,27 +142,33 @@ static bool use_configured_mpi(void)
     return true;
 }
 
-static void load_abi(void)
+static void refuse_unknown_abi(void)
 {
     static char version[VERSION_BYTES];
     const any_function get_version = real_function(mpi_file(), "PMPI_Get_library_version");
     int length;
 
     ((int (*)(char *, int *))get_version)(version, &length);
-    abi_name = wtimep_abi_known_constants(&wtimep_mpi, version, find_in_mpi);
-    if (!abi_name && !use_configured_mpi())
-        give_up("%s (%.*s) has an ABI that this wtime does not know. Configure wtime with MPICC= "
-                "set to the program's mpicc, or use wtime-run without options that need one clock.",
-                mpi_file(), (int)strcspn(version, "\n"), version);
-    if (!abi_name)
-        abi_name = "configured";
+    give_up("%s (%.*s) has an ABI that this wtime does not know. Configure wtime with MPICC= "
+            "set to the program's mpicc, or use wtime-run without options that need one clock.",
+            mpi_file(), (int)strcspn(version, "\n"), version);
+}
+
+static void load_abi(void)
+{
+    if (!wtimep_abi_known_constants(&wtimep_mpi, find_in_mpi) && !use_configured_mpi())
+        refuse_unknown_abi();
     wtimep_find_real_functions(&wtimep_mpi);
 }
 
-const char *wtimep_load_abi(void)
+bool wtimep_load_abi(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
+    const bool has_real_mpi = find_after_us(LANDMARK);
 
-    pthread_once(&once, load_abi);
-    return abi_name;
+    if (has_real_mpi)
+        pthread_once(&once, load_abi);
+    else
+        dlerror(); /* or the program would find our failed search there */
+    return has_real_mpi;
 }

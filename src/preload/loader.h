@@ -8,9 +8,9 @@
 
 #include "mpi/abi.h"
 
-/* Fills the ABI table, the first time that it is called, and returns the name of the ABI. It may
- * be called before MPI_Init. */
-const char *wtimep_load_abi(void);
+/* Fills the ABI table, the first time that it is called. It may be called before MPI_Init. It
+ * returns false, and leaves the table empty, if the program has only a stub in place of MPI. */
+bool wtimep_load_abi(void);
 
 /* For memory without which the ranks would fall out of step. */
 __attribute__((noreturn)) void *wtimep_out_of_memory(void);

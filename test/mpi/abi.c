@@ -5,6 +5,7 @@
 #include <dlfcn.h>
 #include <mpi.h>
 #include <stdio.h>
+#include <string.h>
 
 #include "expect.h"
 #include "mpi/abi_header.c"
@@ -17,14 +18,11 @@ static void *find(const char *symbol)
 
 static void written_constants_are_those_of_the_header(void)
 {
-    static char version[MPI_MAX_LIBRARY_VERSION_STRING];
     struct mpi_abi written = {0}, real = {0};
-    int length;
+    const char *name = wtimep_abi_known_constants(&written, find);
 
-    MPI_Get_library_version(version, &length);
-
-    const char *name = wtimep_abi_known_constants(&written, version, find);
-
+    /* Without a call, the linker may leave the MPI library out. */
+    EXPECT(MPI_Initialized(&(int){0}) == MPI_SUCCESS);
     printf("# ABI: %s\n", name ? name : "unknown");
     wtimep_abi_header_constants(&real);
 #define COMPARE(field, ...) EXPECT(written.field == real.field);
@@ -35,26 +33,23 @@ static void written_constants_are_those_of_the_header(void)
     EXPECT(written.fortran_key_offset == real.fortran_key_offset);
 }
 
-static void *find_nothing(const char *symbol)
+static void *find_all_but_the_abi_version(const char *symbol)
 {
-    (void)symbol;
-    return NULL;
+    return strstr(symbol, "Abi_get_version") ? NULL : find(symbol);
 }
 
-static void relatives_are_known_and_translators_are_not(void)
+/* MPICH 4.3's library for a draft of the standard ABI has no MPI_Abi_get_version. */
+static void a_draft_of_the_standard_is_not_taken_for_another_abi(void)
 {
-    struct mpi_abi abi = {0};
+    struct mpi_abi written = {0};
 
-    EXPECT(wtimep_abi_known_constants(&abi, "Intel(R) MPI Library 2021.9", find_nothing));
-    EXPECT(wtimep_abi_known_constants(&abi, "MVAPICH2 Version      :\t2.3.7", find_nothing));
-    EXPECT(wtimep_abi_known_constants(&abi, "MPI VERSION    : CRAY MPICH version 8", find_nothing));
-    EXPECT(!wtimep_abi_known_constants(&abi, "HPE MPT 2.23", find_nothing));
-    EXPECT(!wtimep_abi_known_constants(&abi, "MPIwrapper 2.2:\nMPICH Version: 4.0", find_nothing));
+    if (wtimep_abi_known_constants(&written, find_all_but_the_abi_version))
+        EXPECT(written.comm_world == (mpi_handle)MPI_COMM_WORLD);
 }
 
 int main(void)
 {
     RUN(written_constants_are_those_of_the_header);
-    RUN(relatives_are_known_and_translators_are_not);
+    RUN(a_draft_of_the_standard_is_not_taken_for_another_abi);
     return expect_finish();
 }

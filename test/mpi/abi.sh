@@ -1,14 +1,16 @@
 #!/bin/sh
-# The ABI table against each real MPI, and an MPI that has an ABI of its own.
+# The ABI table against each real MPI, against their relatives, against an MPI that has an ABI of its
+# own, and against the stub of a serial build.
 # shellcheck disable=SC2086 # flags are lists of words
 # shellcheck source=test/tap.sh
 . "${top_srcdir:?}/test/tap.sh"
 # shellcheck source=test/mpi/launch.sh
 . "$top_srcdir/test/mpi/launch.sh"
 here=$top_srcdir/test/mpi
+run=$top_builddir/wtime-run
 includes="-I$top_builddir/include -I$top_builddir/src -I$top_srcdir/include -I$top_srcdir/src"
 
-[ -x "$top_builddir/wtime-run" ] || skip_all "wtime-run was not built"
+[ -x "$run" ] || skip_all "wtime-run was not built"
 skip_if_sanitized "it builds libraries of its own, which are not sanitized"
 
 constants_match() {
@@ -46,9 +48,35 @@ pkg_config_flags_leave_the_choice_to_the_wrapper() {
     fi
 }
 
+# The mock comes ahead of the real MPI, on which it depends.
+relative_is_global() {
+    $mpicc -shared -fPIC -Wl,--no-as-needed -o librelative.so "$here/relative_mpi.c"
+    $mpicc -o relative "$here/relative_user.c" "$scratch/librelative.so"
+    launch 1 ./relative | grep -x 'C 0, Fortran 0'
+    launch 1 "$run" --global ./relative | grep -x 'C 1, Fortran 1'
+}
+
+# stub_just_runs COMPILER: an MPI's wrapper also links the real MPI, behind the stub.
+stub_just_runs() {
+    $CC -shared -fPIC -DLIBRARY -o libstub.so "$here/stub_mpi.c"
+    $1 -Wl,--no-as-needed -o serial "$here/stub_mpi.c" "$scratch/libstub.so"
+    ./serial >plain
+    grep -x 'MPI_Finalize' plain
+    for option in --global --harmonize --report=r.json; do
+        "$run" $option sh -c './serial && true' >out 2>err
+        cmp plain out
+        [ ! -s err ]
+    done
+    "$run" --report=r.json ./serial 2>err
+    grep '^wtime: .* no effect' err
+    [ ! -e r.json ]
+}
+
 test_mpi() {
     [ "$mpi" != other ] || return 0
     check "$mpi: the written constants are those of mpi.h" constants_match
+    check "$mpi: a relative with another name, layout and Fortran key works" relative_is_global
+    check "$mpi: a stub that is linked ahead of it just runs" stub_just_runs "$mpicc"
     check "$mpi: a program for another ABI than libwtime-mpi's is stopped" only_its_own_abi_compiles
     if [ -f "$top_builddir/wtime-mpi.pc" ]; then
         check "$mpi: likewise with pkg-config" pkg_config_flags_leave_the_choice_to_the_wrapper
@@ -80,13 +108,13 @@ END
 }
 
 is_refused_by_name() {
-    status_is 125 "$top_builddir/wtime-run" --global ./program >out 2>err
-    grep 'libacme.so (Acme MPI 1.0) has an ABI .* MPICC=' err
+    status_is 125 "$run" --global ./program >out 2>err
+    grep 'libacme.so (MPICH Version: Acme 1.0) has an ABI .* MPICC=' err
     [ ! -s out ]
 }
 
 works_once_configured() {
-    cp "$top_builddir/wtime-run" tree
+    cp "$run" tree
     cp "$top_builddir/.libs/libwtime-global.so" "$top_builddir"/.libs/libwtime.so.* tree/.libs
     $CC $includes -shared -fPIC -o tree/.libs/libwtime-global-mpi.so \
         "$top_srcdir/src/preload/configured.c" "$top_srcdir/src/mpi/abi_header.c" $acme
@@ -94,6 +122,7 @@ works_once_configured() {
 }
 
 each_mpi test_mpi
+check "a serial program with a stub of MPI just runs" stub_just_runs "$CC"
 acme="-Iacme -Lacme -Wl,-rpath,$scratch/acme -lacme"
 check "an MPI with an ABI of its own builds" build_acme
 check "it is refused by name" is_refused_by_name

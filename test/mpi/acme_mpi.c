@@ -6,7 +6,8 @@
 
 int PMPI_Get_library_version(char *version, int *length)
 {
-    static const char text[] = "Acme MPI 1.0\nby Acme";
+    /* Like MPICH 4.3's library for a draft of the standard ABI, it has MPICH's name only. */
+    static const char text[] = "MPICH Version: Acme 1.0\nby Acme";
 
     memcpy(version, text, sizeof text);
     *length = sizeof text - 1;
