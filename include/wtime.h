@@ -29,8 +29,11 @@ WTIME_API wtime_instant wtime_now_unordered(void);
 /* The OS clock itself, which wtime_now() follows. */
 WTIME_API wtime_instant wtime_now_reference(void);
 
-/* wtime_now() in seconds: MPI_Wtime. */
+/* wtime_now() in seconds. */
 WTIME_API double wtime_seconds(void);
+
+/* wtime_now(), counted from the process's first call of this function: MPI_Wtime. */
+WTIME_API wtime_span wtime_since_start(void);
 
 /* Seconds between distinct readings: MPI_Wtick. Measured by the first call, then constant. */
 WTIME_API double wtime_resolution(void);

@@ -12,19 +12,21 @@
 #undef WTIME_NO_SHORT_NAMES
 #endif
 
-/* A stamp, or a total from MPL_wtime_acc(). All zero bytes is an empty total. */
+/* A stamp, or a total from MPL_wtime_acc(). All zero bytes is an empty total. Stamps count from
+ * the first call, so that MPI_Wtime stays small enough for a program that keeps it in a float. */
 typedef wtime_instant MPL_time_t;
 
-/* Optional: measures the resolution now, so that no timed code has to. */
+/* Optional: starts the time, and measures the resolution so that no timed code has to. */
 static WTIME_INLINE_ int MPL_wtime_init(void)
 {
+    wtime_since_start();
     wtime_resolution();
     return 0;
 }
 
 static WTIME_INLINE_ int MPL_wtime(MPL_time_t *now)
 {
-    *now = wtime_now();
+    *now = wtime_instant_from_span(wtime_since_start());
     return 0;
 }
 

@@ -1,5 +1,6 @@
 #include "private_config.h"
 
+#include <locale.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -7,7 +8,12 @@
 
 #include "settings.h"
 
-static const char DIGITS[] = "0123456789";
+enum { MAX_NUMBER_BYTES = 128 };
+
+static const char *skip_blanks(const char *text)
+{
+    return text ? text + strspn(text, SETTING_BLANKS) : "";
+}
 
 const char *wtimep_setting_getenv(const char *name)
 {
@@ -30,47 +36,45 @@ bool wtimep_setting_on(const char *text)
     return wtimep_setting_is(text, "1 on yes true");
 }
 
-/* Returns what follows the number, or NULL if there is none. The decimal point moves into the
- * exponent, because strtod would expect the locale's. */
+/* Reads a decimal number from 0 up, and returns what follows it; NULL if there is none. */
 static const char *read_number(const char *text, double *value)
 {
-    enum { MAX_DIGITS = 64, MAX_EXPONENT = 9999 };
-    char plain[MAX_DIGITS + 16];
-    size_t length = 0;
-    long decimals = -1, exponent = 0;
+    char number[MAX_NUMBER_BYTES], *end;
 
-    text = text ? text + strspn(text, SETTING_BLANKS) : "";
-    for (text += *text == '+'; *text && length < MAX_DIGITS; text++) {
-        const bool may_group = length && decimals < 0 && plain[0] != '0';
+    text = skip_blanks(text);
 
-        if (strchr(DIGITS, *text)) {
-            plain[length++] = *text;
-            decimals += decimals >= 0;
-        } else if (*text == '.' && decimals < 0) {
-            decimals = 0;
-        } else if (!may_group || !strchr(",_' ", *text) || strspn(text + 1, DIGITS) != 3) {
-            break;
-        }
-    }
-    if ((*text == 'e' || *text == 'E') &&
-        strspn(text + 1 + (text[1] == '+' || text[1] == '-'), DIGITS)) {
-        char *rest;
+    /* strtod() expects the decimal point of the program's locale, so it is given a copy. */
+    const size_t length = strspn(text, "0123456789.eE+-"), whole = strspn(text, "0123456789+");
+    const bool has_point = text[whole] == '.';
+    const size_t rest = whole + has_point;
 
-        exponent = strtol(text + 1, &rest, 10);
-        text = rest;
-    }
-    if (!length || exponent > MAX_EXPONENT || exponent < -MAX_EXPONENT)
+    if (length > sizeof number / 2)
         return NULL;
-    snprintf(plain + length, sizeof plain - length, "e%d",
-             (int)(exponent - (decimals > 0 ? decimals : 0)));
-    *value = strtod(plain, NULL);
-    return text;
+    snprintf(number, sizeof number, "%.*s%s%.*s", (int)whole, text,
+             has_point ? localeconv()->decimal_point : "", (int)(length - rest), text + rest);
+    *value = strtod(number, &end);
+    return length > 0 && !*end && *text != '-' ? text + length : NULL;
+}
+
+/* Copies `text` without the commas of a number like 25,000,000. Any other comma stays. */
+static bool ungroup(const char *text, char plain[MAX_NUMBER_BYTES])
+{
+    size_t length = 0;
+
+    if (strlen(text) >= MAX_NUMBER_BYTES)
+        return false;
+    for (const char *at = text; *at; at++)
+        if (*at != ',' || *text < '1' || *text > '9' || strspn(at + 1, "0123456789") != 3)
+            plain[length++] = *at;
+    plain[length] = '\0';
+    return true;
 }
 
 bool wtimep_setting_count(const char *text, uint64_t *count)
 {
+    char plain[MAX_NUMBER_BYTES];
     double value;
-    const char *rest = read_number(text, &value);
+    const char *rest = ungroup(skip_blanks(text), plain) ? read_number(plain, &value) : NULL;
 
     /* Without an exponent, 1.000 is one to some people and a thousand to others. */
     if (!rest || !wtimep_setting_is(rest, "") || (strchr(text, '.') && !strpbrk(text, "eE")))
@@ -100,6 +104,30 @@ bool wtimep_setting_time(const char *text, wtime_span *span)
     return false;
 }
 
+bool wtimep_setting_origin(const char *text, bool *is_boot)
+{
+    *is_boot = wtimep_setting_is(text, "boot");
+    return *is_boot || wtimep_setting_is(text, "start default") || wtimep_setting_is(text, "");
+}
+
+/* The shell expands neither a quoted '~' nor one that follows the '=' of an option. */
+static bool starts_at_home(const char *text)
+{
+    return strncmp(text, "~/", 2) == 0 || wtimep_setting_is(text, "~");
+}
+
+const char *wtimep_setting_path_error(const char *text)
+{
+    text = skip_blanks(text);
+    if (wtimep_setting_is(text, "json html text"))
+        return "it takes a file's name, not a format: a name that ends in .json gives JSON";
+    if (starts_at_home(text))
+        return getenv("HOME") ? NULL : "'~' cannot be expanded, since HOME is not set";
+    if (*text == '~' && strchr(text, '/'))
+        return "only '~/' is expanded, not another user's home directory";
+    return NULL;
+}
+
 char *wtimep_setting_path(const char *text)
 {
     if (wtimep_setting_off(text))
@@ -108,11 +136,19 @@ char *wtimep_setting_path(const char *text)
         return strdup("-");
     if (wtimep_setting_is(text, "stdout"))
         return strdup("/dev/stdout");
+    text = skip_blanks(text);
 
-    char *path = strdup(text + strspn(text, SETTING_BLANKS));
+    const char *home = starts_at_home(text) ? getenv("HOME") : NULL;
+    const char *head = home ? home : "", *tail = home ? text + 1 : text;
+    size_t length = strlen(tail);
 
-    for (size_t length = path ? strlen(path) : 0;
-         length && strchr(SETTING_BLANKS, path[length - 1]);)
-        path[--length] = '\0';
+    while (length && strchr(SETTING_BLANKS, tail[length - 1]))
+        length--;
+
+    const size_t size = strlen(head) + length + 1;
+    char *path = malloc(size);
+
+    if (path)
+        snprintf(path, size, "%s%.*s", head, (int)length, tail);
     return path;
 }

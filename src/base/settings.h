@@ -3,6 +3,7 @@
 #ifndef WTIME_REPORT_SETTINGS_INCLUDED
 #define WTIME_REPORT_SETTINGS_INCLUDED
 
+#include <stdbool.h>
 #include <stdint.h>
 #include <wtime.h>
 
@@ -15,15 +16,27 @@ const char *wtimep_setting_getenv(const char *name);
 bool wtimep_setting_off(const char *text);
 bool wtimep_setting_on(const char *text);
 
-/* A whole number from 0 up, such as 1000000, 1,000,000 or 2.5e7. A huge one saturates. These two
- * return false, and leave the result alone, for any other text. */
+/* A whole number from 0 up, such as 1000000, 1,000,000 or 2.5e7. A huge one saturates. This
+ * function and the next return false, and leave the result alone, for any other text. */
 bool wtimep_setting_count(const char *text, uint64_t *count);
 
-/* A number of seconds from 0 up, or one that ends in ns, us, ms, s, m, min or h. */
+/* A number of seconds from 0 up, or one that ends in ns, us, ms, s, m, min or h. It has no comma,
+ * since 1,250 is 1.25 to some people and 1250 to others. */
 bool wtimep_setting_time(const char *text, wtime_span *span);
 
-/* A file's name, to be freed: "-" for "stderr", and "/dev/stdout" for "stdout". NULL if the
- * setting is off, or memory ran out. */
+/* The origin of MPI_Wtime: "boot", or else "start", "default" or blank. False for other text. */
+#define ORIGIN_FORMS "'start' or 'boot'"
+bool wtimep_setting_origin(const char *text, bool *is_boot);
+
+/* The files that a setting names if it is just switched on. */
+#define DEFAULT_REPORT_PATH "-"
+#define DEFAULT_TRACE_PATH "wtime-trace.json"
+
+/* Why `text` cannot be meant as a file's name, as a phrase for a message; NULL if it can. */
+const char *wtimep_setting_path_error(const char *text);
+
+/* A file's name, to be freed: "-" for "stderr", "/dev/stdout" for "stdout", and with the home
+ * directory for a leading "~". NULL if the setting is off, or memory ran out. */
 char *wtimep_setting_path(const char *text);
 
 #endif

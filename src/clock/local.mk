@@ -6,7 +6,8 @@ else
 core_sources += src/clock/direct.c
 endif
 core_sources += src/clock/reference.c src/clock/setting.c src/clock/setting.h src/clock/sampler.c \
-	src/clock/resolution.c src/clock/info.c src/clock/clock.h src/clock/raise.h
+	src/clock/resolution.c src/clock/info.c src/clock/start.c src/clock/clock.h \
+	src/clock/promise.h src/clock/raise.h
 
 # The ports. Configure names one OS clock and at most one counter.
 EXTRA_DIST += src/clock/os/gethrtime.h src/clock/os/gettimeofday.h src/clock/os/mach.h \

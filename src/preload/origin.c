@@ -1,47 +1,43 @@
-/* Before the sync, nobody knows how the nodes' clocks differ. An interval that spans MPI_Init can
- * therefore be right only if MPI_Wtime begins by counting from the start of the process. If any
- * rank has read it by the end of the sync, all go on to count from the start of the earliest
- * process, so that each steps forward by no more than it started late. Otherwise they take rank 0's
- * origin. */
+/* Before the sync, nobody knows how the nodes' clocks differ, so MPI_Wtime counts from the start of
+ * the process. After it, all ranks count from the start of the job, which is that of its earliest
+ * process, or with WTIME_ORIGIN=boot from the origin of rank 0's OS clock. Either way the change is
+ * a step forward. */
 #include "private_config.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
-#include <sched.h>
 #include <stdatomic.h>
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "clock/promise.h"
 #include "origin.h"
 #include "sync/mapped.h"
 #include "timers.h"
 
-enum { MAX_WAIT_NS = 1000000000, LEASE_ERROR_NS = 1000, SLEW_NS = 100000 };
+enum { SLEW_NS = 100000 };
 
+/* NULL before the sync. It stays so on the ranks that share rank 0's OS clock, for which global
+ * time is only a subtraction. */
 static wtime_sync_clock *_Atomic shown;
 
-/* Set while a rank that has reported no read waits to hear what the origin is. */
-static atomic_bool is_deciding;
-static pthread_t decider;
-static int64_t wait_end_ns;
-static atomic_bool was_read_too_late;
+/* On those ranks, the local time at which MPI_Wtime reads 0. */
+#define NOT_SYNCED INT64_MIN
+static _Alignas(8) _Atomic int64_t local_origin_ns = NOT_SYNCED;
 
-static double global_seconds(void)
+int64_t wtimep_origin_map(int64_t local_ns)
 {
-    return wtimep_sync_clock_seconds(atomic_load_explicit(&shown, memory_order_relaxed));
+    wtime_sync_clock *clock = atomic_load_explicit(&shown, memory_order_acquire);
+
+    if (clock)
+        return wtimep_sync_clock_map(clock, local_ns);
+
+    const int64_t origin_ns = atomic_load(&local_origin_ns);
+
+    return local_ns - (origin_ns == NOT_SYNCED ? wtimep_timers_start_ns() : origin_ns);
 }
 
-/* A thread whose first read comes too late to be reported waits for the outcome. The wait has a
- * limit, since that thread might hold a lock of the MPI library's. */
-double wtimep_seconds_before_sync(void)
+double wtimep_origin_seconds(void)
 {
-    while (atomic_load(&is_deciding)) {
-        if (pthread_equal(decider, pthread_self()) || wtime_now().ns > wait_end_ns) {
-            atomic_store(&was_read_too_late, true);
-            break;
-        }
-        sched_yield();
-    }
     return wtime_instant_to_s((wtime_instant){wtimep_origin_map(wtime_now().ns)});
 }
 
@@ -50,64 +46,47 @@ double wtimep_global_seconds(void)
     return wtimep_timers_read();
 }
 
-int64_t wtimep_origin_map(int64_t local_ns)
-{
-    wtime_sync_clock *clock = atomic_load_explicit(&shown, memory_order_acquire);
-
-    return clock ? wtimep_sync_clock_map(clock, local_ns) : local_ns - wtimep_timers_start_ns();
-}
-
 /* The clock begins as the one that it replaces, so that the change cannot turn time back. It then
  * steps forward, or slows down for a moment if it has drifted ahead since the origin was chosen. */
 static void switch_to(struct wtime_mpi_clock *clock)
 {
     const wtime_sync_model before = {.offset = {-wtimep_timers_start_ns()}};
     const wtime_sync_model after = wtimep_mpi_shown_model(clock);
-    const bool may_be_read = clock->origin_ns != 0 || wtimep_timers_were_read();
     const wtime_instant now = wtime_now();
     const bool is_behind =
         wtime_sync_to_global(&after, now).ns < wtime_sync_to_global(&before, now).ns;
 
     wtime_sync_clock_destroy(clock->global);
-    clock->global = wtime_sync_clock_create(may_be_read ? &before : &after);
+    clock->global = wtime_sync_clock_create(&before);
     if (!clock->global) {
         perror("wtime-run");
         abort();
     }
-    atomic_store(&shown, clock->global);
+    if (clock->leader == 0)
+        atomic_store(&local_origin_ns, clock->origin_ns);
+    else
+        atomic_store(&shown, clock->global);
     wtimep_sync_clock_slew(clock->global, &after, wtime_span_from_ns(is_behind ? SLEW_NS : 0));
-    wtimep_timers_set_source(clock->leader == 0 && clock->origin_ns == 0 ? wtime_seconds
-                                                                         : global_seconds);
 }
 
 int wtimep_origin_join(struct wtime_mpi_clock *clock)
 {
-    enum { FROM_START, MINUS_START, WORDS };
     const wtime_instant now = wtime_now();
     const int64_t age_ns = now.ns - wtimep_timers_start_ns();
-    int64_t most[WORDS];
+    int64_t origin_ns = wtime_sync_to_global(&clock->model, now).ns - age_ns;
 
-    decider = pthread_self();
-    wait_end_ns = now.ns + MAX_WAIT_NS;
-    /* In this order, a first read is either seen here or sees the flag. */
-    atomic_store(&is_deciding, true);
-    most[FROM_START] = wtimep_timers_were_read() || wtimep_timers_count_from_start();
-    most[MINUS_START] = age_ns - wtime_sync_to_global(&clock->model, now).ns + LEASE_ERROR_NS;
-    if (most[FROM_START])
-        atomic_store(&is_deciding, false);
+    wtimep_timers_check_settings();
+    if (wtimep_timers_count_from_boot() && origin_ns > 0)
+        origin_ns = 0;
 
-    const int error = wtimep_mpi_reduce(clock, clock->all, wtimep_mpi.max, most, WORDS);
+    /* The earliest origin is the largest when negated. */
+    int64_t negated_ns = -origin_ns;
+    const int error = wtimep_mpi_reduce(clock, clock->all, wtimep_mpi.max, &negated_ns, 1);
 
     if (!error) {
-        clock->origin_ns = most[FROM_START] ? -most[MINUS_START] : 0;
+        clock->origin_ns = -negated_ns;
         switch_to(clock);
     }
-    atomic_store(&is_deciding, false);
-    if (!error && !most[FROM_START] && atomic_load(&was_read_too_late))
-        fprintf(stderr,
-                "wtime: on rank %d, MPI_Wtime was first read at the very end of MPI_Init, and has "
-                "since stepped to rank 0's origin; --origin=start avoids that\n",
-                clock->rank);
     return error;
 }
 
@@ -121,8 +100,8 @@ static bool shows_our_time(const char *name)
     const int64_t before_ns = wtimep_origin_map(wtime_now().ns);
     const int64_t ns = wtime_span_from_s(theirs()).ns;
 
-    return before_ns - LEASE_ERROR_NS <= ns &&
-           ns <= wtimep_origin_map(wtime_now().ns) + LEASE_ERROR_NS;
+    return before_ns - MAX_CLOCK_ERROR_NS <= ns &&
+           ns <= wtimep_origin_map(wtime_now().ns) + MAX_CLOCK_ERROR_NS;
 }
 
 bool wtimep_origin_is_in_effect(void)

@@ -11,6 +11,8 @@
 
 #include "base/filename.h"
 #include "base/settings.h"
+#include "clock/clock.h"
+#include "clock/promise.h"
 #include "timer_names.h"
 #include "timers.h"
 
@@ -18,17 +20,16 @@ typedef double time_source(void);
 
 static double first_read(void);
 
-/* MPI_Wtime is one jump through `entry`, which the first call points at `chosen`. */
+/* MPI_Wtime is one jump through `entry`, which the first call points at `source`. */
 static time_source *_Atomic entry = first_read;
-static time_source *_Atomic chosen;
-static atomic_bool was_read;
 
 /* These are set once, by set_up(). */
+static time_source *source;
 static int64_t start_ns;
-static bool counts_from_start;
+static bool counts_from_boot;
 
-/* Only the libraries that keep a global clock define it. */
-__attribute__((weak, visibility("hidden"))) double wtimep_seconds_before_sync(void);
+/* Only the library that keeps a global clock defines it. */
+__attribute__((weak, visibility("hidden"))) double wtimep_origin_seconds(void);
 
 double wtimep_timers_read(void)
 {
@@ -40,30 +41,25 @@ static double seconds_from_start(void)
     return wtime_instant_to_s((wtime_instant){wtime_now().ns - start_ns});
 }
 
-/* A copy of the drop-in may be found before the library of wtime-run --global, and then defers. */
-static time_source *first_source(void)
+static time_source *choose_source(void)
 {
-    if (wtimep_seconds_before_sync)
-        return wtimep_seconds_before_sync;
+    if (wtimep_origin_seconds)
+        return wtimep_origin_seconds;
 
+    /* If the drop-in was loaded ahead of the library of wtime-run --global, it passes calls on. */
     time_source *const global = (time_source *)dlsym(RTLD_DEFAULT, "wtimep_global_seconds");
 
     if (global)
         return global;
-    dlerror(); /* or the program would find ours */
-    return counts_from_start ? seconds_from_start : wtime_seconds;
+    dlerror(); /* clears our error, which the program's next dlerror() would return */
+    return counts_from_boot ? wtime_seconds : seconds_from_start;
 }
 
 static void choose_origin(void)
 {
-    const char *origin = getenv("WTIME_ORIGIN");
-
-    start_ns = wtime_now_reference().ns;
-    counts_from_start = wtimep_setting_is(origin, "start");
-    if (!counts_from_start && !wtimep_setting_is(origin, "default") &&
-        !wtimep_setting_is(origin, "") && wtimep_launcher_rank() == 0)
-        fputs("wtime: WTIME_ORIGIN was ignored: it takes 'start' or 'default'\n", stderr);
-    atomic_store(&chosen, first_source());
+    start_ns = wtime_now_reference().ns - MAX_CLOCK_ERROR_NS; /* so that no reading is negative */
+    wtimep_setting_origin(getenv("WTIME_ORIGIN"), &counts_from_boot);
+    source = choose_source();
 }
 
 /* Another library's constructor, or its threads, may read the time before this one has run. */
@@ -74,6 +70,27 @@ __attribute__((constructor)) static void set_up(void)
     pthread_once(&once, choose_origin);
 }
 
+static void say_ignored(const char *variable, const char *forms)
+{
+    fprintf(stderr, "wtime: %s=%s was ignored: it takes %s\n", variable, getenv(variable), forms);
+}
+
+void wtimep_timers_check_settings(void)
+{
+    static atomic_flag has_checked = ATOMIC_FLAG_INIT;
+    const char *verbose = getenv("WTIME_VERBOSE");
+    bool is_boot;
+
+    if (atomic_flag_test_and_set(&has_checked) || wtimep_launcher_rank() != 0)
+        return;
+    if (!wtimep_setting_origin(getenv("WTIME_ORIGIN"), &is_boot))
+        say_ignored("WTIME_ORIGIN", ORIGIN_FORMS);
+    if (wtimep_setting() == SETTING_UNKNOWN)
+        say_ignored("WTIME_TIMER", "'os' or 'auto'");
+    if (!wtimep_setting_on(verbose) && !wtimep_setting_off(verbose))
+        say_ignored("WTIME_VERBOSE", "'on' or 'off'");
+}
+
 static double read_tick(void)
 {
     return wtime_resolution();
@@ -81,20 +98,10 @@ static double read_tick(void)
 
 static double first_read(void)
 {
-    time_source *expected = first_read;
-
     set_up();
-    /* In this order, a source that is being set is either seen here or overwrites ours. */
-    atomic_store(&was_read, true);
-    atomic_compare_exchange_strong(&entry, &expected, atomic_load(&chosen));
-    return wtimep_timers_read();
-}
-
-void wtimep_timers_set_source(double (*source)(void))
-{
-    atomic_store(&chosen, source);
-    if (atomic_load(&was_read))
-        atomic_store(&entry, source);
+    atomic_store(&entry, source);
+    wtimep_timers_check_settings();
+    return source();
 }
 
 WTIME_API __attribute__((alias("wtimep_timers_read"))) double WTIME_NAMES,
@@ -107,32 +114,27 @@ int64_t wtimep_timers_start_ns(void)
     return start_ns;
 }
 
-bool wtimep_timers_count_from_start(void)
+bool wtimep_timers_count_from_boot(void)
 {
-    return counts_from_start;
-}
-
-bool wtimep_timers_were_read(void)
-{
-    return atomic_load(&was_read);
+    set_up();
+    return counts_from_boot;
 }
 
 bool wtimep_is_verbose(void)
 {
-    return !wtimep_setting_off(getenv("WTIME_VERBOSE"));
+    return wtimep_setting_on(getenv("WTIME_VERBOSE"));
 }
 
 void wtimep_timers_report_use(void)
 {
     wtime_clock_info info;
 
-    if (!wtimep_timers_were_read()) {
+    if (atomic_load(&entry) == first_read) {
         fprintf(stderr, "wtime: process %ld: loaded, but no MPI_Wtime call came here\n",
                 (long)getpid());
         return;
     }
     wtime_info(&info, sizeof info);
-    fprintf(stderr, "wtime: process %ld: MPI_Wtime ran on %s (%s)%s\n", (long)getpid(), info.source,
-            info.reason,
-            info.setting_ignored ? "; WTIME_TIMER was ignored: it takes 'os' or 'auto'" : "");
+    fprintf(stderr, "wtime: process %ld: MPI_Wtime ran on %s (%s)\n", (long)getpid(), info.source,
+            info.reason);
 }

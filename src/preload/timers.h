@@ -6,20 +6,18 @@
 #include <stdint.h>
 #include <wtime.h>
 
-/* From now on MPI_Wtime returns `source()`. A thread that
- * enters the new source sees all that was written before this call. One caller at a time. */
-void wtimep_timers_set_source(double (*source)(void));
-
 /* MPI_Wtime itself, whichever library the program finds first under that name. */
 double wtimep_timers_read(void);
 
-/* The local time at which the process was loaded, and whether WTIME_ORIGIN asks to count from it.
- */
+/* What wtime_now() read when the process was loaded. */
 int64_t wtimep_timers_start_ns(void);
-bool wtimep_timers_count_from_start(void);
 
-/* Whether MPI_Wtime has been called, under any of its names. */
-bool wtimep_timers_were_read(void);
+/* Whether WTIME_ORIGIN asks for the OS clock's origin, in place of that start. */
+bool wtimep_timers_count_from_boot(void);
+
+/* On rank 0, names the variables whose values cannot be read, once. It is left to the first use of
+ * the clock, so that the other programs of a wrapper script do not repeat it. */
+void wtimep_timers_check_settings(void);
 
 /* Whether WTIME_VERBOSE is set, as it is by `wtime-run --verbose`. */
 bool wtimep_is_verbose(void);

@@ -1,11 +1,9 @@
 #include "private_config.h"
 
+#include "clock/promise.h"
 #include "model.h"
 
-enum {
-    LEASE_ERROR_NS = 1000, /* how far wtime_now() may be from the OS clock, which models are of */
-    ROUNDING_NS = 2
-};
+enum { ROUNDING_NS = 2 };
 
 #define RATE_UNIT 0x1p-52 /* in which a drift is packed */
 
@@ -59,7 +57,7 @@ wtime_span wtimep_model_error(const wtime_sync_model *model, wtime_instant local
 
 wtime_span wtime_sync_bound(const wtime_sync_model *model, wtime_instant local)
 {
-    return wtime_span_add(wtimep_model_error(model, local), wtime_span_from_ns(LEASE_ERROR_NS));
+    return wtime_span_add(wtimep_model_error(model, local), wtime_span_from_ns(MAX_CLOCK_ERROR_NS));
 }
 
 wtime_sync_model wtimep_model_compose(const wtime_sync_model *link, const wtime_sync_model *parent)

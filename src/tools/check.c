@@ -8,14 +8,9 @@
 #include <wtime.h>
 
 #include "check.h"
+#include "clock/promise.h"
 
-enum {
-    THREADS = 4,
-    CHECK_NS = 500000000,
-    PROMISED_NS = 1000,
-    STUCK_SECONDS = 3,
-    READS_PER_ROUND = 1000
-};
+enum { THREADS = 4, CHECK_NS = 500000000, STUCK_SECONDS = 3, READS_PER_ROUND = 1000 };
 
 /* A check ends by the OS clock or, should that be stuck, by the calendar. */
 struct deadline {
@@ -94,7 +89,7 @@ static int64_t larger(int64_t a, int64_t b)
 /* Each read lies between two of the OS clock, so preemption cannot pass for an error. */
 static void check_rate(struct check *check, struct check_results *results)
 {
-    const int64_t limit_ns = PROMISED_NS + wtime_span_from_s(wtick()).ns;
+    const int64_t limit_ns = MAX_CLOCK_ERROR_NS + wtime_span_from_s(wtick()).ns;
     const struct deadline deadline = start_deadline();
     struct {
         wtime_instant ours, os;

@@ -24,16 +24,18 @@ static const char USAGE[] =
     "Under MPI, put it after the launcher: mpiexec -n 2 wtime-run --report ./program\n"
     "\n"
     "      --report[=FILE]  say where the time in MPI went, and who was waited for;\n"
-    "                       on stderr, or in FILE, which is JSON if it ends in .json\n"
+    "                       on stderr, or in FILE, which may end in .json or .html\n"
     "      --trace=FILE     write one timeline of all ranks' MPI calls, for Perfetto\n"
     "      --harmonize      make all ranks leave MPI_Barrier at one instant\n"
-    "                       (these three imply --global and --origin=start)\n"
+    "                       (these three imply --global)\n"
     "  -g, --global         keep all ranks on rank 0's clock\n"
     "      --resync=TIME    with that, measure again so often, such as 0.5s; or never\n"
-    "      --origin=start   count MPI_Wtime from the start of the process or the job\n"
+    "      --origin=boot    count MPI_Wtime from the boot, not from the program's start\n"
     "  -v, --verbose        say whether the clock was used, and how good it was\n"
     "  -h, --help           print this help\n"
-    "  -V, --version        print the version\n";
+    "  -V, --version        print the version\n"
+    "\n"
+    "In FILE, %j is the job's ID, %h the host, %p the process ID and %r the rank.\n";
 
 struct request {
     enum library library;
@@ -59,20 +61,16 @@ static void need(struct request *request, enum library library)
         request->library = library;
 }
 
-/* NULL if the value switches the option off. The shell does not expand a '~' after an '='. */
-static char *read_path(const char *option, const char *value)
+/* NULL if the value switches the option off. */
+static char *read_path(const char *option, const char *value, const char *if_on)
 {
-    const char *home = getenv("HOME");
+    const char *error = wtimep_setting_path_error(value);
 
-    if (value && home && strncmp(value, "~/", 2) == 0)
-        return text_of("%s%s", home, value + 1);
-    if (value && wtimep_setting_is(value, "json text"))
-        refuse("--%s takes a file's name, not a format: --%s=FILE.json gives JSON", option, option);
-    if (value && wtimep_setting_on(value))
-        refuse("--%s needs a file's name, not '%s': --%s=FILE", option, value, option);
-    if (!value || wtimep_setting_is(value, ""))
+    if (wtimep_setting_is(value, ""))
         refuse("--%s needs a file's name after an '=', with no space: --%s=FILE", option, option);
-    return wtimep_setting_path(value);
+    if (error)
+        refuse("--%s=%s: %s", option, value, error);
+    return wtimep_setting_path(wtimep_setting_on(value) ? if_on : value);
 }
 
 static void set_resync(const char *value)
@@ -87,8 +85,10 @@ static void set_resync(const char *value)
 
 static void set_origin(const char *value)
 {
-    if (!wtimep_setting_is(value, "start default"))
-        refuse("--origin takes 'start' or 'default', not '%s'", value);
+    bool is_boot;
+
+    if (!wtimep_setting_origin(value, &is_boot))
+        refuse("--origin takes " ORIGIN_FORMS ", not '%s'", value);
     setenv("WTIME_ORIGIN", value, 1);
 }
 
@@ -98,11 +98,11 @@ static void read_option(int option, const char *value, struct request *request)
     switch (option) {
     case REPORT:
         free(request->report);
-        request->report = read_path("report", value && !wtimep_setting_on(value) ? value : "-");
+        request->report = read_path("report", value ? value : "on", DEFAULT_REPORT_PATH);
         break;
     case TRACE:
         free(request->trace);
-        request->trace = read_path("trace", value);
+        request->trace = read_path("trace", value, DEFAULT_TRACE_PATH);
         break;
     case HARMONIZE:
         setenv(HARMONIZE_VARIABLE, "1", 1);
@@ -159,7 +159,6 @@ static void pass_on(struct request *request, char **command)
         char *process = text_of("%ld", (long)getpid());
 
         setenv(PROCESS_VARIABLE, process, 1);
-        setenv("WTIME_ORIGIN", "start", 0);
         free(process);
     }
     preload(request->library);
@@ -169,21 +168,15 @@ int main(int argc, char **argv)
 {
     /* --trace may not take the next word for its file, since that could be the program. */
     static const struct option options[] = {
-        {"report", optional_argument, NULL, REPORT},
-        {"trace", optional_argument, NULL, TRACE},
-        {"harmonize", no_argument, NULL, HARMONIZE},
-        {"global", no_argument, NULL, 'g'},
-        {"resync", required_argument, NULL, RESYNC},
-        {"origin", required_argument, NULL, ORIGIN},
-        {"verbose", no_argument, NULL, 'v'},
-        {"help", no_argument, NULL, 'h'},
-        {"h", no_argument, NULL, 'h'}, /* which would otherwise be ambiguous */
-        {"version", no_argument, NULL, 'V'},
-        {NULL, 0, NULL, 0}};
+        {"report", optional_argument, NULL, REPORT}, {"trace", optional_argument, NULL, TRACE},
+        {"harmonize", no_argument, NULL, HARMONIZE}, {"global", no_argument, NULL, 'g'},
+        {"resync", required_argument, NULL, RESYNC}, {"origin", required_argument, NULL, ORIGIN},
+        {"verbose", no_argument, NULL, 'v'},         {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},         {NULL, 0, NULL, 0}};
     static struct request request = {.library = TIMERS_LIBRARY};
     int option;
 
-    while ((option = getopt_long_only(argc, argv, "+gvhV", options, NULL)) != -1)
+    while ((option = getopt_long(argc, argv, "+gvhV", options, NULL)) != -1)
         read_option(option, optarg, &request);
     if (optind == argc)
         refuse("no program given\n%s", USAGE);

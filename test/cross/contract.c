@@ -59,6 +59,22 @@ static void time_counts_from_the_origin_even_before_main(void)
     EXPECT(wtime_now().ns >= before_main.ns);
 }
 
+static void time_since_the_start_is_the_clock_less_one_instant(void)
+{
+    const wtime_instant before = wtime_now();
+    const wtime_span first = wtime_since_start();
+    const wtime_instant between = wtime_now();
+    const wtime_span second = wtime_since_start();
+    const wtime_instant after = wtime_now();
+    const int64_t rounding_ns = ATOMIC_LLONG_LOCK_FREE == 2 ? 0 : 1 << 30;
+
+    EXPECT(first.ns >= 0 && first.ns <= wtime_diff(before, between).ns + rounding_ns);
+    EXPECT(second.ns >= first.ns && second.ns - first.ns <= wtime_diff(before, after).ns);
+    while (wtime_diff(after, wtime_now()).ns < 1000000)
+        continue;
+    EXPECT(wtime_since_start().ns - second.ns >= 1000000);
+}
+
 /* Whoever holds the baton compares a fresh reading with the last holder's. */
 static atomic_int baton;
 static wtime_instant handed;
@@ -200,6 +216,7 @@ int main(int argc, char **argv)
     if (argc > 3)
         least_uptime_s = strtod(argv[3], NULL);
     RUN(time_counts_from_the_origin_even_before_main);
+    RUN(time_since_the_start_is_the_clock_less_one_instant);
     RUN(no_thread_reads_less_than_another_has);
     RUN(every_read_is_near_the_os_clock);
     RUN(a_second_is_a_second);

@@ -2,9 +2,14 @@
 # Sourced by installed.sh: the drop-in takes effect wherever it stands on a link line. In these
 # programs only a shared library calls MPI_Wtime.
 
+# With this origin, app.c can tell our clock from the MPI library's.
+launch_app() {
+    WTIME_ORIGIN=boot launch "$@"
+}
+
 # It is on our clock, and nothing is said.
 app_is_on_wtime() {
-    launch 1 "$@" 2>said
+    launch_app 1 "$@" 2>said
     status_is 1 grep ^wtime said
 }
 
@@ -19,7 +24,7 @@ prepare_link_orders() {
     $MPICC -shared -fPIC "$here/link_orders/solver.c" $drop_in -Wl,-rpath,"$prefix/lib" \
         -o libsolver_with_drop_in.so
     $MPICC app.o -L. -Wl,-rpath,"$PWD" -lsolver -o app
-    status_is 1 launch 1 ./app
+    status_is 1 launch_app 1 ./app
 }
 
 # takes_effect ARGUMENT...
@@ -31,13 +36,13 @@ takes_effect() {
 # The program's own MPI_Wtime must lead to wtime-run's library, which alone reports in this way.
 gives_way_to_wtime_run() {
     link_app app.o -lsolver $mpi_libs $drop_in
-    launch 1 "$prefix/bin/wtime-run" --global --verbose ./app 2>said
+    launch_app 1 "$prefix/bin/wtime-run" --global --verbose ./app 2>said
     grep 'MPI_Wtime ran on' said
 }
 
 lost_drop_in_is_named_once() {
     link_app app.o $mpi_libs -lsolver_with_drop_in
-    status_is 1 launch 2 ./app 2>said
+    status_is 1 launch_app 2 ./app 2>said
     [ "$(grep -c "MPI_Wtime is still the MPI library's" said)" -eq 1 ]
     app_is_on_wtime "$prefix/bin/wtime-run" ./app
 }

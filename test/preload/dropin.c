@@ -13,9 +13,17 @@ static int on_our_clock(void)
     if (!seconds)
         return 0;
 
+    /* Every reading narrows down the origin, which has to stay the same. */
+    static double earliest_origin = 0, latest_origin = 1e18;
+    const double rounding = 1e-6;
     const double before = seconds(), plain = MPI_Wtime(), profiled = PMPI_Wtime();
+    const double after = seconds();
 
-    return before <= plain && plain <= profiled && profiled <= seconds() &&
+    if (before - plain > earliest_origin)
+        earliest_origin = before - plain;
+    if (after - profiled < latest_origin)
+        latest_origin = after - profiled;
+    return 0 <= plain && plain <= profiled && earliest_origin <= latest_origin + rounding &&
            MPI_Wtick() == resolution() && PMPI_Wtick() == resolution();
 }
 

@@ -29,7 +29,10 @@ c_is_linked() {
         -lwtime-preload -ldl
     launch 2 ./program >out
     twice 'on our clock'
-    WTIME_VERBOSE=1 WTIME_TIMER=tsc launch 1 ./program 2>&1 | grep 'WTIME_TIMER was ignored'
+    WTIME_VERBOSE=N WTIME_TIMER=tsc launch 2 ./program 2>err
+    grep '^wtime: WTIME_TIMER=tsc was ignored' err
+    grep '^wtime: WTIME_VERBOSE=N was ignored' err
+    [ "$(grep -c '^wtime' err)" -eq 2 ]
 }
 
 global_confirms_once() {
@@ -40,11 +43,12 @@ global_confirms_once() {
     twice 'wtime: process'
 }
 
-# With this in front of libwtime, whatever reaches our clock gets two telltale values.
+# With this in front of libwtime, whatever reaches our clock gets two telltale values. Only
+# with --origin=boot is MPI_Wtime the plain wtime_seconds().
 telltale() {
     echo 'double wtime_seconds(void) { return 4242.5; }
           double wtime_resolution(void) { return 7.25; }' | $CC -xc -shared -fPIC -o telltale.so -
-    launch 2 env LD_PRELOAD="$scratch/telltale.so" "$run" "$@" >out
+    launch 2 env LD_PRELOAD="$scratch/telltale.so" "$run" --origin=boot "$@" >out
 }
 
 fortran_is_preloaded() {

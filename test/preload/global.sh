@@ -117,10 +117,18 @@ origin_is() {
     [ "$(grep -o "$origin" out | wc -l)" -eq 2 ]
 }
 
-origin_can_be_the_start_when_linked() {
+origin_can_be_chosen_when_linked() {
     $mpicc $CFLAGS -pthread -o linked "$here/global_origin.c" $drop_in
-    WTIME_ORIGIN=start on_clocks '5000' ./linked late >out
+    on_clocks '5000' ./linked late | grep 'from the start'
+    WTIME_ORIGIN=boot on_clocks '5000' ./linked late | grep 'from the boot'
+    WTIME_ORIGIN=epoch on_clocks '5000' ./linked late >out 2>err
     grep 'from the start' out
+    grep 'WTIME_ORIGIN=epoch was ignored' err
+}
+
+bad_setting_is_named_once() {
+    WTIME_TIMER=monotonic launch 2 "$run" --global sh -c 'env true; ./global' >out 2>err
+    [ "$(grep -c '^wtime: WTIME_TIMER=monotonic was ignored' err)" -eq 1 ]
 }
 
 drop_in_defers_to_global() {
@@ -170,12 +178,13 @@ test_once() {
     check "$mpi: the end says if there was no chance to resync" no_chance_is_admitted
     check "$mpi: ranks that had their CPUs are not said to have waited" rested_sync_is_not_blamed
     check "$mpi: one clock needs no resync" one_clock_needs_no_resync
-    check "$mpi: the default origin is rank 0's" origin_is 'from the boot' late --global
+    check "$mpi: --origin=boot is rank 0's boot" origin_is 'from the boot' late -g --origin=boot
     check "$mpi: a first read inside the sync is not turned back" \
         origin_is 'in order' thread --global
-    check "$mpi: --origin=start, for the job" origin_is 'from the start' late -g --origin=start
-    check "$mpi: --origin=start, for a process" origin_is 'from the start' late --origin=start
-    check "$mpi: WTIME_ORIGIN=start, when linked" origin_can_be_the_start_when_linked
+    check "$mpi: a job counts from its start" origin_is 'from the start' late --global
+    check "$mpi: a process counts from its start" origin_is 'from the start' late
+    check "$mpi: a linked program does too, unless WTIME_ORIGIN=boot" origin_can_be_chosen_when_linked
+    check "$mpi: a bad setting is named once for the job" bad_setting_is_named_once
     check "$mpi: --global works if the drop-in is linked" drop_in_defers_to_global
     check "$mpi: --global works if the drop-in is preloaded" drop_in_may_be_preloaded_too
     check "$mpi: --global says if MPI_Wtime is another's" foreign_timer_is_named

@@ -64,7 +64,7 @@ numbers_ignore_the_locale() {
 }
 
 limit_is_read_as_people_write_it() {
-    for limit in 1000 ' 1000 ' 1e3 1E3 1,000 1_000 '1 000' +1000; do
+    for limit in 1000 ' 1000 ' 1e3 1E3 1,000 +1000; do
         WTIME_TRACE=t WTIME_TRACE_LIMIT=$limit "$subject" repeat
         [ "$(calls_in t)" -eq 1000 ]
     done

@@ -74,14 +74,19 @@ run_refuses_what_is_ambiguous() {
     refuses '--report=FILE' --report= true
     refuses 'both name the file' --report=r.json --trace=./r.json true
     refuses "not '1,5'" --resync=1,5 true
-    refuses "not 'boot'" --origin=boot true
+    refuses "not 'epoch'" --origin=epoch true
     refuses 'no space' --report = r.txt true
     refuses 'not a format' --report=JSON true
-    refuses "not 'on'" --trace=on true
+    refuses "not '1,250'" --resync=1,250 true
+    refuses 'another user' '--report=~you/r.txt' true
+    status_is 125 "$run" --report -o r.json true 2>err
+    grep "invalid option.*o" err
+    "$run" --trace=ON printenv WTIME_RUN_TRACE | grep wtime-trace.json
     echo data >input
     refuses 'would be overwritten' --trace=./input cat input
-    HOME=/home/me "$run" '-report=~/r' printenv WTIME_RUN_REPORT | grep -x /home/me/r
+    HOME=/home/me "$run" '--report=~/r' printenv WTIME_RUN_REPORT | grep -x /home/me/r
     "$run" --resync ' 500 MS' --origin=Start true
+    "$run" --origin=default --origin ' BOOT' true
 }
 
 run_says_that_no_mpi_came() {

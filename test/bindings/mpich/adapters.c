@@ -13,14 +13,21 @@ extern const char wtime[], wtick[];
 
 /* Past 2^53, where a double cannot hold single nanoseconds. */
 static const int64_t LATE_NS = INT64_C(0x123456789abcdef1);
+static const int64_t START_NS = INT64_C(8640000000000000);
 static const double RESOLUTION_S = 29e-9;
 
 static int64_t clock_ns;
-static int resolution_calls;
+static int start_calls, resolution_calls;
 
 wtime_instant wtime_now(void)
 {
     return (wtime_instant){clock_ns};
+}
+
+wtime_span wtime_since_start(void)
+{
+    start_calls++;
+    return (wtime_span){clock_ns - START_NS};
 }
 
 double wtime_resolution(void)
@@ -29,11 +36,12 @@ double wtime_resolution(void)
     return RESOLUTION_S;
 }
 
+/* MPL's stamps count from the start. */
 static MPL_time_t mpl_at(int64_t ns)
 {
     MPL_time_t stamp;
 
-    clock_ns = ns;
+    clock_ns = START_NS + ns;
     EXPECT(MPL_wtime(&stamp) == 0);
     return stamp;
 }
@@ -122,10 +130,10 @@ static void tick_is_the_clocks_resolution(void)
     EXPECT(is_about(MPID_Wtick(), RESOLUTION_S));
 }
 
-static void init_has_the_resolution_measured(void)
+static void init_starts_the_time_and_measures_the_resolution(void)
 {
-    resolution_calls = 0;
-    EXPECT(MPL_wtime_init() == 0 && resolution_calls == 1);
+    start_calls = resolution_calls = 0;
+    EXPECT(MPL_wtime_init() == 0 && start_calls == 1 && resolution_calls == 1);
     EXPECT(MPID_Wtime_init() == 0 && resolution_calls == 2);
 }
 
@@ -137,6 +145,6 @@ int main(void)
     RUN(mpid_total_is_the_exact_sum);
     RUN(ticks_are_nanoseconds_and_the_seed_is_their_low_bits);
     RUN(tick_is_the_clocks_resolution);
-    RUN(init_has_the_resolution_measured);
+    RUN(init_starts_the_time_and_measures_the_resolution);
     return expect_finish();
 }

@@ -1,5 +1,5 @@
-/* Fails unless a library's MPI_Wtime is wtime's. That counts from boot, where an MPI library's
- * counts from MPI_Init, the hour or 1970. */
+/* Fails unless a library's MPI_Wtime is wtime's. With WTIME_ORIGIN=boot that counts from the
+ * boot, where an MPI library's counts from MPI_Init, the hour or 1970. */
 #include <mpi.h>
 #include <time.h>
 
