@@ -30,3 +30,17 @@ endif
 libwtime_job_report_la_SOURCES = src/analysis/calls.c src/analysis/calls.h src/analysis/finding.c \
 	src/analysis/finding.h src/format/finding_writer.c src/format/job.c src/format/job.h
 libwtime_job_report_la_SOURCES += src/record/record.h src/record/take.c src/record/take.h
+
+# The findings as text, JSON and HTML.
+libwtime_job_report_la_SOURCES += src/format/answer.c src/format/answer.h src/format/charts.c \
+	src/format/charts.h src/format/columns.c src/format/columns.h src/format/findings.c \
+	src/format/findings.h src/format/findings_html.c src/format/findings_json.c \
+	src/format/findings_text.c src/format/label.c src/format/label.h src/format/lookup.h \
+	src/format/ranks.c src/format/ranks.h
+libwtime_job_report_la_LIBADD = $(DL_LIBS)
+if LIBDW
+libwtime_job_report_la_SOURCES += src/format/demangle.c src/format/demangle.h \
+	src/format/lookup_libdw.c
+else
+libwtime_job_report_la_SOURCES += src/format/lookup_none.c
+endif

@@ -1,0 +1,207 @@
+#include "private_config.h"
+
+#include <stdarg.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "answer.h"
+#include "ranks.h"
+
+enum {
+    NOTABLE_PART = 10, /* the answer mentions what is more than this part of its whole */
+    LATE_RANKS_TOLD = 2,
+    GROUPS_TOLD = 6,
+    NAME_WIDTH = 40,
+    PLACE_WIDTH = 72
+};
+
+#define TIME(ns) wtimep_label_time(ns).text
+#define PERCENT(part, whole) wtimep_label_percent((double)(part), (double)(whole)).text
+#define NAME(name) wtimep_label_name((name) ? (name) : "", NAME_WIDTH).text
+
+__attribute__((format(printf, 2, 3))) static void say(struct answer *answer, const char *format,
+                                                      ...)
+{
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(answer->text + answer->length, sizeof answer->text - answer->length, format,
+              arguments);
+    va_end(arguments);
+    answer->length += strlen(answer->text + answer->length);
+}
+
+static void tell_run(struct answer *answer, const struct findings *job)
+{
+    say(answer, "%d rank%s", job->ranks, job->ranks == 1 ? "" : "s");
+    if (job->hosts > 1)
+        say(answer, " on %d hosts", job->hosts);
+    say(answer, " ran for %s", TIME(job->wall_ns));
+    if (job->paused_ns > 0)
+        say(answer, ", not counting %s that MPI_Pcontrol switched off", TIME(job->paused_ns));
+    if (job->is_balanced && job->ranks > 1 && !job->partial)
+        say(answer, ". The program is balanced: no rank holds up the others");
+    else if (!job->partial && (job->late_count || job->caused_ns > job->wait_ns / 2) &&
+             job->balanced_ns < job->wall_ns)
+        say(answer, ". With the waiting balanced away, that would be about %s",
+            TIME(job->balanced_ns));
+    say(answer, ".\n");
+}
+
+static void tell_group(struct answer *answer, const struct rank_group *group)
+{
+    const struct label least = wtimep_label_time(group->min_ns),
+                       most = wtimep_label_time(group->max_ns);
+
+    say(answer, "%s had been ", wtimep_ranks_label(&group->ranks).text);
+    if (group->function)
+        say(answer, "in %s", NAME(group->function));
+    else
+        say(answer, "outside MPI");
+    if (group->peer >= 0 && group->tag >= 0)
+        say(answer, " (peer %d, tag %d)", group->peer, group->tag);
+    else if (group->peer >= 0 || group->tag >= 0)
+        say(answer, group->peer >= 0 ? " (peer %d)" : " (tag %d)",
+            group->peer >= 0 ? group->peer : group->tag);
+    say(answer, " for %s", least.text);
+    if (strcmp(least.text, most.text) != 0)
+        say(answer, " to %s", most.text);
+    say(answer, ".\n");
+}
+
+/* The smallest groups come first, since the odd one out is what explains a hang. */
+static void tell_ending(struct answer *answer, const struct findings *job)
+{
+    struct rank_group groups[MAX_RANK_GROUPS];
+    const size_t count = wtimep_ranks_group(groups, GROUPS_TOLD, job);
+    struct rank_list missing = {0};
+
+    for (int rank = 0; rank < job->ranks; rank++)
+        if (!job->per_rank[rank].is_present)
+            wtimep_ranks_add(&missing, rank);
+    if (missing.count)
+        say(answer, "%s left no record.\n", wtimep_ranks_label(&missing).text);
+    for (size_t i = 0; i < count; i++) {
+        if (i < GROUPS_TOLD - 1 || i == count - 1)
+            tell_group(answer, &groups[i]);
+    }
+    if (count > GROUPS_TOLD)
+        say(answer, "Ranks were in other calls too, which a JSON report lists.\n");
+}
+
+static void tell_reason(struct answer *answer, const struct findings *job,
+                        const struct late_finding *late)
+{
+    const struct rank_finding *rank = &job->per_rank[late->rank];
+    const struct label starved =
+        wtimep_label_percent((double)rank->starved_ns, (double)rank->run_ns);
+
+    if (late->reason == LATE_FOR_WORK)
+        say(answer, "It had its CPU, so it has more work.");
+    else if (late->reason == LATE_FOR_SLEEP)
+        say(answer, "It slept or was blocked, as for a file, for much of its time outside MPI.");
+    else
+        say(answer, "It lacked a CPU for %s of the run: %s (CPUs %s).", starved.text,
+            late->reason == LATE_FOR_RANKS     ? "it shares its CPUs with other ranks"
+            : late->reason == LATE_FOR_THREADS ? "it has more busy threads than CPUs"
+                                               : "another process was running there",
+            NAME(rank->cpus));
+}
+
+static void tell_late_rank(struct answer *answer, const struct findings *job,
+                           const struct late_finding *late)
+{
+    say(answer, "Rank %d on %s causes %s of the waiting", late->rank,
+        NAME(job->per_rank[late->rank].host), PERCENT(late->caused_ns, job->wait_ns));
+    if (late->site)
+        say(answer, ", computing before %s in %s", NAME(late->site->function),
+            wtimep_label_place(late->site, PLACE_WIDTH).text);
+    say(answer, ".\n");
+    tell_reason(answer, job, late);
+    if (late->is_late_throughout)
+        say(answer, " It is late throughout the run.\n");
+    else
+        say(answer, " It is late from %s to %s.\n", TIME(late->from_ns), TIME(late->until_ns));
+}
+
+static void tell_late_ranks(struct answer *answer, const struct findings *job)
+{
+    if (job->late_count > LATE_RANKS_TOLD || job->late_host) {
+        const struct rank_list late = wtimep_ranks_late(job);
+        double caused_ns = 0;
+
+        for (size_t i = 0; i < job->late_count; i++)
+            caused_ns += (double)job->late[i].caused_ns;
+        say(answer, "%s cause %s of the waiting.", wtimep_ranks_label(&late).text,
+            PERCENT(caused_ns, job->wait_ns));
+        if (job->late_host)
+            say(answer, " They are all on %s, so look at that host.", NAME(job->late_host));
+        say(answer, "\n");
+    }
+    /* Of many late ranks, the worst serves as the example. */
+    for (size_t i = 0; i < (job->late_count > LATE_RANKS_TOLD ? 1 : job->late_count); i++)
+        tell_late_rank(answer, job, &job->late[i]);
+}
+
+static void tell_other_waiting(struct answer *answer, const struct findings *job)
+{
+    const bool is_serialized = job->serialized_ns > job->wait_ns / 2;
+
+    if (job->serialized_ns > job->wait_ns / NOTABLE_PART)
+        say(answer, "%sIn %s of the waiting the ranks take turns: that work is serialized.\n",
+            is_serialized && !job->late_count ? "No rank is to blame. " : "",
+            PERCENT(job->serialized_ns, job->wait_ns));
+    if (job->late_count || is_serialized || job->wait_ns <= 0)
+        return;
+    if (job->caused_ns > job->wait_ns / 2)
+        say(answer, "No one rank is to blame: the waiting is spread, with now one rank late and "
+                    "now another.\n");
+    else
+        say(answer, "No rank is named: most of the waiting could not be traced to its cause.\n");
+}
+
+static void tell_shared_cpus(struct answer *answer, const struct findings *job)
+{
+    struct rank_list sharing = {0};
+
+    for (int rank = 0; rank < job->ranks; rank++)
+        if (job->per_rank[rank].shares_cpus)
+            wtimep_ranks_add(&sharing, rank);
+    if (sharing.count)
+        say(answer, "%s had to share CPUs, since there are more ranks than CPUs for them.\n",
+            wtimep_ranks_label(&sharing).text);
+}
+
+static void tell_time_in_mpi(struct answer *answer, const struct findings *job)
+{
+    const int64_t all_ns = job->rank_time_ns;
+    const struct call_finding *most = job->calls;
+
+    say(answer, "MPI took %s of the ranks' time: %s waiting (standard error %s) and %s transfer.",
+        PERCENT(job->mpi_ns, all_ns), PERCENT(job->wait_ns, all_ns), PERCENT(job->error_ns, all_ns),
+        PERCENT(job->transfer_ns, all_ns));
+    for (size_t i = 1; i < job->call_count; i++)
+        most = job->calls[i].unsplit_ns > most->unsplit_ns ? &job->calls[i] : most;
+    if (job->call_count && job->unsplit_ns > job->mpi_ns / NOTABLE_PART)
+        say(answer, " The other %s, mostly in %s, could not be split into the two.",
+            PERCENT(job->unsplit_ns, all_ns), NAME(most->name));
+    say(answer, "\nParallel efficiency is %s: load balance %s times communication efficiency %s.\n",
+        PERCENT(job->parallel, 1), PERCENT(job->load_balance, 1), PERCENT(job->communication, 1));
+    if (job->clock_bound_ns > 0)
+        say(answer, "The clock's error is at most %s on any rank.\n", TIME(job->clock_bound_ns));
+}
+
+void wtimep_answer(struct answer *answer, const struct findings *job, const char *lookup_note)
+{
+    tell_run(answer, job);
+    if (job->partial)
+        tell_ending(answer, job);
+    tell_late_ranks(answer, job);
+    if (!job->is_balanced)
+        tell_other_waiting(answer, job);
+    tell_shared_cpus(answer, job);
+    tell_time_in_mpi(answer, job);
+    if (lookup_note)
+        say(answer, "%s\n", lookup_note);
+}

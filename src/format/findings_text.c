@@ -1,0 +1,117 @@
+/* One screen: the answer, and then as much of the tables as there is room for. */
+#include "private_config.h"
+
+#include <string.h>
+
+#include "answer.h"
+#include "columns.h"
+#include "findings.h"
+
+enum {
+    SCREEN_LINES = 40,
+    SCREEN_WIDTH = 100,
+    NAME_WIDTH = 32, /* enough for any MPI function */
+    TABLE_LINES = 3, /* a blank line, the headings, and the line on rows that are left out */
+    MAX_ROWS = 8,
+    GAP = 2
+};
+
+/* Breaks the paragraphs at spaces. Returns the number of lines. */
+static int put_paragraphs(FILE *file, const char *text)
+{
+    int lines = 0;
+
+    for (; *text; lines++) {
+        size_t length = strcspn(text, "\n");
+
+        if (length > SCREEN_WIDTH)
+            for (length = SCREEN_WIDTH; length > 0 && text[length] != ' ';)
+                length--;
+        fprintf(file, "%.*s\n", (int)length, text);
+        text += length + (text[length] != '\0');
+    }
+    return lines;
+}
+
+/* Names are flush left and numbers flush right. A place is the last column, and gets the rest. */
+static void put_row(FILE *file, struct row row, const int *widths, bool is_heading)
+{
+    struct label line = {""};
+
+    for (int i = 0; row.fields[i].kind != AS_END; i++) {
+        const struct field *field = &row.fields[i];
+        const int gap = *line.text ? GAP : 0, room = SCREEN_WIDTH - (int)strlen(line.text) - gap;
+
+        if (!field->heading)
+            continue;
+        line = wtimep_label(
+            "%s%*s%*s", line.text, gap, "", field->kind == AS_NAME ? -widths[i] : widths[i],
+            is_heading
+                ? field->heading
+                : wtimep_field_label(field, field->kind == AS_PLACE ? room : NAME_WIDTH).text);
+    }
+
+    size_t length = strlen(line.text);
+
+    while (length > 0 && line.text[length - 1] == ' ')
+        length--;
+    fprintf(file, "%.*s\n", (int)length, line.text);
+}
+
+static void widen(int *widths, struct row row)
+{
+    for (int i = 0; row.fields[i].kind != AS_END; i++) {
+        const struct field *field = &row.fields[i];
+
+        if (!field->heading || field->kind == AS_PLACE)
+            continue;
+
+        const int heading = (int)strlen(field->heading),
+                  value = (int)strlen(wtimep_field_label(field, NAME_WIDTH).text);
+
+        widths[i] = heading > widths[i] ? heading : widths[i];
+        widths[i] = value > widths[i] ? value : widths[i];
+    }
+}
+
+/* Takes at most `room` lines, and returns how many it took. */
+static int put_table(FILE *file, const struct findings *job, row_maker *make_row, size_t count,
+                     int room)
+{
+    int widths[MAX_FIELDS] = {0};
+
+    if (!count || room <= TABLE_LINES)
+        return 0;
+
+    const size_t fitting = (size_t)(room - TABLE_LINES),
+                 shown = count <= fitting + 1 ? count : fitting;
+
+    for (size_t i = 0; i < shown; i++)
+        widen(widths, make_row(job, i));
+    putc('\n', file);
+    put_row(file, make_row(job, 0), widths, true);
+    for (size_t i = 0; i < shown; i++)
+        put_row(file, make_row(job, i), widths, false);
+    if (shown < count)
+        fprintf(file, "(%zu more in an HTML or JSON report)\n", count - shown);
+    return (int)shown + TABLE_LINES - (shown == count);
+}
+
+static int at_most(int value, int limit)
+{
+    return value < limit ? value : limit;
+}
+
+void wtimep_findings_print_text(FILE *file, const struct findings *job, const char *lookup_note)
+{
+    struct answer answer = {.length = 0};
+    int room = SCREEN_LINES;
+
+    wtimep_answer(&answer, job, lookup_note);
+    room -= put_paragraphs(file, answer.text);
+    room -= put_table(file, job, wtimep_site_row, job->site_count,
+                      at_most(room / 3, TABLE_LINES + MAX_ROWS));
+    room -= put_table(file, job, wtimep_call_row, job->call_count,
+                      at_most(room / 2, TABLE_LINES + MAX_ROWS));
+    put_table(file, job, wtimep_size_row, wtimep_size_count(job), room);
+}
