@@ -8,6 +8,7 @@ ARFLAGS = cr
 bin_PROGRAMS =
 check_PROGRAMS =
 EXTRA_PROGRAMS =
+lib_LIBRARIES =
 lib_LTLIBRARIES =
 noinst_LTLIBRARIES =
 dist_man_MANS =
@@ -70,6 +71,7 @@ include src/preload/local.mk
 include src/bindings/fortran/local.mk
 include src/bindings/cmake/local.mk
 include src/bindings/mpich/local.mk
+include src/bindings/short/local.mk
 include src/tools/local.mk
 include doc/local.mk
 include test/local.mk

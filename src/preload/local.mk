@@ -1,6 +1,6 @@
 if PRELOAD
 lib_LTLIBRARIES += libwtime-preload.la
-lib_LIBRARIES = libwtime-preload-nonshared.a
+lib_LIBRARIES += libwtime-preload-nonshared.a
 pkgconfig_DATA += wtime-preload.pc
 endif
 libwtime_preload_la_SOURCES = src/preload/preload.c src/preload/timers.c src/preload/timers.h \

@@ -28,6 +28,24 @@ links_statically() {
     runs '--static wtime' cc -static "$here/clock.c"
 }
 
+# The program's own is in its source, in a shared library, or after our flags. wtick() is ours.
+own_wtime_is_kept() {
+    echo 'double wtime(void) { return -1; }' >own.c
+    runs wtime cc -DOWN_WTIME "$here/declared.c" own.c
+    cc -shared -fPIC own.c -o libown.so
+    runs wtime cc -DOWN_WTIME "$here/declared.c" "$PWD/libown.so"
+    cc -DOWN_WTIME "$here/declared.c" $(flags_of wtime) own.c -Wl,-rpath,"$prefix/lib" -o program
+    ./program
+}
+
+# ./program is a user's shared library here.
+short_names_are_not_exported() {
+    build wtime cc -shared -fPIC -Wl,--no-undefined "$here/declared.c"
+    nm -D program "$prefix"/lib/*.so >symbols
+    grep ' wtime_seconds' symbols
+    status_is 1 grep -E ' (wtime|wtick)_?(@|$)' symbols
+}
+
 fortran_needs_no_mpi() {
     runs wtime-fortran gfortran -Wl,--no-as-needed "$top_srcdir/test/bindings/module.f90"
     ldd program >libraries
@@ -86,6 +104,8 @@ cmake_consumers_run() {
     cd "cmake-$cases" || return
     make -j2
     ./clock
+    ./declared
+    case $1 in *Fortran*) ./declared_fortran ;; esac
     case $1 in *CXX*) ./chrono ;; esac
     case $2 in fortran*) ./module ;; esac
     case $2 in *mpi*) launch 2 ./ranks ;; esac

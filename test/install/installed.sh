@@ -141,6 +141,11 @@ use_tarball() {
     step_with "$with_mpi" "tarball: wtime-run, --global and wtime-sync under MPI" mpi_tools_run
     step_with pkg-config "tarball: C" runs wtime cc "$here/clock.c"
     step_with pkg-config "tarball: C, static" links_statically
+    step_with pkg-config "tarball: C that declares wtime()" runs wtime cc "$here/declared.c"
+    step_with 'pkg-config gfortran' "tarball: Fortran's external wtime" \
+        runs wtime gfortran "$here/declared.f90"
+    step_with pkg-config "tarball: a program's own wtime() is kept" own_wtime_is_kept
+    step_with pkg-config "tarball: no shared library exports wtime()" short_names_are_not_exported
     step_with 'pkg-config c++' "tarball: C++" runs wtime c++ -pthread "$top_srcdir/test/bindings/chrono.cpp"
     step_with 'pkg-config gfortran' "tarball: Fortran, which needs no MPI" fortran_needs_no_mpi
     step_with "$with_mpi" "tarball: C with MPI" runs_on_two_ranks wtime-mpi cc "$here/ranks.c"

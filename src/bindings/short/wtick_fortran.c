@@ -1,0 +1,6 @@
+#include "short.h"
+
+double wtick_(void)
+{
+    return wtime_resolution();
+}

@@ -1,0 +1,6 @@
+#include "short.h"
+
+double wtime(void)
+{
+    return wtime_seconds();
+}

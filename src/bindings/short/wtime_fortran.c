@@ -1,0 +1,6 @@
+#include "short.h"
+
+double wtime_(void)
+{
+    return wtime_seconds();
+}
