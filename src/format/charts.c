@@ -8,7 +8,7 @@
 
 enum {
     MAX_SINGLE_LANES = 64, /* up to so many ranks, each has its own lane */
-    SHARED_LANES = 24,     /* otherwise they share so many, and the latest ranks get their own */
+    SHARED_LANES = 32,     /* otherwise they share at most so many, but for the latest ranks */
     MAX_LANES = MAX_SINGLE_LANES,
     UNITS = 1000, /* the side of a lane or a bar, in SVG's coordinates */
     ALL_LANES_PX = 320,
@@ -52,8 +52,11 @@ static bool is_among_latest(const struct findings *job, int rank)
 static void deal_lanes(struct chart *chart)
 {
     const struct findings *job = chart->job;
-    const int step = job->ranks <= MAX_SINGLE_LANES ? 1 : (job->ranks - 1) / SHARED_LANES + 1;
+    int step = 1;
 
+    /* With a power of two, lanes tend to end where hosts do. */
+    while (job->ranks > MAX_SINGLE_LANES && (job->ranks - 1) / step >= SHARED_LANES)
+        step *= 2;
     for (int rank = 0; rank < job->ranks; rank++) {
         if (rank % step == 0 || is_among_latest(job, rank) || is_among_latest(job, rank - 1))
             chart->lanes[chart->lane_count++].first = rank;

@@ -21,6 +21,7 @@ struct row wtimep_call_row(const struct findings *job, size_t index)
     const int64_t polls_ns = call->between_polls_ns;
 
     return (struct row){{
+        {NULL, NULL, AS_WEIGHT, .number = call->total_ns + polls_ns},
         {"name", "function", AS_NAME, .name = call->name},
         {"count", "calls", AS_NUMBER, .number = call->count},
         {"total_ns", "time", AS_TIME, .number = call->total_ns},
@@ -54,6 +55,7 @@ struct row wtimep_size_row(const struct findings *job, size_t index)
     const int64_t rest_ns = size->total_ns > size->wait_ns ? size->total_ns - size->wait_ns : 0;
 
     return (struct row){{
+        {NULL, NULL, AS_WEIGHT, .number = size->total_ns},
         {NULL, "collective", AS_NAME, .name = call->name},
         {"max_bytes", "bytes up to", AS_NUMBER, .number = size->max_bytes},
         {"count", "calls", AS_NUMBER, .number = size->count},
@@ -73,6 +75,7 @@ struct row wtimep_site_row(const struct findings *job, size_t index)
     const struct site_finding *site = &job->sites[index];
 
     return (struct row){{
+        {NULL, NULL, AS_WEIGHT, .number = site->wait_ns + site->caused_ns},
         {"function", "call site", AS_NAME, .name = site->function},
         {"symbol", NULL, AS_NAME, .name = site->symbol},
         {"file", NULL, AS_NAME, .name = site->file},

@@ -4,8 +4,19 @@
 
 #include "label.h"
 
-/* AS_SHARE is in millionths. AS_END, which is zero, follows the last field of a row. */
-enum field_kind { AS_END, AS_NAME, AS_PLACE, AS_NUMBER, AS_TIME, AS_BYTES, AS_SHARE, AS_FLAG };
+/* AS_SHARE is in millionths. AS_WEIGHT is not printed: it is the time that a row stands for, by
+ * which rows are chosen for one screen. AS_END, which is zero, follows the last field. */
+enum field_kind {
+    AS_END,
+    AS_NAME,
+    AS_PLACE,
+    AS_NUMBER,
+    AS_TIME,
+    AS_BYTES,
+    AS_SHARE,
+    AS_FLAG,
+    AS_WEIGHT
+};
 
 enum { WHOLE_SHARE = 1000000, MAX_FIELDS = 16 };
 
@@ -21,6 +32,7 @@ struct field {
     };
 };
 
+/* A weight, if there is one, is the first field. */
 struct row {
     struct field fields[MAX_FIELDS];
 };

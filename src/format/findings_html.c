@@ -9,7 +9,7 @@
 #include "columns.h"
 #include "findings.h"
 
-enum { MAX_ROWS = 128, MAX_PEER_ROWS = 16, NAME_WIDTH = 64, PLACE_WIDTH = 160 };
+enum { MAX_ROWS = 128, MAX_PEER_ROWS = 14, NAME_WIDTH = 64, PLACE_WIDTH = 160 };
 
 /* The four colours differ in lightness too, so that they can be told apart without their hues. */
 static const char HEAD[] =
@@ -27,6 +27,8 @@ static const char HEAD[] =
     "td,th{text-align:right;white-space:nowrap;padding:.1em .7em}\n"
     ".name{text-align:left}.place{text-align:left;white-space:normal;overflow-wrap:anywhere}\n"
     ".rows{overflow-x:auto;margin:.5em 0}.rows tr{border-bottom:1px solid #e2e2e2}\n"
+    "@media screen{.rows{max-height:28em;width:fit-content;max-width:100%}}\n"
+    ".rows th{position:sticky;top:0;background:#fff}\n"
     ".lanes{width:100%;font-size:.8em;line-height:1.1}.lanes td{padding:1px .5em}\n"
     ".lanes svg{display:block;width:100%;height:var(--lane)}.late{font-weight:700}\n"
     ".axis{display:flex;justify-content:space-between}\n"
@@ -139,6 +141,12 @@ void wtimep_findings_print_html(FILE *file, const struct findings *job, const ch
                       "<i>Waiting</i> was spent in the call. <i>Caused</i> is other ranks' waiting "
                       "for the computing that comes just before it: that is the code to look at."))
         put_table(file, job, wtimep_site_row, job->site_count, MAX_ROWS);
+    if (begin_section(file, job->peer_count, "Who sends to whom", "Point-to-point traffic.")) {
+        fputs("<div class=beside>\n", file);
+        wtimep_chart_matrix(file, job);
+        put_table(file, job, wtimep_peer_row, job->peer_count, MAX_PEER_ROWS);
+        fputs("</div>\n", file);
+    }
     if (begin_section(file, job->call_count, "MPI functions",
                       "Counts and times are exact, and summed over the ranks. Waiting is sampled, "
                       "and +/- is its standard error."))
@@ -146,12 +154,6 @@ void wtimep_findings_print_html(FILE *file, const struct findings *job, const ch
     if (begin_section(file, size_count, "Collectives by size",
                       "Means for one call. <i>The rest</i> is its cost once everybody was there."))
         put_table(file, job, wtimep_size_row, size_count, MAX_ROWS);
-    if (begin_section(file, job->peer_count, "Who sends to whom", "Point-to-point traffic.")) {
-        fputs("<div class=beside>\n", file);
-        wtimep_chart_matrix(file, job);
-        put_table(file, job, wtimep_peer_row, job->peer_count, MAX_PEER_ROWS);
-        fputs("</div>\n", file);
-    }
     if (begin_section(file, job->ranks > 0, "Ranks", "A JSON report lists every rank."))
         put_table(file, job, wtimep_rank_row, (size_t)job->ranks, MAX_ROWS / 2);
     fputs("<h2>The job</h2>\n", file);

@@ -13,6 +13,7 @@ enum {
     NAME_WIDTH = 32, /* enough for any MPI function */
     TABLE_LINES = 3, /* a blank line, the headings, and the line on rows that are left out */
     MAX_ROWS = 8,
+    MINOR_PART = 500, /* a table that is cut leaves out rows under this part of the time in MPI */
     GAP = 2
 };
 
@@ -74,26 +75,47 @@ static void widen(int *widths, struct row row)
     }
 }
 
+/* Chooses up to `limit` of the heaviest rows, and keeps their order. Returns their number. */
+static size_t choose_rows(struct row *rows, size_t limit, const struct findings *job,
+                          row_maker *make_row, size_t count)
+{
+    size_t chosen = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        size_t lightest = 0;
+
+        rows[chosen] = make_row(job, i);
+        chosen += count <= limit || rows[chosen].fields[0].number >= job->mpi_ns / MINOR_PART;
+        if (chosen <= limit)
+            continue;
+        for (size_t row = 1; row < chosen; row++)
+            if (rows[row].fields[0].number <= rows[lightest].fields[0].number)
+                lightest = row;
+        chosen--;
+        memmove(&rows[lightest], &rows[lightest + 1], (chosen - lightest) * sizeof *rows);
+    }
+    return chosen;
+}
+
 /* Takes at most `room` lines, and returns how many it took. */
 static int put_table(FILE *file, const struct findings *job, row_maker *make_row, size_t count,
                      int room)
 {
+    struct row rows[SCREEN_LINES];
     int widths[MAX_FIELDS] = {0};
+    const size_t limit = room > TABLE_LINES ? (size_t)(room - TABLE_LINES) : 0;
+    const size_t shown = choose_rows(rows, limit, job, make_row, count);
 
-    if (!count || room <= TABLE_LINES)
+    if (!shown)
         return 0;
-
-    const size_t fitting = (size_t)(room - TABLE_LINES),
-                 shown = count <= fitting + 1 ? count : fitting;
-
     for (size_t i = 0; i < shown; i++)
-        widen(widths, make_row(job, i));
+        widen(widths, rows[i]);
     putc('\n', file);
-    put_row(file, make_row(job, 0), widths, true);
+    put_row(file, rows[0], widths, true);
     for (size_t i = 0; i < shown; i++)
-        put_row(file, make_row(job, i), widths, false);
+        put_row(file, rows[i], widths, false);
     if (shown < count)
-        fprintf(file, "(%zu more in an HTML or JSON report)\n", count - shown);
+        fprintf(file, "(and %zu with less time)\n", count - shown);
     return (int)shown + TABLE_LINES - (shown == count);
 }
 

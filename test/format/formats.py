@@ -88,6 +88,12 @@ def one_screen():
         assert all(len(line) <= 100 and line.isprintable() for line in lines), run
 
 
+def heaviest_rows():
+    sizes = report("r", "late", 8).split("the rest\n")[1].splitlines()
+    assert [line.split()[:2] for line in sizes[4:8]] == [
+        ["MPI_Allreduce", "64"], ["MPI_Allreduce", "128"], ["MPI_Bcast", "-"], ["MPI_Bcast", "8"]], sizes
+
+
 def json_fields():
     for story in STORIES:
         fields(story, 8)

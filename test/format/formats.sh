@@ -23,6 +23,7 @@ check "balanced, serialized and spread waiting have no culprit" holds no_culprit
 check "hosts, shared CPUs, pauses and unsplit time are told" holds circumstances
 check "a hang of 10,000 ranks can be read off" holds hang
 check "the text is one screen, whatever the job and its names" holds one_screen
+check "the screen has the rows with the most time, in their order" holds heaviest_rows
 check "the JSON is valid, and has its fields" holds json_fields
 check "hostile names stay text" holds names_stay_text
 check "the page loads nothing, and is under 1 MB" holds small_page

@@ -43,8 +43,9 @@ static void make_calls(struct findings *job)
             continue;
         NEW(job, calls[i].sizes, job->calls[i].size_count = SIZES);
         for (int size = 0; size < SIZES; size++)
-            job->calls[i].sizes[size] = (struct size_finding){
-                size ? INT64_C(4) << size : -1, 1000, 8000000, 3000000, size, size == 1};
+            job->calls[i].sizes[size] =
+                (struct size_finding){size ? INT64_C(4) << size : -1, 1000, total_ns >> size,
+                                      total_ns >> (size + 1),         size, size == 1};
     }
 }
 

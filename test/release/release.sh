@@ -96,6 +96,12 @@ sync_is_as_released() {
     keep_their_fields sync
 }
 
+job_report_is_as_released() {
+    $MPICC "$here/late.c" -o late
+    launch 2 "$top_builddir/wtime-run" --report=job-report.json ./late
+    keep_their_fields job-report
+}
+
 fc=${WTIME_FC:-wtime_mod}
 libraries="libwtime libwtime-preload libwtime-mpi"
 case ${WTIME_FC-} in
@@ -124,6 +130,7 @@ if [ -f "$libs/libwtime-mpi.so" ] && have "$mpiexec"; then
     check_with python3 "the merged report and trace keep their fields" \
         keep_their_fields merged-report merged-trace
     check_with python3 "wtime-sync keeps its options and fields" sync_is_as_released
+    check_with python3 "wtime-run's report keeps its fields" job_report_is_as_released
     if [ -n "${WTIME_FC-}" ] && have "$mpifort"; then
         check "an MPI program built against the released module runs" mpi_fortran_runs
     else
