@@ -10,8 +10,8 @@ enum {
     MAX_SINGLE_LANES = 64, /* up to so many ranks, each has its own lane */
     SHARED_LANES = 32,     /* otherwise they share at most so many, but for the latest ranks */
     MAX_LANES = MAX_SINGLE_LANES,
-    UNITS = 1000, /* the side of a lane or a bar, in SVG's coordinates */
-    ALL_LANES_PX = 320,
+    UNITS = 1000,       /* the side of a lane or a bar, in SVG's coordinates */
+    ALL_LANES_PX = 360, /* with the row of headings */
     MIN_LANE_PX = 14,
     MAX_LANE_PX = 64,
     AXIS_STEPS = 4,
@@ -195,7 +195,7 @@ void wtimep_chart_lanes(FILE *file, const struct findings *job)
     for (size_t column = 0; column < chart.columns; column++)
         measure_column(&chart, column);
 
-    const int even_px = ALL_LANES_PX / chart.lane_count;
+    const int even_px = ALL_LANES_PX / (chart.lane_count + 1);
 
     fprintf(
         file,

@@ -188,6 +188,9 @@ static void make_everything(struct findings *job)
 
 static void take_sites(struct findings *job, char **words)
 {
+    NEW(job, sites, SITES);
+    for (size_t i = 0; i < job->late_count; i++)
+        job->late[i].site = job->sites;
     for (job->site_count = 0; words[0] && words[1]; words += 2)
         job->sites[job->site_count++] = (struct site_finding){.function = "MPI_Barrier",
                                                               .object = words[0],
