@@ -14,7 +14,7 @@ EXTRA_DIST += doc/embedding.md doc/mpich.md
 EXTRA_DIST += doc/languages.md doc/linking.md
 EXTRA_DIST += doc/measuring.md doc/measuring.png doc/examples/profile_heat.c
 EXTRA_DIST += doc/platforms.md doc/porting.md
-EXTRA_DIST += doc/sync.md doc/sync.svg doc/examples/collective.c
+EXTRA_DIST += doc/sync.md doc/sync.svg doc/examples/collective.c doc/examples/sockets.c
 
 # So that `man wtime_now` works: a link for each other name in a page's NAME section.
 man_aliases = $(AWK) 'FNR == 1 { page = FILENAME; sub(/.*\//, "", page); naming = 1 } \

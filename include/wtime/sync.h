@@ -16,7 +16,8 @@ enum {
     WTIME_SYNC_ERR_TRANSPORT = 2, /* a callback failed */
     WTIME_SYNC_ERR_MESSAGE = 3,   /* a message was malformed, or came out of turn */
     WTIME_SYNC_ERR_CLOCK = 4,     /* no steady clock could have given the readings */
-    WTIME_SYNC_ERR_PEER = 5       /* another rank met one of the above */
+    WTIME_SYNC_ERR_PEER = 5,      /* another rank failed */
+    WTIME_SYNC_ERR_MEMORY = 6
 };
 
 /* How to reach the other ranks. Zero what you leave out. Later versions add fields at the end. */
@@ -34,6 +35,10 @@ typedef struct wtime_sync_transport {
 
     /* Optional: how far the drift between two clocks may vary, in place of 2e-6. */
     double wander;
+
+    /* Only for a keeper: like `receive`, but once the local clock has passed `deadline`, it fails
+     * and takes no bytes. A message that is already there is taken whatever the deadline. */
+    int (*receive_by)(void *context, int peer, void *bytes, size_t size, wtime_instant deadline);
 } wtime_sync_transport;
 
 /* global = local + offset + drift * (local - epoch). All zeros is the model of rank 0 itself. */
@@ -52,7 +57,7 @@ typedef struct wtime_sync_model {
 WTIME_API int wtime_sync_measure(const wtime_sync_transport *transport, size_t transport_size,
                                  wtime_span budget, wtime_sync_model *model);
 
-/* A static sentence for a result of wtime_sync_measure(). */
+/* A static sentence for one of the results above. */
 WTIME_API const char *wtime_sync_strerror(int result);
 
 WTIME_API wtime_instant wtime_sync_to_global(const wtime_sync_model *model, wtime_instant local);
@@ -71,8 +76,33 @@ WTIME_API void wtime_sync_clock_destroy(wtime_sync_clock *clock);
 /* One caller at a time. If `model` is behind the last one, time stands until it has caught up. */
 WTIME_API void wtime_sync_clock_set(wtime_sync_clock *clock, const wtime_sync_model *model);
 
+/* Like wtime_sync_clock_set(), but time neither steps nor stands: it runs fast or slow for at least
+ * `length`, until it is on `model`. Returns a local time by which it will be. */
+WTIME_API wtime_instant wtime_sync_clock_slew(wtime_sync_clock *clock,
+                                              const wtime_sync_model *model, wtime_span length);
+
 /* From any thread, at any moment. Where 64-bit atomics are lock-free, it never waits. */
 WTIME_API wtime_instant wtime_sync_clock_now(wtime_sync_clock *clock);
+
+/* Keeps a model up to date by short resyncs, which cannot deadlock. One caller at a time. */
+typedef struct wtime_sync_keeper wtime_sync_keeper;
+
+/* Every rank calls this, with the model and the transport of wtime_sync_measure(). `sharers` is
+ * NULL, or joins the ranks that read this rank's clock; then only its rank 0 needs a `transport`.
+ * With an `interval` of 0, resyncs take under 0.1% of the time. */
+WTIME_API int wtime_sync_keeper_create(const wtime_sync_transport *transport,
+                                       const wtime_sync_transport *sharers, size_t transport_size,
+                                       wtime_span interval, const wtime_sync_model *model,
+                                       wtime_sync_keeper **keeper);
+WTIME_API void wtime_sync_keeper_destroy(wtime_sync_keeper *keeper);
+
+/* Call this after each operation that can wait. `synchronizes` says that no rank can leave that
+ * operation before all have entered it. Returns 1 if `*model` has changed, and otherwise 0. */
+WTIME_API int wtime_sync_keeper_resync(wtime_sync_keeper *keeper, int synchronizes,
+                                       wtime_sync_model *model);
+
+/* The local time before which wtime_sync_keeper_resync() does nothing, and need not be called. */
+WTIME_API wtime_instant wtime_sync_keeper_due(const wtime_sync_keeper *keeper, int synchronizes);
 
 #ifdef __cplusplus
 }

@@ -55,7 +55,7 @@ static int send_bytes(void *context, int peer, const void *bytes, size_t size)
     return 0;
 }
 
-int wtimep_endpoint_receive(void *context, int peer, void *bytes, size_t size, int64_t deadline_ns)
+static int receive_by(void *context, int peer, void *bytes, size_t size, wtime_instant deadline)
 {
     struct endpoint *endpoint = context;
     mpi_slot request;
@@ -63,7 +63,7 @@ int wtimep_endpoint_receive(void *context, int peer, void *bytes, size_t size, i
                                  endpoint->comm, &request);
 
     if (!error)
-        error = wtimep_mpi_wait(endpoint->clock, &request, deadline_ns);
+        error = wtimep_mpi_wait(endpoint->clock, &request, deadline.ns);
     if (error == WAIT_TIMED_OUT) {
         endpoint->has_timed_out = true;
         return error;
@@ -77,8 +77,9 @@ static int receive_bytes(void *context, int peer, void *bytes, size_t size)
 {
     const struct endpoint *endpoint = context;
 
-    return wtimep_endpoint_receive(context, peer, bytes, size,
-                                   wtime_now_reference().ns + endpoint->timeout_ns);
+    return receive_by(
+        context, peer, bytes, size,
+        wtime_instant_add(wtime_now_reference(), wtime_span_from_ns(endpoint->timeout_ns)));
 }
 
 wtime_sync_transport wtimep_endpoint_transport(struct endpoint *endpoint)
@@ -87,7 +88,7 @@ wtime_sync_transport wtimep_endpoint_transport(struct endpoint *endpoint)
                                       .context = endpoint,
                                       .send = send_bytes,
                                       .receive = receive_bytes,
-                                      .resolution = wtime_span_from_s(wtime_resolution())};
+                                      .receive_by = receive_by};
 
     if (endpoint->comm != wtimep_mpi.comm_null) {
         wtimep_mpi.Comm_rank(endpoint->comm, &transport.rank);
@@ -110,8 +111,8 @@ static int drain(struct endpoint *endpoint)
         if (error || sums[1] != 0 || sums[0] == 0)
             return first_error(error, sums[1] ? wtimep_mpi.err_other : 0);
         while (endpoint->comm != wtimep_mpi.comm_null &&
-               wtimep_endpoint_receive(endpoint, wtimep_mpi.any_source, bytes, sizeof bytes, 0) ==
-                   0)
+               receive_by(endpoint, wtimep_mpi.any_source, bytes, sizeof bytes,
+                          (wtime_instant){0}) == 0)
             continue;
     }
 }

@@ -9,7 +9,7 @@ struct endpoint {
     const struct wtime_mpi_clock *clock;
     mpi_handle comm; /* may be null, on a rank that sends and receives nothing */
     int tag;
-    int64_t timeout_ns; /* of the transport's `receive` */
+    int64_t timeout_ns; /* of the transport's `receive`; INT64_MAX for none */
 
     int error; /* the first that MPI returned */
     bool has_timed_out, has_lost_count;
@@ -18,10 +18,6 @@ struct endpoint {
 };
 
 wtime_sync_transport wtimep_endpoint_transport(struct endpoint *endpoint);
-
-/* The `receive` of a struct resync_setup. */
-int wtimep_endpoint_receive(void *endpoint, int peer, void *bytes, size_t size,
-                            int64_t deadline_ns);
 
 /* Receives what is left, which could otherwise turn up in a later communicator that is given the
  * same context. All ranks of the clock call it. */

@@ -1,4 +1,4 @@
-/* Keeps a clock global, by resyncs at the ends of the program's own collective calls. */
+/* Runs a wtime_sync_keeper over MPI, at the ends of the program's own calls, from any thread. */
 #ifndef WTIME_MPI_KEEPER_INCLUDED
 #define WTIME_MPI_KEEPER_INCLUDED
 
@@ -11,8 +11,9 @@ struct keeper;
  * all ranks. After an error, `*keeper` is NULL on all of them. */
 int wtimep_keeper_start(struct wtime_mpi_clock *clock, wtime_span interval, struct keeper **keeper);
 
-/* For any thread, after a blocking collective call on any communicator, which is as the program
- * passed it. `synchronizes` says that no rank can leave that call before all have entered it. */
+/* Resyncs if that is due, and otherwise costs one wtime_now(). `synchronizes` says that the call
+ * was a collective on `comm` which no rank can leave before all have entered it. If it is false,
+ * `comm` is not used. */
 void wtimep_keeper_try(struct keeper *keeper, mpi_handle comm, bool synchronizes);
 
 /* Collective, and frees the keeper. Returns this rank's totals. */

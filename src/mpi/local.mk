@@ -27,5 +27,7 @@ libwtime_mpi_la_LDFLAGS = $(library_ldflags)
 libwtime_mpi_la_LIBADD = libwtime-mpi-core.la libwtime-abi-header.la libwtime-report.la \
 	libwtime.la $(MPI_LIBS) $(PTHREAD_FLAGS)
 if VERSION_SCRIPT
-libwtime_mpi_la_LDFLAGS += -Wl,--version-script=$(srcdir)/src/libwtime.map -Wl,-rpath,'$$ORIGIN'
+libwtime_mpi_la_LDFLAGS += -Wl,--version-script=$(srcdir)/src/mpi/libwtime-mpi.map \
+	-Wl,-rpath,'$$ORIGIN'
 endif
+EXTRA_DIST += src/mpi/libwtime-mpi.map

@@ -47,7 +47,7 @@ wtime_instant wtimep_mpi_adopt(struct wtime_mpi_clock *clock, const wtime_sync_m
     const wtime_sync_model shown = wtimep_mpi_shown_model(clock);
 
     wtimep_history_add(clock->history, model);
-    return wtimep_sync_clock_slew(clock->global, &shown, slew);
+    return wtime_sync_clock_slew(clock->global, &shown, slew);
 }
 
 int64_t wtimep_mpi_map(const struct wtime_mpi_clock *clock, int64_t local_ns, int64_t *bound_ns)

@@ -66,7 +66,7 @@ static void switch_to(struct wtime_mpi_clock *clock)
         atomic_store(&local_origin_ns, clock->origin_ns);
     else
         atomic_store(&shown, clock->global);
-    wtimep_sync_clock_slew(clock->global, &after, wtime_span_from_ns(is_behind ? SLEW_NS : 0));
+    wtime_sync_clock_slew(clock->global, &after, wtime_span_from_ns(is_behind ? SLEW_NS : 0));
 }
 
 int wtimep_origin_join(struct wtime_mpi_clock *clock)

@@ -168,7 +168,7 @@ bool wtimep_world_needs_chances(void)
 
 void wtimep_world_after_call(void)
 {
-    world_after_collective(wtimep_mpi.comm_world, false);
+    world_after_collective(wtimep_mpi.comm_null, false);
 }
 
 void world_after_collective(mpi_handle comm, bool synchronizes)
@@ -184,11 +184,9 @@ static const char *likely_cause(struct resync_totals totals)
     if (interval_ns == NEVER)
         return "resyncs were turned off";
     if (totals.met + totals.missed == 0)
-        return "the program gave no chance to resync, which is a blocking collective call of all "
-               "ranks";
+        return "the program gave no chance to resync, which is an MPI call that can wait";
     if (totals.missed > 0)
-        return "some resyncs were missed, since the ranks left their collective calls too far "
-               "apart";
+        return "some resyncs were missed, since the ranks left their MPI calls too far apart";
     return "the clocks wandered that far between two resyncs";
 }
 

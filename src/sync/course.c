@@ -14,7 +14,7 @@ struct course wtimep_course_to(const wtime_sync_model *model, int64_t local_ns, 
         .steady = {model->epoch.ns, model->offset.ns, fixed_drift(model->drift)}};
 
     wtimep_model_pack(model, course.model);
-    if (slew_ns == 0)
+    if (slew_ns <= 0)
         return course;
 
     const int64_t lag_ns = on_segment(course.steady, local_ns) - shown_ns;

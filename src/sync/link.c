@@ -5,23 +5,9 @@
 #include "private_config.h"
 
 #include "link.h"
+#include "transport.h"
 
-enum { MESSAGE_BYTES = 16, PROTOCOL = 'w' << 24 | 't' << 16 | 1 << 8 };
-
-static void store(unsigned char *bytes, uint64_t number)
-{
-    for (int i = 0; i < 8; i++)
-        bytes[i] = (unsigned char)(number >> (56 - 8 * i));
-}
-
-static uint64_t load(const unsigned char *bytes)
-{
-    uint64_t number = 0;
-
-    for (int i = 0; i < 8; i++)
-        number = number << 8 | bytes[i];
-    return number;
-}
+enum { PROTOCOL = 'w' << 24 | 't' << 16 | 1 << 8 };
 
 /* The check catches damage, and a message that was lost or repeated. It is no signature. */
 static uint64_t header(enum kind kind, uint32_t sequence, uint64_t word)
@@ -34,11 +20,11 @@ static uint64_t header(enum kind kind, uint32_t sequence, uint64_t word)
 
 static bool send_word(struct link *link, enum kind kind, uint32_t sequence, int64_t word)
 {
-    unsigned char bytes[MESSAGE_BYTES];
+    const uint64_t message[2] = {network_order(header(kind, sequence, (uint64_t)word)),
+                                 network_order((uint64_t)word)};
 
-    store(bytes, header(kind, sequence, (uint64_t)word));
-    store(bytes + 8, (uint64_t)word);
-    return link->transport->send(link->transport->context, link->peer, bytes, sizeof bytes) == 0;
+    return link->transport->send(link->transport->context, link->peer, message, sizeof message) ==
+           0;
 }
 
 /* If even this cannot be sent, only the transport can release the peer. */
@@ -61,14 +47,15 @@ bool wtimep_link_send(struct link *link, enum kind kind, int64_t word)
 
 bool wtimep_link_receive(struct link *link, enum kind kind, int64_t *word)
 {
-    unsigned char bytes[MESSAGE_BYTES] = {0};
+    uint64_t message[2] = {0};
 
     if (!link->open)
         return false;
-    if (link->transport->receive(link->transport->context, link->peer, bytes, sizeof bytes) != 0)
+    if (link->transport->receive(link->transport->context, link->peer, message, sizeof message) !=
+        0)
         return abort_link(link, WTIME_SYNC_ERR_TRANSPORT);
 
-    const uint64_t head = load(bytes), body = load(bytes + 8);
+    const uint64_t head = network_order(message[0]), body = network_order(message[1]);
 
     if (head == header(KIND_ABORT, 0, body)) {
         note_failure(link->status, WTIME_SYNC_ERR_PEER);
@@ -79,4 +66,39 @@ bool wtimep_link_receive(struct link *link, enum kind kind, int64_t *word)
     if (head != header(kind, link->sequence++, body) || *word <= -WORD_LIMIT || *word >= WORD_LIMIT)
         return abort_link(link, WTIME_SYNC_ERR_MESSAGE);
     return true;
+}
+
+void wtimep_links_open(struct links *links, const wtime_sync_transport *transport, int *status)
+{
+    struct link link = {.transport = transport, .open = true};
+    const int rank = transport->rank;
+
+    link.status = status;
+    links->parent = link;
+    links->parent.peer = tree_parent(rank);
+    links->parent.open = rank != 0;
+    links->child_count = 0;
+    for (int stride = tree_first_stride(rank, transport->size); stride > 0; stride /= 2) {
+        link.peer = rank + stride;
+        links->children[links->child_count++] = link;
+    }
+}
+
+void wtimep_links_take_largest(const wtime_sync_transport *transport, int *status, int64_t *words,
+                               int count)
+{
+    struct links links;
+    int64_t other;
+
+    wtimep_links_open(&links, transport, status);
+    for (int64_t *word = words; word < words + count; word++) {
+        for (int i = 0; i < links.child_count; i++)
+            if (wtimep_link_receive(&links.children[i], KIND_TERM, &other) && other > *word)
+                *word = other;
+        wtimep_link_send(&links.parent, KIND_TERM, *word);
+        if (wtimep_link_receive(&links.parent, KIND_TERM, &other))
+            *word = other;
+        for (int i = 0; i < links.child_count; i++)
+            wtimep_link_send(&links.children[i], KIND_TERM, *word);
+    }
 }

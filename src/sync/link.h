@@ -5,10 +5,12 @@
 #include <stdbool.h>
 #include <wtime/sync.h>
 
+#include "tree.h"
+
 /* Every word is within this of 0, so that the difference of two cannot overflow. */
 #define WORD_LIMIT (INT64_C(1) << 62)
 
-enum kind { KIND_READY = 1, KIND_BURST, KIND_STAMP, KIND_MODEL, KIND_ABORT };
+enum kind { KIND_READY = 1, KIND_BURST, KIND_STAMP, KIND_MODEL, KIND_ABORT, KIND_TERM };
 
 struct link {
     const wtime_sync_transport *transport;
@@ -17,6 +19,18 @@ struct link {
     bool open;
     uint32_t sequence;
 };
+
+/* One rank's place in the tree. */
+struct links {
+    struct link parent, children[MAX_CHILDREN];
+    int child_count;
+};
+
+void wtimep_links_open(struct links *links, const wtime_sync_transport *transport, int *status);
+
+/* All ranks of the transport call this. Each word becomes the largest that any of them gave. */
+void wtimep_links_take_largest(const wtime_sync_transport *transport, int *status, int64_t *words,
+                               int count);
 
 /* Once a rank has failed, whatever it sends goes out as KIND_ABORT, which closes the link at both
  * ends. So the news spreads through the tree by the usual turns, and no rank is left waiting.

@@ -152,8 +152,8 @@ static bool is_out_of_date(const struct course *course)
     return course->slew_end_ns != INT64_MIN && wtime_now().ns - course->slew.epoch_ns > HELD_UP_NS;
 }
 
-wtime_instant wtimep_sync_clock_slew(wtime_sync_clock *clock, const wtime_sync_model *model,
-                                     wtime_span length)
+wtime_instant wtime_sync_clock_slew(wtime_sync_clock *clock, const wtime_sync_model *model,
+                                    wtime_span length)
 {
     /* It is odd already in the child of a fork that came during another thread's call. */
     const unsigned sequence = atomic_fetch_or(&clock->sequence, 1) & ~1U;
@@ -167,7 +167,7 @@ wtime_instant wtimep_sync_clock_slew(wtime_sync_clock *clock, const wtime_sync_m
 
 void wtime_sync_clock_set(wtime_sync_clock *clock, const wtime_sync_model *model)
 {
-    wtimep_sync_clock_slew(clock, model, wtime_span_from_ns(0));
+    wtime_sync_clock_slew(clock, model, wtime_span_from_ns(0));
 }
 
 wtime_sync_clock *wtime_sync_clock_create(const wtime_sync_model *model)

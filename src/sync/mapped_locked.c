@@ -64,8 +64,8 @@ wtime_span wtimep_sync_clock_bound(wtime_sync_clock *clock)
     return bound;
 }
 
-wtime_instant wtimep_sync_clock_slew(wtime_sync_clock *clock, const wtime_sync_model *model,
-                                     wtime_span length)
+wtime_instant wtime_sync_clock_slew(wtime_sync_clock *clock, const wtime_sync_model *model,
+                                    wtime_span length)
 {
     lock(clock);
 
@@ -79,7 +79,7 @@ wtime_instant wtimep_sync_clock_slew(wtime_sync_clock *clock, const wtime_sync_m
 
 void wtime_sync_clock_set(wtime_sync_clock *clock, const wtime_sync_model *model)
 {
-    wtimep_sync_clock_slew(clock, model, wtime_span_from_ns(0));
+    wtime_sync_clock_slew(clock, model, wtime_span_from_ns(0));
 }
 
 wtime_sync_clock *wtime_sync_clock_create(const wtime_sync_model *model)

@@ -7,12 +7,10 @@
  * down the tree. */
 #include "private_config.h"
 
-#include <string.h>
-
 #include "estimate.h"
 #include "link.h"
 #include "model.h"
-#include "tree.h"
+#include "transport.h"
 
 #define MAX_BUDGET_NS INT64_C(3600000000000)
 
@@ -25,8 +23,7 @@ enum {
 struct rank {
     wtime_sync_transport transport;
     int status;
-    struct link parent, children[MAX_CHILDREN];
-    int child_count;
+    struct links links;
     int64_t step_ns; /* the coarser of this clock's and the parent's */
     struct samples samples;
 };
@@ -39,28 +36,12 @@ struct sweep {
 
 static int64_t now_ns(struct rank *self)
 {
-    const wtime_sync_transport *transport = &self->transport;
-    const int64_t ns =
-        (transport->now ? transport->now(transport->context) : wtime_now_reference()).ns;
+    const int64_t ns = transport_now_ns(&self->transport);
 
     if (ns >= 0 && ns < WORD_LIMIT)
         return ns;
     note_failure(&self->status, WTIME_SYNC_ERR_CLOCK);
     return 0;
-}
-
-static void join_tree(struct rank *self)
-{
-    const int rank = self->transport.rank;
-    const struct link link = {.transport = &self->transport, .status = &self->status, .open = true};
-
-    self->parent = link;
-    self->parent.peer = tree_parent(rank);
-    self->parent.open = rank != 0;
-    for (int stride = tree_first_stride(rank, self->transport.size); stride > 0; stride /= 2) {
-        self->children[self->child_count] = link;
-        self->children[self->child_count++].peer = rank + stride;
-    }
 }
 
 /* The two halves of a barrier. After both, rank 0 knows that all ranks are here, or that one
@@ -69,19 +50,19 @@ static void barrier_down(struct rank *self)
 {
     int64_t word;
 
-    if (wtimep_link_receive(&self->parent, KIND_READY, &word) && word > self->step_ns)
+    if (wtimep_link_receive(&self->links.parent, KIND_READY, &word) && word > self->step_ns)
         self->step_ns = word;
-    for (int i = 0; i < self->child_count; i++)
-        wtimep_link_send(&self->children[i], KIND_READY, self->transport.resolution.ns);
+    for (int i = 0; i < self->links.child_count; i++)
+        wtimep_link_send(&self->links.children[i], KIND_READY, self->transport.resolution.ns);
 }
 
 static void barrier_up(struct rank *self)
 {
     int64_t word;
 
-    for (int i = self->child_count - 1; i >= 0; i--)
-        wtimep_link_receive(&self->children[i], KIND_READY, &word);
-    wtimep_link_send(&self->parent, KIND_READY, 0);
+    for (int i = self->links.child_count - 1; i >= 0; i--)
+        wtimep_link_receive(&self->links.children[i], KIND_READY, &word);
+    wtimep_link_send(&self->links.parent, KIND_READY, 0);
 }
 
 /* Both ends do the same between receiving and sending, or the difference would bias the offset. */
@@ -89,10 +70,10 @@ static void ping(struct rank *self, int64_t burst_ns)
 {
     const int64_t began_ns = now_ns(self);
     int64_t sent_ns = began_ns, answer_ns, most_pings = burst_ns; /* in case the clock stands */
-    bool more = wtimep_link_send(&self->parent, KIND_STAMP, sent_ns);
+    bool more = wtimep_link_send(&self->links.parent, KIND_STAMP, sent_ns);
 
     for (int64_t pings = 1; more; pings++) {
-        if (!wtimep_link_receive(&self->parent, KIND_STAMP, &answer_ns))
+        if (!wtimep_link_receive(&self->links.parent, KIND_STAMP, &answer_ns))
             return;
 
         const int64_t received_ns = now_ns(self);
@@ -102,12 +83,12 @@ static void ping(struct rank *self, int64_t burst_ns)
             note_failure(&self->status, WTIME_SYNC_ERR_MESSAGE);
         if (received_ns < sent_ns)
             note_failure(&self->status, WTIME_SYNC_ERR_CLOCK);
-        if (!wtimep_link_send(&self->parent, KIND_STAMP, more ? received_ns : END_OF_BURST))
+        if (!wtimep_link_send(&self->links.parent, KIND_STAMP, more ? received_ns : END_OF_BURST))
             return;
         wtimep_samples_add(&self->samples, sent_ns, answer_ns, received_ns);
         sent_ns = received_ns;
     }
-    if (self->parent.open)
+    if (self->links.parent.open)
         wtimep_samples_end_burst(&self->samples);
 }
 
@@ -126,7 +107,7 @@ static struct sweep plan_sweep(struct rank *self, int done, int64_t spent_ns, in
     const int64_t left_ns = spent_ns >= 0 && spent_ns < budget_ns ? budget_ns - spent_ns : 0;
     const bool is_late = done + 1 >= MIN_BURSTS && left_ns / 6 <= spent_ns / done;
 
-    return (struct sweep){left_ns / (MAX_BURSTS - done + 2) / self->child_count,
+    return (struct sweep){left_ns / (MAX_BURSTS - done + 2) / self->links.child_count,
                           done + 1 == MAX_BURSTS || is_late || self->status != WTIME_SYNC_OK};
 }
 
@@ -134,7 +115,7 @@ static struct sweep follow_sweep(struct rank *self, int done)
 {
     int64_t word = 0;
 
-    wtimep_link_receive(&self->parent, KIND_BURST, &word);
+    wtimep_link_receive(&self->links.parent, KIND_BURST, &word);
 
     const struct sweep sweep = {word / 2, word % 2 != 0};
 
@@ -142,7 +123,7 @@ static struct sweep follow_sweep(struct rank *self, int done)
         (sweep.is_last ? done + 1 < MIN_BURSTS : done + 1 == MAX_BURSTS))
         note_failure(&self->status, WTIME_SYNC_ERR_MESSAGE);
     ping(self, sweep.burst_ns);
-    return self->parent.open ? sweep : (struct sweep){0, true};
+    return self->links.parent.open ? sweep : (struct sweep){0, true};
 }
 
 static void sweep_tree(struct rank *self, int64_t budget_ns)
@@ -154,8 +135,8 @@ static void sweep_tree(struct rank *self, int64_t budget_ns)
         sweep = self->transport.rank == 0
                     ? plan_sweep(self, done, now_ns(self) - began_ns, budget_ns)
                     : follow_sweep(self, done);
-        for (int i = 0; i < self->child_count; i++)
-            pong(self, &self->children[i], sweep);
+        for (int i = 0; i < self->links.child_count; i++)
+            pong(self, &self->links.children[i], sweep);
     }
 }
 
@@ -178,13 +159,13 @@ static void receive_model(struct rank *self, wtime_sync_model *model)
 
     for (int i = 0; i < MODEL_WORDS; i++) {
         if (i > 0)
-            wtimep_link_send(&self->parent, KIND_MODEL, 0);
-        wtimep_link_receive(&self->parent, KIND_MODEL, &words[i]);
+            wtimep_link_send(&self->links.parent, KIND_MODEL, 0);
+        wtimep_link_receive(&self->links.parent, KIND_MODEL, &words[i]);
     }
 
     const wtime_sync_model parent = wtimep_model_unpack(words);
 
-    if (magnitude(parent.drift) > 2 * MAX_DRIFT || parent.error.ns < 0 || parent.error_growth < 0)
+    if (!wtimep_model_is_sound(&parent))
         note_failure(&self->status, WTIME_SYNC_ERR_MESSAGE);
     if (self->status == WTIME_SYNC_OK)
         *model = wtimep_model_compose(model, &parent);
@@ -196,7 +177,7 @@ static void take_part(struct rank *self, int64_t budget_ns, wtime_sync_model *mo
 {
     const bool is_root = self->transport.rank == 0;
 
-    join_tree(self);
+    wtimep_links_open(&self->links, &self->transport, &self->status);
     barrier_down(self);
     barrier_up(self);
     sweep_tree(self, budget_ns);
@@ -207,8 +188,8 @@ static void take_part(struct rank *self, int64_t budget_ns, wtime_sync_model *mo
     barrier_up(self);
     if (!is_root)
         receive_model(self, model);
-    for (int i = 0; i < self->child_count; i++)
-        send_model(&self->children[i], model);
+    for (int i = 0; i < self->links.child_count; i++)
+        send_model(&self->links.children[i], model);
 }
 
 int wtime_sync_measure(const wtime_sync_transport *transport, size_t transport_size,
@@ -218,18 +199,11 @@ int wtime_sync_measure(const wtime_sync_transport *transport, size_t transport_s
     wtime_sync_transport *ours = &self.transport;
     wtime_sync_model result = {.drift = 0};
 
-    if (transport)
-        memcpy(ours, transport, transport_size < sizeof *ours ? transport_size : sizeof *ours);
-    if (ours->rank < 0 || ours->rank >= ours->size || !ours->send || !ours->receive)
+    if (!wtimep_transport_copy(ours, transport, transport_size))
         return WTIME_SYNC_ERR_ARGUMENT;
-    /* The others can be reached, so they are told. */
-    if (!model || budget.ns < 0 || budget.ns > MAX_BUDGET_NS || ours->resolution.ns < 0 ||
-        !(ours->wander >= 0 && ours->wander < MAX_DRIFT))
+    /* The other ranks can be reached, so this rank takes part in order to tell them. */
+    if (!model || budget.ns < 0 || budget.ns > MAX_BUDGET_NS || !wtimep_transport_is_sound(ours))
         self.status = WTIME_SYNC_ERR_ARGUMENT;
-    if (ours->wander == 0)
-        ours->wander = DEFAULT_WANDER;
-    if (!ours->now)
-        ours->resolution = wtime_span_from_s(wtime_resolution());
     self.step_ns = ours->resolution.ns;
     if (model && ours->rank != 0)
         result = *model;

@@ -27,6 +27,12 @@ wtime_sync_model wtimep_model_unpack(const int64_t words[MODEL_WORDS])
                               .error_growth = (double)words[GROWTH] * RATE_UNIT};
 }
 
+bool wtimep_model_is_sound(const wtime_sync_model *model)
+{
+    return magnitude(model->drift) <= 2 * MAX_DRIFT && model->error.ns >= 0 &&
+           model->error_growth >= 0;
+}
+
 static wtime_span drifted(wtime_span elapsed, double drift)
 {
     return wtime_span_from_ns(drifted_ns(elapsed.ns, fixed_drift(drift)));
@@ -91,7 +97,9 @@ const char *wtime_sync_strerror(int result)
         return "a clock jumped, stopped or changed speed during the sync";
     case WTIME_SYNC_ERR_PEER:
         return "the sync failed on another rank";
+    case WTIME_SYNC_ERR_MEMORY:
+        return "memory ran out";
     default:
-        return "not a result of wtime_sync_measure";
+        return "not a result of a sync";
     }
 }

@@ -2,18 +2,19 @@
 #ifndef WTIME_MODEL_INCLUDED
 #define WTIME_MODEL_INCLUDED
 
+#include <stdbool.h>
 #include <wtime/sync.h>
 
 /* Clocks that differ by more than this are not both counting seconds. */
 #define MAX_DRIFT 0.25
 
-/* How far the drift between two clocks is taken to vary, unless the transport says otherwise. */
-#define DEFAULT_WANDER 2e-6
-
 /* A model as integers, without its round trip and its reserved part. */
 enum { MODEL_WORDS = 5 };
 void wtimep_model_pack(const wtime_sync_model *model, int64_t words[MODEL_WORDS]);
 wtime_sync_model wtimep_model_unpack(const int64_t words[MODEL_WORDS]);
+
+/* For a model that came in a message. */
+bool wtimep_model_is_sound(const wtime_sync_model *model);
 
 /* wtime_sync_bound() for a reading of the OS clock itself. */
 wtime_span wtimep_model_error(const wtime_sync_model *model, wtime_instant local);

@@ -18,36 +18,33 @@
 
 #include "clock/raise.h"
 #include "estimate.h"
+#include "link.h"
+#include "message.h"
 #include "model.h"
 #include "resync.h"
 #include "schedule.h"
-#include "tree.h"
+#include "transport.h"
 
 enum {
     BURST_NS = 30000, /* a burst ends with the first whole group of pings after this */
     MAX_PINGS = 8 * GROUP_PINGS,
     ATTEMPTS = 2,
+    MAX_ROUND_TRIP_NS = 1000000000,
     MAX_QUEUE_NS = 5000000 /* the first sync's round trips may be those of a busy machine */
 };
 
-enum { PING = 1, PONG, PONG_WITH_MODEL, MODEL };
+#define MAX_FIXED_INTERVAL_NS (INT64_C(1) << 61)
 
-struct message {
-    int32_t kind, number;
-    int64_t attempt;
-    int64_t ns; /* in a ping, the interval that the subtree needs; in a pong, the parent's clock */
+struct wtime_sync_keeper {
+    /* `tree` joins the *leaders*, one rank for each clock; on any other rank its size is 1. `group`
+     * joins the ranks of one clock, with the leader as rank 0. */
+    wtime_sync_transport tree, group;
 
-    /* The rest is sent only with a model. */
-    int64_t interval_ns, step_ns;
-    int64_t model[MODEL_WORDS];
-};
-
-struct resync {
-    struct resync_setup setup;
+    wtime_instant due[2]; /* for calls that do not synchronize, and for those that do */
     struct schedule schedule;
     struct resync_totals totals;
     int levels;                          /* of the tree */
-    int64_t attempt;                     /* counts all of this rank's */
+    uint32_t attempt;                    /* counts all of this rank's */
     int64_t children_need[MAX_CHILDREN]; /* the intervals that they last asked for */
 
     /* How long this rank may have to wait for its turn when all are there. On a slow network that
@@ -64,26 +61,24 @@ struct resync {
     struct samples samples;
 };
 
-static bool is_leader(const struct resync *self)
+static bool is_leader(const wtime_sync_keeper *self)
 {
-    return self->setup.group.rank == 0;
+    return self->group.rank == 0;
 }
 
-static bool is_root(const struct resync *self)
+static bool is_root(const wtime_sync_keeper *self)
 {
-    return is_leader(self) && self->setup.tree.rank == 0;
+    return is_leader(self) && self->tree.rank == 0;
 }
 
-static int first_stride(const struct resync *self)
+static int first_stride(const wtime_sync_keeper *self)
 {
-    return is_leader(self) ? tree_first_stride(self->setup.tree.rank, self->setup.tree.size) : 0;
+    return is_leader(self) ? tree_first_stride(self->tree.rank, self->tree.size) : 0;
 }
 
-static int64_t now_ns(const struct resync *self)
+static int64_t now_ns(const wtime_sync_keeper *self)
 {
-    const wtime_sync_transport *tree = &self->setup.tree;
-
-    return (tree->now ? tree->now(tree->context) : wtime_now_reference()).ns;
+    return transport_now_ns(&self->tree);
 }
 
 static int64_t global_ns(const wtime_sync_model *model, int64_t local_ns)
@@ -91,24 +86,8 @@ static int64_t global_ns(const wtime_sync_model *model, int64_t local_ns)
     return wtime_sync_to_global(model, (wtime_instant){local_ns}).ns;
 }
 
-static bool send_to(const wtime_sync_transport *transport, int peer, const struct message *message)
-{
-    const bool has_model = message->kind == PONG_WITH_MODEL || message->kind == MODEL;
-
-    return transport->send(transport->context, peer, message,
-                           has_model ? sizeof *message : offsetof(struct message, interval_ns)) ==
-           0;
-}
-
-static bool receive_from(const struct resync *self, const wtime_sync_transport *transport, int peer,
-                         struct message *message, int64_t deadline_ns)
-{
-    return self->setup.receive(transport->context, peer, message, sizeof *message, deadline_ns) ==
-           0;
-}
-
 /* The longest strides are served first, so the shorter ones get later deadlines. */
-static int64_t deadline_for(const struct resync *self, int stride)
+static int64_t deadline_for(const wtime_sync_keeper *self, int stride)
 {
     const int turn = self->levels - __builtin_ctz((unsigned)stride);
 
@@ -116,12 +95,12 @@ static int64_t deadline_for(const struct resync *self, int stride)
 }
 
 /* A burst that is under way is not cut short as long as the answers keep coming. */
-static int64_t extended(const struct resync *self, int64_t deadline_ns, int64_t heard_ns)
+static int64_t extended(const wtime_sync_keeper *self, int64_t deadline_ns, int64_t heard_ns)
 {
     return max_ns(deadline_ns, heard_ns + self->patience_ns / 2);
 }
 
-static int64_t subtree_needs(const struct resync *self)
+static int64_t subtree_needs(const wtime_sync_keeper *self)
 {
     int64_t ns = self->schedule.needed_ns;
 
@@ -130,11 +109,11 @@ static int64_t subtree_needs(const struct resync *self)
     return ns;
 }
 
-static struct message with_model(const struct resync *self, const wtime_sync_model *model)
+static struct message with_model(const wtime_sync_keeper *self, const wtime_sync_model *model)
 {
     struct message message = {.kind = MODEL,
                               .interval_ns = self->schedule.interval_ns,
-                              .step_ns = self->setup.tree.resolution.ns};
+                              .step_ns = self->tree.resolution.ns};
 
     wtimep_model_pack(model, message.model);
     return message;
@@ -142,20 +121,21 @@ static struct message with_model(const struct resync *self, const wtime_sync_mod
 
 /* Fills the samples, and leaves the parent's last answer in `*pong`. Both ends do the same between
  * receiving and sending, or the difference would bias the offset. */
-static bool ping_parent(struct resync *self, struct message *pong)
+static bool ping_parent(wtime_sync_keeper *self, struct message *pong)
 {
-    const wtime_sync_transport *tree = &self->setup.tree;
+    const wtime_sync_transport *tree = &self->tree;
     const int parent = tree_parent(tree->rank);
     struct message ping = {.kind = PING, .attempt = ++self->attempt, .ns = subtree_needs(self)};
     int64_t deadline_ns = deadline_for(self, tree->rank - parent), sent_ns = now_ns(self);
-    bool is_sent = send_to(tree, parent, &ping);
+    bool is_sent = wtimep_message_send(tree, parent, &ping);
 
-    while (is_sent && receive_from(self, tree, parent, pong, deadline_ns)) {
+    while (is_sent && wtimep_message_receive(tree, parent, pong, deadline_ns)) {
         const int64_t received_ns = now_ns(self);
 
         if (pong->attempt != ping.attempt || pong->number != ping.number)
             continue;
-        is_sent = pong->kind == PONG && ++ping.number < MAX_PINGS && send_to(tree, parent, &ping);
+        is_sent = pong->kind == PONG && ++ping.number < MAX_PINGS &&
+                  wtimep_message_send(tree, parent, &ping);
         wtimep_samples_add(&self->samples, sent_ns, pong->ns, received_ns);
         if (pong->kind == PONG_WITH_MODEL)
             return true;
@@ -165,9 +145,9 @@ static bool ping_parent(struct resync *self, struct message *pong)
     return false;
 }
 
-static bool meet_parent(struct resync *self, wtime_sync_model *model)
+static bool meet_parent(wtime_sync_keeper *self, wtime_sync_model *model)
 {
-    const wtime_sync_transport *tree = &self->setup.tree;
+    const wtime_sync_transport *tree = &self->tree;
     struct message pong;
 
     memset(&self->samples, 0, offsetof(struct samples, bursts) + sizeof(struct burst));
@@ -176,7 +156,7 @@ static bool meet_parent(struct resync *self, wtime_sync_model *model)
         return false;
     wtimep_samples_end_burst(&self->samples);
     if (!wtimep_estimate(&self->samples, (double)max_ns(pong.step_ns, tree->resolution.ns),
-                         tree->wander > 0 ? tree->wander : DEFAULT_WANDER, model))
+                         tree->wander, model))
         return false;
 
     const wtime_sync_model parents = wtimep_model_unpack(pong.model);
@@ -186,13 +166,13 @@ static bool meet_parent(struct resync *self, wtime_sync_model *model)
     return true;
 }
 
-static bool serve_child(struct resync *self, int stride, const wtime_sync_model *model)
+static bool serve_child(wtime_sync_keeper *self, int stride, const wtime_sync_model *model)
 {
-    const wtime_sync_transport *tree = &self->setup.tree;
+    const wtime_sync_transport *tree = &self->tree;
     struct message ping, pong = with_model(self, model);
     int64_t deadline_ns = deadline_for(self, stride), burst_end_ns = INT64_MAX;
 
-    while (receive_from(self, tree, tree->rank + stride, &ping, deadline_ns)) {
+    while (wtimep_message_receive(tree, tree->rank + stride, &ping, deadline_ns)) {
         pong.ns = now_ns(self);
         /* A ping that was left behind comes without a first one, and so cannot end the burst. */
         if (ping.number == 0)
@@ -204,7 +184,7 @@ static bool serve_child(struct resync *self, int stride, const wtime_sync_model 
         pong.kind = is_last ? PONG_WITH_MODEL : PONG;
         pong.attempt = ping.attempt;
         pong.number = ping.number;
-        if (!send_to(tree, tree->rank + stride, &pong))
+        if (!wtimep_message_send(tree, tree->rank + stride, &pong))
             return false;
         self->children_need[__builtin_ctz((unsigned)stride)] = ping.ns;
         if (is_last)
@@ -214,21 +194,21 @@ static bool serve_child(struct resync *self, int stride, const wtime_sync_model 
     return false;
 }
 
-static void tell_group(const struct resync *self, const wtime_sync_model *model)
+static void tell_group(const wtime_sync_keeper *self, const wtime_sync_model *model)
 {
     const struct message message = with_model(self, model);
 
-    for (int peer = 1; peer < self->setup.group.size; peer++)
-        send_to(&self->setup.group, peer, &message);
+    for (int peer = 1; peer < self->group.size; peer++)
+        wtimep_message_send(&self->group, peer, &message);
 }
 
 /* Takes each model that has come, and returns true once it has one of this round. */
-static bool follow_leader(struct resync *self, wtime_sync_model *model)
+static bool follow_leader(wtime_sync_keeper *self, wtime_sync_model *model)
 {
     const wtime_span round_trip = model->round_trip;
     struct message message;
 
-    while (receive_from(self, &self->setup.group, 0, &message, deadline_for(self, 1))) {
+    while (wtimep_message_receive(&self->group, 0, &message, deadline_for(self, 1))) {
         const wtime_sync_model leaders = wtimep_model_unpack(message.model);
 
         if (leaders.epoch.ns > model->epoch.ns) {
@@ -244,7 +224,7 @@ static bool follow_leader(struct resync *self, wtime_sync_model *model)
 
 /* A further attempt serves only the links that were missed, unless it comes so late that the other
  * neighbours are due again. */
-static void attempt(struct resync *self, wtime_sync_model *model)
+static void attempt(wtime_sync_keeper *self, wtime_sync_model *model)
 {
     const int64_t global_now_ns = global_ns(model, self->began_ns);
     const bool is_first = self->attempts_made++ == 0 && !self->is_owed;
@@ -267,7 +247,7 @@ static void attempt(struct resync *self, wtime_sync_model *model)
             self->awaited_strides -= stride;
 }
 
-static void end_round(struct resync *self, int64_t global_now_ns, bool has_missed)
+static void end_round(wtime_sync_keeper *self, int64_t global_now_ns, bool has_missed)
 {
     struct schedule *schedule = &self->schedule;
 
@@ -286,7 +266,7 @@ static void end_round(struct resync *self, int64_t global_now_ns, bool has_misse
 
 /* Ranks leave a call that does not synchronize them at any time. So such calls get their chance
  * only if no better one has come in half an interval. */
-static int64_t due_ns(const struct resync *self, bool synchronizes)
+static int64_t due_ns(const wtime_sync_keeper *self, bool synchronizes)
 {
     if (!synchronizes)
         return self->schedule.due_ns + self->schedule.period_ns / 2;
@@ -296,27 +276,37 @@ static int64_t due_ns(const struct resync *self, bool synchronizes)
 /* Where calls follow each other closely, one of them would often end just before the due time on
  * one rank and just after it on another. So a rank that comes within this of the due time lets it
  * pass, and the next call ends after it on all ranks. */
-static int64_t guard_ns(const struct resync *self)
+static int64_t guard_ns(const wtime_sync_keeper *self)
 {
     return wtimep_schedule_patience(&self->schedule, 0) / 8;
 }
 
-wtime_span wtimep_resync_idle(const struct resync *self, const wtime_sync_model *model,
-                              bool synchronizes)
+static void set_due(wtime_sync_keeper *self, const wtime_sync_model *model)
 {
-    const wtime_instant wake = {due_ns(self, synchronizes) - guard_ns(self)};
-
-    return wtime_diff((wtime_instant){now_ns(self)}, wtime_sync_to_local(model, wake));
+    for (int synchronizes = 0; synchronizes < 2; synchronizes++)
+        self->due[synchronizes] =
+            self->levels == 0
+                ? (wtime_instant){INT64_MAX}
+                : wtime_sync_to_local(model,
+                                      (wtime_instant){due_ns(self, synchronizes) - guard_ns(self)});
 }
 
-bool wtimep_resync_try(struct resync *self, wtime_sync_model *model, bool synchronizes)
+wtime_instant wtime_sync_keeper_due(const wtime_sync_keeper *self, int synchronizes)
+{
+    return self->due[synchronizes != 0];
+}
+
+int wtime_sync_keeper_resync(wtime_sync_keeper *self, int synchronizes, wtime_sync_model *model)
 {
     const int64_t began_ns = now_ns(self), epoch_ns = model->epoch.ns;
-    const int64_t early_ns = due_ns(self, synchronizes) - global_ns(model, began_ns);
+
+    if (began_ns < wtime_sync_keeper_due(self, synchronizes).ns)
+        return 0;
+
+    const int64_t early_ns =
+        min_ns(guard_ns(self), due_ns(self, synchronizes) - global_ns(model, began_ns));
     const bool is_due = early_ns <= 0;
 
-    if (early_ns > guard_ns(self))
-        return false;
     self->began_ns = began_ns;
     self->patience_ns = max_ns(
         self->queue_ns, wtimep_schedule_patience(&self->schedule, global_ns(model, began_ns)));
@@ -336,33 +326,75 @@ bool wtimep_resync_try(struct resync *self, wtime_sync_model *model, bool synchr
         end_round(self, global_ns(model, ended_ns), has_missed);
         self->is_owed = has_missed && !synchronizes;
     }
+    set_due(self, model);
     return model->epoch.ns != epoch_ns;
 }
 
-struct resync *wtimep_resync_create(const struct resync_setup *setup, const wtime_sync_model *model)
+/* The ranks must plan alike, so each goes by the largest of these that any rank has. */
+enum { CLOCKS, ROUND_TRIP_NS, INTERVAL_NS, TERMS };
+
+static void start(wtime_sync_keeper *self, const int64_t terms[TERMS],
+                  const wtime_sync_model *model)
 {
-    struct resync *self = calloc(1, sizeof *self);
+    const int64_t burst_ns =
+        max_ns(BURST_NS, min_ns(terms[ROUND_TRIP_NS], MAX_ROUND_TRIP_NS) * GROUP_PINGS);
 
-    if (!self)
-        return NULL;
-    self->setup = *setup;
-    for (int stride = tree_first_stride(0, setup->clocks); stride > 0; stride /= 2)
+    for (int stride = tree_first_stride(0, (int)terms[CLOCKS]); stride > 0; stride /= 2)
         self->levels++;
-
-    const int64_t burst_ns = max_ns(BURST_NS, setup->round_trip.ns * GROUP_PINGS);
-
     self->queue_ns = min_ns(burst_ns * (self->levels - 1), MAX_QUEUE_NS);
     self->schedule = wtimep_schedule_start(global_ns(model, now_ns(self)), burst_ns * self->levels,
-                                           setup->interval.ns);
-    return self;
+                                           terms[INTERVAL_NS]);
+    set_due(self, model);
 }
 
-struct resync_totals wtimep_resync_totals(const struct resync *self)
+int wtime_sync_keeper_create(const wtime_sync_transport *transport,
+                             const wtime_sync_transport *sharers, size_t transport_size,
+                             wtime_span interval, const wtime_sync_model *model,
+                             wtime_sync_keeper **keeper)
+{
+    wtime_sync_transport tree, group = {.size = 1};
+    int status = WTIME_SYNC_OK;
+
+    if (keeper)
+        *keeper = NULL;
+    if (sharers && !wtimep_transport_copy(&group, sharers, transport_size))
+        return WTIME_SYNC_ERR_ARGUMENT;
+    if (group.rank != 0) {
+        tree = group;
+        tree.rank = 0;
+        tree.size = 1;
+    } else if (!wtimep_transport_copy(&tree, transport, transport_size)) {
+        return WTIME_SYNC_ERR_ARGUMENT;
+    }
+
+    wtime_sync_keeper *self = calloc(1, sizeof *self);
+    int64_t terms[TERMS] = {tree.size, model ? model->round_trip.ns : 0, interval.ns};
+
+    /* A rank that fails from here on still takes part, in order to tell the others. */
+    if (!keeper || !model || interval.ns < 0 || interval.ns > MAX_FIXED_INTERVAL_NS ||
+        !tree.receive_by || !wtimep_transport_is_sound(&tree))
+        status = WTIME_SYNC_ERR_ARGUMENT;
+    else if (!self)
+        status = WTIME_SYNC_ERR_MEMORY;
+    wtimep_links_take_largest(&tree, &status, terms, TERMS);
+    wtimep_links_take_largest(&group, &status, terms, TERMS);
+    if (status != WTIME_SYNC_OK) {
+        free(self);
+        return status;
+    }
+    self->tree = tree;
+    self->group = group;
+    start(self, terms, model);
+    *keeper = self;
+    return WTIME_SYNC_OK;
+}
+
+struct resync_totals wtimep_resync_totals(const wtime_sync_keeper *self)
 {
     return self->totals;
 }
 
-void wtimep_resync_destroy(struct resync *self)
+void wtime_sync_keeper_destroy(wtime_sync_keeper *self)
 {
     free(self);
 }

@@ -1,10 +1,14 @@
 /* Linked into a program, this gives it another crystal if CRYSTAL is set in the environment. Its
  * clocks then run 50 ppm fast, and the monotonic ones are 1000 s ahead. The rate swings by 0.2 ppm
- * every 40 s. After 20 s it rises by 1 ppm for good, as when a fan changes speed. */
+ * every 40 s. After 20 s it rises by 1 ppm for good, as when a fan changes speed.
+ *
+ * With FORKED_CRYSTALS set, it is the children of fork() that get other crystals. The nth child's
+ * deviates n times as much. */
 #include "private_config.h"
 
 #include <dlfcn.h>
 #include <math.h>
+#include <pthread.h>
 #include <stdbool.h>
 #include <stdlib.h>
 #include <time.h>
@@ -14,7 +18,7 @@
 #define GIGA INT64_C(1000000000)
 
 static int (*real_clock_gettime)(clockid_t, struct timespec *);
-static bool wanders;
+static int wanders, forks; /* `wanders` is the multiple of the deviation that this process has */
 static int64_t began_ns;
 
 static int64_t real_ns(clockid_t id)
@@ -67,6 +71,23 @@ __attribute__((visibility("default"))) int clock_gettime(clockid_t id, struct ti
 {
     return (real_clock_gettime && !follows_crystal(id) ? real_clock_gettime : read_crystal)(id,
                                                                                             time);
+}
+
+static void count_fork(void)
+{
+    forks++;
+}
+
+static void change_crystal(void)
+{
+    wanders = forks;
+}
+
+__attribute__((constructor)) static void follow_forks(void)
+{
+    read_crystal(CLOCK_MONOTONIC_RAW, &(struct timespec){0, 0});
+    if (getenv("FORKED_CRYSTALS"))
+        pthread_atfork(count_fork, NULL, change_crystal);
 }
 
 void *mpis_own(const char *name)

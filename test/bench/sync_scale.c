@@ -79,7 +79,7 @@ static int simulate(struct conditions conditions, int size, double hours)
         faults += quarter.faults;
     }
 
-    const struct resync_totals totals = wtimep_resync_totals(network.nodes->resync);
+    const struct resync_totals totals = wtimep_resync_totals(network.nodes->keeper);
 
     printf("  a resync every %.2f s (%lld missed), %.3f%% of the time; %d times past the bound\n",
            hours * 3600 / (double)(totals.met + totals.missed), (long long)totals.missed,

@@ -23,11 +23,6 @@ static void barrier(void)
     MPI_Barrier(MPI_COMM_WORLD);
 }
 
-static void alone(void)
-{
-    MPI_Barrier(MPI_COMM_SELF);
-}
-
 static void *reduce_on(void *comm)
 {
     int word = 0;
@@ -75,7 +70,7 @@ static void threads(void)
         pthread_join(ids[i], NULL);
 }
 
-/* The reduction is non-blocking, so that it gives no chance to resync itself. */
+/* The time is read first, so a resync at the end of the reduction cannot help this comparison. */
 static bool clocks_agree(void)
 {
     const double now = MPI_Wtime();
@@ -92,10 +87,9 @@ static void run(const char *name, long tries)
     static const struct {
         const char *name;
         void (*call)(void);
-    } cases[] = {{"barrier", barrier},     {"alone", alone},
-                 {"duplicate", duplicate}, {"reordered", gather_reordered},
-                 {"broadcast", broadcast}, {"pace", change_pace},
-                 {"threads", threads}};
+    } cases[] = {
+        {"barrier", barrier},     {"duplicate", duplicate}, {"reordered", gather_reordered},
+        {"broadcast", broadcast}, {"pace", change_pace},    {"threads", threads}};
     bool is_kept = false;
 
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {
@@ -109,6 +103,18 @@ static void run(const char *name, long tries)
         printf("%s %s\n", name, is_kept ? "kept" : "lost");
 }
 
+/* It makes no MPI call that could give a chance, so rank 1 judges by itself: a leap is 1000 s on
+ * rank 0, and 900 s on its own clock. */
+static void run_alone(long tries)
+{
+    const double began = MPI_Wtime();
+
+    for (long i = 0; i < tries; i++)
+        skew_leap();
+    if (rank == 1)
+        printf("alone %s\n", MPI_Wtime() - began > 950.0 * (double)tries ? "kept" : "lost");
+}
+
 int main(int argc, char **argv)
 {
     int provided, found, *is_global;
@@ -117,10 +123,14 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     MPI_Comm_get_attr(MPI_COMM_WORLD, MPI_WTIME_IS_GLOBAL, &is_global, &found);
-    if (provided != MPI_THREAD_MULTIPLE || size > MAX_RANKS || !found)
+    if (provided != MPI_THREAD_MULTIPLE || size > MAX_RANKS || !found || argc < 3)
         MPI_Abort(MPI_COMM_WORLD, 1);
     if (rank == 0)
         printf("attribute %d\n", *is_global);
+    if (strcmp(argv[2], "alone") == 0) {
+        run_alone(strtol(argv[1], NULL, 10));
+        return MPI_Finalize();
+    }
     for (int i = 0; i < THREADS; i++)
         MPI_Comm_dup(MPI_COMM_WORLD, &duplicates[i]);
     MPI_Comm_split(MPI_COMM_WORLD, 0, size - rank, &reordered);

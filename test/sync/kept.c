@@ -47,7 +47,7 @@ static double run(struct network *network, struct pace pace, double seconds)
 
 static struct resync_totals totals(const struct network *network, int rank)
 {
-    return wtimep_resync_totals(network->nodes[rank].resync);
+    return wtimep_resync_totals(network->nodes[rank].keeper);
 }
 
 static void finish(struct network *network)

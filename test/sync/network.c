@@ -166,8 +166,10 @@ static struct message *first_from(int peer)
     return NULL;
 }
 
-static int receive_by(void *context, int peer, void *bytes, size_t size, int64_t deadline_ns)
+static int receive_by(void *context, int peer, void *bytes, size_t size, wtime_instant deadline)
 {
+    const int64_t deadline_ns = deadline.ns;
+
     (void)context;
     running->deadline_ns = INFINITY;
     if (deadline_ns != INT64_MAX)
@@ -195,7 +197,7 @@ static int receive_by(void *context, int peer, void *bytes, size_t size, int64_t
 
 static int receive_bytes(void *context, int peer, void *bytes, size_t size)
 {
-    return receive_by(context, peer, bytes, size, INT64_MAX);
+    return receive_by(context, peer, bytes, size, (wtime_instant){INT64_MAX});
 }
 
 static wtime_sync_transport my_transport(void)
@@ -204,6 +206,7 @@ static wtime_sync_transport my_transport(void)
                                   .size = net->size,
                                   .send = send_bytes,
                                   .receive = receive_bytes,
+                                  .receive_by = receive_by,
                                   .now = now,
                                   .resolution = {net->conditions.step_ns}};
 }
@@ -284,46 +287,40 @@ bool network_sync(struct network *network, wtime_span sync_budget)
     return run_all(network, 0, NULL);
 }
 
-static void create_resync(struct node *node)
+static void create_keeper(struct node *node)
 {
-    const struct resync_setup setup = {.tree = my_transport(),
-                                       .group = {.size = 1},
-                                       .receive = receive_by,
-                                       .clocks = net->size,
-                                       .round_trip = net->nodes[1].model.round_trip,
-                                       .interval = budget};
+    const wtime_sync_transport transport = my_transport();
 
-    node->resync = wtimep_resync_create(&setup, &node->model);
+    node->result = wtime_sync_keeper_create(&transport, NULL, sizeof transport, budget,
+                                            &node->model, &node->keeper);
 }
 
 void network_keep(struct network *network, wtime_span interval)
 {
     budget = interval;
-    task = create_resync;
+    task = create_keeper;
     run_all(network, 0, NULL);
+}
+
+static double idle_ns(const struct network *network, int rank, double true_ns, bool synchronizes)
+{
+    return (double)(wtime_sync_keeper_due(network->nodes[rank].keeper, synchronizes).ns -
+                    reading(network, rank, true_ns));
 }
 
 static bool may_be_due(struct node *node)
 {
-    return !node->is_absent &&
-           wtimep_resync_idle(node->resync, &node->model, call_synchronizes).ns <= 0;
+    return !node->is_absent && idle_ns(net, my_rank(), running->now_ns, call_synchronizes) <= 0;
 }
 
-double network_idle_ns(struct network *network)
+double network_idle_ns(const struct network *network)
 {
-    net = network;
-    running = net->processes;
-    running->now_ns = net->now_ns;
-
-    const wtime_span idle = wtimep_resync_idle(net->nodes->resync, &net->nodes->model, true);
-
-    net = NULL;
-    return (double)idle.ns;
+    return idle_ns(network, 0, network->now_ns, true);
 }
 
 static void try_resync(struct node *node)
 {
-    wtimep_resync_try(node->resync, &node->model, call_synchronizes);
+    wtime_sync_keeper_resync(node->keeper, call_synchronizes, &node->model);
 }
 
 bool network_collective(struct network *network, double skew_ns, bool synchronizes)
@@ -339,7 +336,7 @@ double network_share(const struct network *network)
 
     for (int rank = 0; rank < network->size; rank++)
         spent_ns =
-            fmax(spent_ns, (double)wtimep_resync_totals(network->nodes[rank].resync).spent.ns);
+            fmax(spent_ns, (double)wtimep_resync_totals(network->nodes[rank].keeper).spent.ns);
     return spent_ns / network->now_ns;
 }
 
@@ -371,7 +368,7 @@ void network_destroy(struct network *network)
 {
     for (int rank = 0; rank < network->size; rank++) {
         free(network->processes[rank].stack);
-        wtimep_resync_destroy(network->nodes[rank].resync);
+        wtime_sync_keeper_destroy(network->nodes[rank].keeper);
     }
     free(network->processes);
     free(network->nodes);

@@ -35,7 +35,7 @@ struct node {
     enum fault fault;
     long fault_at; /* the send or receive that it hits, from 0 */
     long sent;
-    struct resync *resync;
+    wtime_sync_keeper *keeper;
     bool was_struck;
     bool is_absent; /* from collective calls */
 };
@@ -64,7 +64,7 @@ void network_keep(struct network *network, wtime_span interval);
 bool network_collective(struct network *network, double skew_ns, bool synchronizes);
 
 /* For how long rank 0 is sure not to try. */
-double network_idle_ns(struct network *network);
+double network_idle_ns(const struct network *network);
 
 /* The largest part of the time so far that a rank has spent in resyncs. */
 double network_share(const struct network *network);

@@ -80,7 +80,7 @@ static void slew_without_a_step(void)
 {
     const wtime_sync_model model = {.offset = {AHEAD.offset.ns + 200000}};
 
-    wtimep_sync_clock_slew(shared_clock, &model, (wtime_span){4000000});
+    wtime_sync_clock_slew(shared_clock, &model, (wtime_span){4000000});
 
     const int64_t now_ns = local_ns;
 
@@ -128,7 +128,7 @@ static void slewing_clock_neither_steps_nor_stands_and_its_bound_covers_it(void)
         model.offset.ns = random_between(&seed, -30000, 30000);
         tick_ns = 0;
 
-        const wtime_instant end = wtimep_sync_clock_slew(shared_clock, &model, (wtime_span){50000});
+        const wtime_instant end = wtime_sync_clock_slew(shared_clock, &model, (wtime_span){50000});
 
         tick_ns = 1000;
         EXPECT(end.ns - then_ns < 300000);
@@ -170,7 +170,7 @@ static void threads_never_see_time_go_back(void)
 
         const wtime_sync_model model = {.epoch = {epoch_ns}, .offset = {offset_ns}, .drift = drift};
 
-        wtimep_sync_clock_slew(shared_clock, &model, wtime_span_from_ns(i % 4 * 5000L));
+        wtime_sync_clock_slew(shared_clock, &model, wtime_span_from_ns(i % 4 * 5000L));
         read_in_order();
         EXPECT(latest_ns - INT64_C(500000000000) < local_ns);
     }

@@ -108,7 +108,13 @@ static wtime_instant now(void *context)
 
 static wtime_sync_transport transport_for(struct replay *replay)
 {
-    return (wtime_sync_transport){replay->rank, 2, replay, send_bytes, receive_bytes, now, {1}, 0};
+    return (wtime_sync_transport){.rank = replay->rank,
+                                  .size = 2,
+                                  .context = replay,
+                                  .send = send_bytes,
+                                  .receive = receive_bytes,
+                                  .now = now,
+                                  .resolution = {1}};
 }
 
 static int play(struct replay *replay, wtime_sync_model *model)
