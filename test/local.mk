@@ -5,6 +5,7 @@ SH_LOG_COMPILER = $(SHELL)
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
 	CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' WTIME_KIND='$(WTIME_KIND)'; unset WTIME_TIMER;
 EXTRA_DIST += test/need-packages.sh test/packages.txt test/tap.sh test/expect.h test/random.h
+EXTRA_DIST += test/debian-source.sh
 
 # For test programs: expect.h tells the two apart. With check_cflags, link $(CHECK_LIBS).
 test_cflags = $(AM_CFLAGS) $(PTHREAD_FLAGS) -I$(srcdir)/test
@@ -21,6 +22,7 @@ include test/format/local.mk
 include test/sync/local.mk
 include test/mpi/local.mk
 include test/preload/local.mk
+include test/suites/local.mk
 include test/tools/local.mk
 include test/bindings/local.mk
 include test/cross/local.mk
