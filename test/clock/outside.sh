@@ -111,8 +111,8 @@ slow_raw_clock_is_passed_over() {
 }
 
 test_tsc() {
-    if ! "$prefix/bin/wtime-info" | grep -q '^source  *tsc'; then
-        skip "$kind: a faulty counter" "the TSC is not trusted on this machine"
+    if ! has_sound_tsc; then
+        skip "$kind: a faulty counter" "this machine has no sound TSC"
         return
     fi
     check "$kind: the trapping program builds" build trapped trapped.c -lwtime

@@ -33,6 +33,30 @@ static wtime_clock_info described(void)
     return info;
 }
 
+static int64_t monotonic_ns(void)
+{
+    struct timespec now;
+
+    clock_gettime(CLOCK_MONOTONIC, &now);
+    return (int64_t)now.tv_sec * 1000000000 + now.tv_nsec;
+}
+
+/* A lease needs three readings of the OS clock within 1.4 us, with two of the counter between them,
+ * and an emulator on a slow machine may not manage that. This asks the system, not the library. */
+static bool os_clock_is_slow(void)
+{
+    enum { TRIES = 10000, QUICK_NS = 1000 };
+    int quick = 0;
+
+    for (int i = 0; i < TRIES; i++) {
+        const int64_t from_ns = monotonic_ns();
+
+        monotonic_ns();
+        quick += monotonic_ns() - from_ns <= QUICK_NS;
+    }
+    return quick < TRIES / 2;
+}
+
 /* A counter is named as the source only while a lease on it is running. */
 static void the_expected_source_answers(void)
 {
@@ -42,9 +66,7 @@ static void the_expected_source_answers(void)
     EXPECT(strcmp(info.kind, WTIME_TIMER_KIND) == 0);
     EXPECT(!info.os_clock_failed);
     EXPECT(info.counter_in_use == (strcmp(info.source, info.reference) != 0));
-    /* Under an emulator on a busy machine, the OS clock can be too slow to check a counter by. */
-    if (wanted_source && strstr(wanted_reason, "trusted here") && info.counter_faults == 0 &&
-        strstr(info.reason, "could not be checked")) {
+    if (wanted_source && strstr(wanted_reason, "trusted here") && os_clock_is_slow()) {
         expect_skip("the OS clock is too slow here for a lease");
     } else if (wanted_source) {
         EXPECT(strcmp(info.source, wanted_source) == 0);

@@ -5,7 +5,6 @@
 # shellcheck source=test/cross/targets.sh
 . "$top_srcdir/test/cross/targets.sh"
 
-CLOCKSOURCES=/sys/devices/system/clocksource/clocksource0
 runner=  # the command that runs a program of the target
 tools=   # the prefix of its nm and objdump
 allowed= # flags that switch a warning of its compiler off
@@ -106,10 +105,10 @@ passes() {
     while read -r name reason; do skip "$name" "$reason"; done <skips
 }
 
-# The OS clock may answer instead of SOURCE if it was too slow to check the counter by.
+# info_finds_the_clock_good SOURCE
 info_finds_the_clock_good() {
     run wtime-info --check
-    grep -x "source  *$1" out || { grep 'could not be checked' out && grep -x 'counter faults  *0' out; }
+    grep -x "source  *$1" out
     grep -x 'the clock is good' out
 }
 
@@ -121,8 +120,12 @@ answers_from() {
 # runs SOURCE REASON: every portable test, and wtime-info.
 runs() {
     answers_from "$@"
-    check "wtime-info --check passes" info_finds_the_clock_good "$1"
-    grep -qx "source  *$1" out || skip "wtime-info --check ran on $1" 'another source answered'
+    if grep -q 'SKIP the OS clock is too slow' out; then
+        skip "wtime-info --check runs on $1" 'the OS clock is too slow here for a lease'
+        check "wtime-info --check passes" info_finds_the_clock_good '.*'
+    else
+        check "wtime-info --check passes on $1" info_finds_the_clock_good "$1"
+    fi
     for test in $(make -s list-portable-tests); do
         [ "${test%.exe}" = test/cross/contract ] || passes "$test passes" "$test"
     done

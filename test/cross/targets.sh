@@ -36,8 +36,7 @@ needs_of() {
 
 # The TSC is leased only if this machine deserves it. Under Wine, Linux is not asked.
 if_the_tsc_is_sound() {
-    if grep -qw nonstop_tsc /proc/cpuinfo &&
-        { [ "$runner" = wine ] || grep -qw tsc "$CLOCKSOURCES/available_clocksource"; }; then
+    if has_sound_tsc || { [ "$runner" = wine ] && grep -qw nonstop_tsc /proc/cpuinfo; }; then
         leases tsc
     else
         skip 'the TSC is leased' 'this machine has no sound TSC'

@@ -26,12 +26,19 @@ messages_keep_order() {
     awk -v bound="$1" '$1 == "global" && $3 <= bound + 2000 { ok = 1 } END { exit !ok }' out
 }
 
-# The clock that is ahead is read before MPI_Init, so that a plain switch would turn it back. An
-# attribute of 1 promises order outright. Otherwise the machine was busy, and a few time slices are
-# allowed.
-two_clocks_agree() {
+# The clock that is ahead is read before MPI_Init, so that a plain switch would turn it back.
+two_clocks_are_global() {
     on_clocks '0 1000' "$run" --global "$1" early >out
-    if grep '^global 1 ' out; then messages_keep_order 0; else messages_keep_order 50000000; fi
+    grep '^global 1 ' out
+    messages_keep_order 0
+}
+
+# However busy the machine is, the error is a few time slices at most, and an attribute of 1 promises
+# order outright.
+two_clocks_agree() {
+    unless_busy two_clocks_are_global "$1"
+    messages_keep_order 50000000
+    grep '^global 0 ' out || messages_keep_order 0
 }
 
 wide_bound_is_not_global() {
@@ -78,18 +85,17 @@ resyncs_happen_everywhere() {
     [ "$(grep -c ' kept$' out)" -eq 6 ]
 }
 
-# fell_short CAUSE: there is one line on it if the attribute read 1, and otherwise none. Three leaps
-# lose 300 s.
+# fell_short CAUSE: the attribute read 1, and one line takes that back. Three leaps lose 300 s.
 fell_short() {
     grep ' lost$' out
-    lines=$(grep -cE "read 1, but MPI_Wtime was up to (29|30)[0-9]{10} ns off.*$1" err || true)
-    grep -x "attribute $lines" out
+    grep -x 'attribute 1' out
+    [ "$(grep -cE "read 1, but MPI_Wtime was up to (29|30)[0-9]{10} ns off.*$1" err)" -eq 1 ]
 }
 
 never_means_never() {
     leaping '0 1000' --resync=never ./resync 3 barrier
     fell_short 'turned off'
-    [ "$(grep -c '^wtime' err)" -eq "$lines" ]
+    [ "$(grep -c '^wtime' err)" -eq 1 ]
 }
 
 no_chance_is_admitted() {
@@ -144,7 +150,7 @@ drop_in_may_be_preloaded_too() {
 foreign_timer_is_named() {
     echo 'double MPI_Wtime(void) { return 1; }' >timer.c
     $mpicc $CFLAGS -o foreign "$here/global.c" timer.c
-    launch 2 "$run" --global ./foreign >out 2>err || true # its own check of the time may fail
+    launch 2 "$run" --global ./foreign >out 2>err || [ $? -eq 1 ] # its check of the time may fail
     [ "$(grep -c 'MPI_Wtime is not global' err)" -eq 1 ]
     status_is 1 grep '^global 1' out
 }
@@ -174,8 +180,9 @@ build() {
 
 # What does not depend on the MPI is tested under the first one only.
 test_once() {
-    check "$mpi: --resync=never does not resync, and the end says so" never_means_never
-    check "$mpi: the end says if there was no chance to resync" no_chance_is_admitted
+    check "$mpi: --resync=never does not resync, and the end says so" \
+        unless_busy never_means_never
+    check "$mpi: the end says if there was no chance to resync" unless_busy no_chance_is_admitted
     check "$mpi: ranks that had their CPUs are not said to have waited" rested_sync_is_not_blamed
     check "$mpi: one clock needs no resync" one_clock_needs_no_resync
     check "$mpi: --origin=boot is rank 0's boot" origin_is 'from the boot' late -g --origin=boot

@@ -2,6 +2,8 @@
 #include "private_config.h"
 
 #include <errno.h>
+#include <stdbool.h>
+#include <stdio.h>
 #include <string.h>
 #include <time.h>
 #include <wtime/usage.h>
@@ -36,6 +38,19 @@ static void burn_user_time(void)
     EXPECT(cpu.user.ns >= BURN_NS && cpu.user.ns > cpu.system.ns);
 }
 
+/* Linux has it in the 22nd field, where an emulator may put 0. */
+static bool proc_tells_the_start(void)
+{
+    FILE *file = fopen("/proc/self/stat", "r");
+    char field[64] = "0";
+
+    for (int i = 0; file && i < 22 && fscanf(file, "%63s", field) == 1; i++)
+        continue;
+    if (file)
+        fclose(file);
+    return strcmp(field, "0") != 0;
+}
+
 /* First, and after a pause: the time before the first call must count. */
 static void elapsed_time_counts_from_the_start_of_the_process(void)
 {
@@ -48,7 +63,7 @@ static void elapsed_time_counts_from_the_start_of_the_process(void)
     const int error = wtime_process_times(&cpu, &elapsed);
 
     if (error == ENOSYS) {
-        EXPECT(elapsed.ns == 0);
+        EXPECT(elapsed.ns == 0 && !proc_tells_the_start());
         expect_skip("this system does not tell when a process started");
         return;
     }
@@ -76,11 +91,14 @@ static void touching_new_memory_faults(void)
     const size_t size = 64 << 20, largest_page = 2 << 20;
     wtime_page_faults before, after;
 
+#ifdef _WIN32
     if (wtime_process_faults(&before) == ENOSYS) {
         EXPECT(before.total == 0);
-        expect_skip("this system does not count page faults");
+        expect_skip("Wine does not count page faults");
         return;
     }
+#endif
+    EXPECT(wtime_process_faults(&before) == 0);
 
     volatile char *memory = malloc(size);
 
