@@ -6,27 +6,30 @@
 #include WTIME_COUNTER_HEADER
 
 enum {
-    BRACKETS_COMPARED = 3, /* an interrupt may spoil one or two */
-    MAX_TRIES = 512,       /* enough to see a 1 MHz counter step that many times */
-    /* Half of this, plus an eighth for the rate, plus line.c's BAND_NS, is the 1 us promised. */
+    BRACKETS_COMPARED = 3, /* the narrowest is kept, since interrupts may widen the others */
+    MAX_TRIES = 512,       /* enough reads to see even a 1 MHz counter step three times */
+    /* A wider bracket is not used. Half of this width, an eighth of it for the error of the rate,
+     * and line.c's BAND_NS add up to MAX_CLOCK_ERROR_NS of promise.h. */
     MAX_UNCERTAINTY_NS = 1400,
-    OS_STEP_NS = 200,             /* twice QueryPerformanceCounter's */
-    MIN_INTERVAL_NS = 8000,       /* over less, any rate would fit */
+    OS_STEP_NS = 200,             /* two steps of QueryPerformanceCounter */
+    MIN_INTERVAL_NS = 8000,       /* a shorter interval is too noisy to check a rate */
     MIN_BASELINE_NS = 128000,     /* the first lease is an eighth of this */
     MAX_BASELINE_NS = 1000000000, /* older history fades, so a wandering rate is followed */
     MAX_CONSECUTIVE_FAULTS = 16
 };
 
-/* How far two crystals may drift apart. */
+/* The most by which the rates of two crystals drift apart. */
 static const double WANDER = 50e-6;
 /* The most by which NTP changes the rate of a clock that it slews: its frequency correction and
  * adjtime() can each swing from -500 to 500 ppm. */
 static const double SLEW = 2000e-6;
-/* 100 GHz and 500 kHz. Outside these it is no clock, and the fixed-point rate would not fit. */
+/* 100 GHz and 500 kHz. A counter outside this range is faulty, and its rate would not fit the
+ * lease's fixed-point number. */
 static const double MIN_NS_PER_TICK = 0.01, MAX_NS_PER_TICK = 2000;
 
-/* Reads OS clock and counter by turns. Only a bracket in which the counter stepped will do: that
- * ties a coarse counter to the edge of its step instead of to somewhere within it. */
+/* Reads the OS clock and the counter alternately. A bracket counts only if the counter advanced
+ * within it, so that a coarse counter is timed at the moment of a step, not somewhere between two.
+ */
 enum finding wtimep_bracket(struct bracket *best)
 {
     int64_t before_ns, os_ns, after_ns;
@@ -64,8 +67,8 @@ static enum finding count_fault(struct baseline *baseline, struct bracket from)
     return ++baseline->consecutive_faults < MAX_CONSECUTIVE_FAULTS ? FOUND_FAULT : FOUND_BROKEN;
 }
 
-/* Do `ticks` make `ns` at the baseline's rate, as far as the brackets and that rate are known,
- * if the rate may have changed by the fraction `drift`? */
+/* True if `ticks` at the baseline's rate come to `ns`. It allows for the uncertainty of the two
+ * brackets and of the rate, and for a change of the rate by the fraction `drift`. */
 static bool agrees(const struct baseline *baseline, struct bracket now, double ticks, double ns,
                    double drift)
 {
@@ -93,13 +96,14 @@ enum finding wtimep_baseline_add(struct baseline *baseline)
     const double ns = (double)(now.os_ns - last.os_ns);
     const double ticks =
         (double)(int64_t)(now.tick - last.tick) + (now.width_ticks - last.width_ticks) / 2.0;
-    /* The first interval only proposes a rate: a jump within it would pass for one. */
+    /* One interval cannot tell a jump of the counter from a higher rate, so a second has to confirm
+     * it before there is a lease. */
     const bool has_rate = baseline->ns > 0;
 
     if (has_rate && !agrees(baseline, now, ticks, ns, WANDER)) {
         if (!wtimep_reference_is_slewed() || !agrees(baseline, now, ticks, ns, SLEW))
             return count_fault(baseline, now);
-        /* The rate has to be measured again, but the counter is not to blame. */
+        /* NTP may have changed the OS clock's rate: measure again, but count no fault. */
         start_again(baseline, now);
         return FOUND_TOO_SOON;
     }

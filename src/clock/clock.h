@@ -6,15 +6,19 @@
 #include <stdint.h>
 #include <wtime/info.h>
 
-/* Gathers what a read runs through in few cache lines and pages, which is most of its cost after
- * an idle gap. */
+/* Places the functions of a read together, in few cache lines and pages. After an idle gap, cache
+ * and TLB misses are most of a read's cost. */
 #define READ_PATH __attribute__((hot, aligned(64)))
 
-/* With cold predictors, every jump that is taken stalls. These lay the usual path out straight. */
+/* While the branch predictor is cold, every taken jump stalls. These keep the usual path free of
+ * taken jumps. */
 #define LIKELY(condition) __builtin_expect(condition, 1)
 #define UNLIKELY(condition) __builtin_expect(condition, 0)
 
-/* reference.c. False if `*ns` is a time that stands still because the OS clock failed. */
+/* wtime_seconds(), counted from `origin_ns`. With it, the drop-in's MPI_Wtime is a tail call. */
+WTIME_API double wtimep_seconds_since(int64_t origin_ns);
+
+/* reference.c. The read returns false if the OS clock has failed; `*ns` then stands still. */
 bool wtimep_reference_read(int64_t *ns);
 bool wtimep_reference_is_slewed(void);
 void wtimep_reference_describe(wtime_clock_info *info);
@@ -34,7 +38,7 @@ int64_t wtimep_observed_resolution_ns(void);
 int64_t wtimep_counter_step_ns(void);
 void wtimep_counter_describe(wtime_clock_info *info);
 
-/* The pair that stands for "no counter". */
+/* What wtime_now_paired() returns while no counter is in use. */
 static inline wtime_pair pair_without_counter(void)
 {
     const wtime_instant now = wtime_now_reference();

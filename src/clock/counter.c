@@ -6,10 +6,11 @@
 #include "lease.h"
 #include WTIME_COUNTER_HEADER
 
-/* A sound counter earns a lease in 0.13 ms, or 1.2 ms after a fault: 40,000 reads at the most. */
+/* A sound counter gets its first lease after 0.13 ms, or 1.2 ms after a fault. That is at most
+ * 40,000 reads. */
 enum { SETTLE_READS = 1 << 16 };
 
-/* Leases go to callers that keep reading, so keep reading. */
+/* Reads the clock until there is a lease, since only reads make the rate be measured. */
 static struct lease_status settle(void)
 {
     struct lease_status status = wtimep_lease_status();
@@ -28,7 +29,8 @@ wtime_pair wtime_now_paired(void)
         status = settle();
     if (status.distrust || status.frequency_hz == 0)
         return pair_without_counter();
-    /* A wide bracket is still a pair, and changing units would be worse. */
+    /* If no narrow bracket can be had, return an imprecise pair. Falling back to the OS clock would
+     * change the unit of the ticks between two calls. */
     if (wtimep_bracket(&now) != FOUND_SOUND && wtimep_bracket(&now) != FOUND_SOUND)
         now = (struct bracket){.tick = counter_read(), .os_ns = wtime_now_reference().ns};
     return (wtime_pair){
@@ -40,7 +42,7 @@ static int64_t read_ticks(void)
     return (int64_t)counter_read();
 }
 
-/* Timed on the spot, because the first caller comes before any rate is known. */
+/* This measures the counter's rate itself, because it may be called before the first lease. */
 int64_t wtimep_counter_step_ns(void)
 {
     struct bracket from, to;

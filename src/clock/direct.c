@@ -18,6 +18,11 @@ double wtime_seconds(void)
     return wtime_instant_to_s(wtime_now_reference());
 }
 
+double wtimep_seconds_since(int64_t origin_ns)
+{
+    return wtime_instant_to_s((wtime_instant){wtime_now_reference().ns - origin_ns});
+}
+
 wtime_pair wtime_now_paired(void)
 {
     return pair_without_counter();

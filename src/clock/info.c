@@ -7,7 +7,7 @@
 
 enum { BATCHES = 16, READS_PER_BATCH = 2000 };
 
-/* The quickest batch that took any time, since the others were disturbed. */
+/* Takes the fastest batch, as the least disturbed, but none that a coarse clock timed as 0. */
 static double read_cost_ns(void)
 {
     int64_t best_ns = 0;

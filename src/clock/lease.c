@@ -42,14 +42,14 @@
 #endif
 
 #define ALWAYS_INLINE __attribute__((always_inline)) static inline
-/* Keeps the compiler from putting off the work that leads to `value`, or from doing it again. */
+/* Makes the compiler compute `value` at this point, and not later or a second time. */
 #define COMPUTE_HERE(value) __asm__ volatile("" : "+r"(value))
 
 enum {
     EXTENSION_TRIES = 3,
     RETRY_NS = 10000, /* between attempts at a full renewal */
-    /* A caller can be preempted while it writes a lease, or vanish in a fork. The next one then
-     * takes another writer slot, which has its own baseline and its own two copies of a lease. */
+    /* A thread can be preempted while it writes a lease, and is missing in the child of a fork. The
+     * next writer then takes another slot, which has its own baseline and two copies of a lease. */
     WRITERS = 3
 };
 
@@ -60,8 +60,9 @@ struct lease_copy {
     _Atomic uint32_t due_ticks, extensions;
 };
 
-/* A *sequence number* counts the leases in its high bits, and names a copy in its low ones. Two
- * values name none: a process starts with NO_LEASE_YET, and COUNTER_OFF is final. */
+/* A *sequence number* identifies a lease, as in a seqlock. Its high bits count the leases, and its
+ * low bits are FIRST_COPY plus the byte offset of the copy that holds the lease. Two values stand
+ * for no lease: a process starts with NO_LEASE_YET, and stays at COUNTER_OFF once it gets there. */
 enum {
     NO_LEASE_YET = 0,
     COUNTER_OFF = sizeof(struct lease_copy),
@@ -81,7 +82,7 @@ static struct {
     _Atomic(const char *) trust; /* NULL until checked; TRUSTED, or why not */
     _Alignas(8) _Atomic uint64_t faults, frequency_hz;
     struct writer {
-        uint64_t faults_known; /* a baseline that spans a fault which another writer saw is void */
+        uint64_t faults_known; /* if `faults` has grown past this, the baseline is discarded */
         struct baseline baseline;
     } writers[WRITERS];
 } shared;
@@ -98,8 +99,8 @@ static inline struct lease_copy *copy_of(uint64_t sequence)
     return copy;
 }
 
-/* Loads all but the count of extensions. False if the lease was replaced meanwhile, so that
- * `*lease` may be torn. */
+/* Loads every field but `extensions`. Returns false if the lease was replaced meanwhile, in which
+ * case `*lease` may be a mixture of two leases. */
 static inline bool load_line(uint64_t sequence, struct lease_copy *copy, struct lease *lease)
 {
     lease->start_tick = atomic_load_explicit(&copy->start_tick, memory_order_relaxed);
@@ -118,7 +119,7 @@ static inline bool load_lease(uint64_t sequence, struct lease *lease)
     return load_line(sequence, copy, lease);
 }
 
-/* Gives the sequence number. Where that names no lease, `*lease` is an empty one. */
+/* Loads the current lease, or all zeros if there is none, and returns its sequence number. */
 static inline uint64_t load_current(struct lease *lease)
 {
     for (;;) {
@@ -130,7 +131,7 @@ static inline uint64_t load_current(struct lease *lease)
     }
 }
 
-/* A free writer slot, or -1. */
+/* Takes a free writer slot and returns its index, or -1 if all are taken. */
 static inline int take_writer(void)
 {
     for (int writer = 0; writer < WRITERS; writer++)
@@ -144,8 +145,9 @@ static inline void release_writer(int writer)
     atomic_store_explicit(&shared.writer_taken[writer], 0, memory_order_release);
 }
 
-/* `replaced` must have been seen in force since the writer slot was taken. Nobody else publishes
- * the slot's two copies, so the one that `replaced` does not name is then free. */
+/* Makes `lease` current, unless another lease has followed `replaced` already. The caller must have
+ * read `replaced` as the current sequence number after taking the writer slot. Only the slot's
+ * owner publishes its two copies, so the copy that `replaced` does not refer to is then unused. */
 static inline void publish(int writer, uint64_t replaced, const struct lease *lease)
 {
     const uint64_t first = FIRST_COPY + (uint64_t)writer * sizeof(struct lease_copy[2]);
@@ -164,7 +166,7 @@ static inline void publish(int writer, uint64_t replaced, const struct lease *le
     atomic_compare_exchange_strong(&shared.sequence, &replaced, sequence);
 }
 
-/* Applies rule 3. False if `lease` cannot follow `old` yet. */
+/* Applies rule 3 at the top of this file. Returns false if `lease` cannot replace `old` yet. */
 static inline bool may_follow(struct lease *lease, const struct lease *old)
 {
     if (UNLIKELY(lease->start_tick - old->start_tick < length_ticks(old)))
@@ -174,8 +176,8 @@ static inline bool may_follow(struct lease *lease, const struct lease *old)
     return true;
 }
 
-/* Follows a quick read that failed `elapsed` ticks into the lease of `sequence`. True if there is a
- * newer lease now, whether this caller or another has published it. */
+/* Called when a quick read has failed, `elapsed` ticks into the lease of `sequence`. Returns true
+ * if there is a newer lease now, whether this caller or another has published it. */
 READ_PATH __attribute__((noinline)) static bool extend(uint64_t sequence, uint64_t elapsed)
 {
     struct lease old, lease;
@@ -185,8 +187,9 @@ READ_PATH __attribute__((noinline)) static bool extend(uint64_t sequence, uint64
         return false;
     if (UNLIKELY(!load_lease(sequence, &old)))
         return true;
-    /* Signed, because an unordered read can take its tick from before the lease began. Extending
-     * so young a lease would close it, and throw time ahead to its end. */
+    /* `elapsed` is compared as signed, because an unordered read can take its tick from before the
+     * lease began. Extending a lease that has just begun would close it, and time would jump ahead
+     * by a millisecond. */
     if (UNLIKELY(old.extensions == 0) || UNLIKELY((int64_t)elapsed < (int64_t)old.due_ticks) ||
         UNLIKELY(atomic_load(&shared.floor_ns) >= end_ns(&old)))
         return false;
@@ -209,7 +212,7 @@ READ_PATH __attribute__((noinline)) static bool extend(uint64_t sequence, uint64
         before = after;
     }
 
-    /* Threads that leave a barrier get here together, and all but the first are late. */
+    /* Threads that leave a barrier get here together. All but the first find the work done. */
     if (UNLIKELY(atomic_load(&shared.sequence) != sequence))
         return true;
 
@@ -223,6 +226,8 @@ READ_PATH __attribute__((noinline)) static bool extend(uint64_t sequence, uint64
     return true;
 }
 
+/* A full renewal: measures the rate again in writer slot `index`, and publishes a lease if the
+ * counter agrees with the OS clock. */
 static void renew(int index, int64_t os_ns)
 {
     struct writer *writer = &shared.writers[index];
@@ -250,7 +255,7 @@ static void renew(int index, int64_t os_ns)
         if (may_follow(&lease, &old))
             publish(index, sequence, &lease);
     }
-    if (finding == FOUND_NOTHING) /* a slow OS clock is not to be made slower still */
+    if (finding == FOUND_NOTHING) /* the OS clock is slow, so retry less often */
         raise_to(&shared.next_attempt_ns, os_ns + LEASE_NS / 4);
     if (at_fault)
         atomic_fetch_add(&shared.faults, 1);
@@ -258,7 +263,7 @@ static void renew(int index, int64_t os_ns)
         atomic_store(&shared.trust, DROPPED);
 }
 
-/* False if it is not this caller's turn. */
+/* One caller in RETRY_NS gets to renew, unless `out_of_turn`. Returns false for the others. */
 __attribute__((noinline)) static bool try_to_renew(int64_t os_ns, bool out_of_turn)
 {
     int64_t turn_ns = atomic_load(&shared.next_attempt_ns);
@@ -276,7 +281,7 @@ __attribute__((noinline)) static bool try_to_renew(int64_t os_ns, bool out_of_tu
     return true;
 }
 
-/* Callers that race here all check, and the first result stands. */
+/* If several threads get here at once, each checks, and the first to finish decides for all. */
 __attribute__((cold)) static void check_trust(void)
 {
     const int saved_errno = errno;
@@ -327,8 +332,8 @@ __attribute__((noinline)) static int64_t read_slowly(void)
 
             may_renew &= wtimep_reference_read(&os_ns);
 
-            /* A counter that left the lease early may be faulty on this CPU alone, so it is
-             * checked now, out of turn. */
+            /* If the counter says that the lease is over and the OS clock does not, the counter may
+             * be faulty on this CPU alone. So this caller checks it, without waiting its turn. */
             const bool ended_early = elapsed >= length_ticks(&lease) && floor_ns < end_ns(&lease) &&
                                      os_ns + RETRY_NS < end_ns(&lease);
 
@@ -336,7 +341,8 @@ __attribute__((noinline)) static int64_t read_slowly(void)
                 may_renew = false;
                 continue;
             }
-            /* Raising the floor into a lease that came meanwhile would slow all its reads. */
+            /* If a new lease has begun meanwhile, raising the floor above its start would send all
+             * of its reads down this slow path. */
             if (atomic_load(&shared.sequence) != sequence)
                 continue;
             if (elapsed >= length_ticks(&lease))
@@ -346,12 +352,14 @@ __attribute__((noinline)) static int64_t read_slowly(void)
     }
 }
 
-/* False unless a lease that is wholly above the floor covers this moment. Sets `*elapsed` to the
- * ticks since the lease's start, if `sequence` names one that is still in force.
+/* The fast path. Returns true, with the time in `*ns`, if the lease covers this moment and lies
+ * wholly above the floor. If the lease of `sequence` is still current, `*elapsed` is set to the
+ * ticks since its start.
  *
- * The next read's fence waits for the arithmetic here, and each cycle of it costs 1.3%. So the
- * loads overlap the counter's instruction, and the product, which needs only the counter's low
- * half, runs beside the checks. */
+ * The next read's fence waits for the arithmetic here, so each cycle of it adds 1.3% to the cost of
+ * a read. The statements are therefore ordered so that the CPU can load the lease while it reads
+ * the counter, and multiply, which needs only the counter's low 32 bits, while it runs the checks.
+ */
 ALWAYS_INLINE bool read_quickly(uint64_t sequence, bool ordered, uint64_t *elapsed, int64_t *ns)
 {
     if (UNLIKELY(sequence < FIRST_COPY))
@@ -360,11 +368,13 @@ ALWAYS_INLINE bool read_quickly(uint64_t sequence, bool ordered, uint64_t *elaps
     struct lease_copy *copy = copy_of(sequence);
     struct lease lease;
 
-    /* If the copy is not in the cache, the wait for it belongs before the time that is returned. */
+    /* Touch the copy first, so that a cache miss comes before the counter is read, and so outside
+     * an interval that this read starts. */
     (void)atomic_load_explicit(&copy->rate, memory_order_relaxed);
 
-    /* The fence in load_line() and the branch on its result put the counter after all the caller's
-     * loads, of which one may have fetched another thread's stamp. */
+    /* The caller may just have loaded another thread's stamp, so the counter must be read after all
+     * earlier loads. On Arm and Power, that takes load_line()'s fence and a branch on its result.
+     */
     const bool line_first = ordered && COUNTER_NEEDS_BRANCH;
 
     if (line_first && UNLIKELY(!load_line(sequence, copy, &lease)))
@@ -381,7 +391,7 @@ ALWAYS_INLINE bool read_quickly(uint64_t sequence, bool ordered, uint64_t *elaps
         return false;
     *ns = lease_ns(&lease, low_elapsed);
     COMPUTE_HERE(*ns);
-    /* Unsigned, so a counter that was reset is past the end too. */
+    /* The comparison is unsigned, so it also fails for a counter that was reset. */
     return LIKELY(*elapsed < lease.due_ticks);
 }
 
@@ -409,11 +419,10 @@ READ_PATH wtime_instant wtime_now_unordered(void)
     return (wtime_instant){read_ns(false)};
 }
 
-READ_PATH double wtime_seconds(void)
+/* wtime_instant_to_s(), with the factor as an immediate operand. Loading it from memory could miss
+ * the cache after the counter has been read, which is inside the interval that the caller times. */
+ALWAYS_INLINE double to_seconds(int64_t ns)
 {
-    const int64_t ns = read_ns(true);
-    /* The factor is kept in the code. Loading it could miss the cache after the counter has been
-     * read, which is inside the caller's interval. */
     union {
         double s;
         uint64_t bits;
@@ -421,6 +430,16 @@ READ_PATH double wtime_seconds(void)
 
     COMPUTE_HERE(factor.bits);
     return (double)ns * factor.s;
+}
+
+READ_PATH double wtime_seconds(void)
+{
+    return to_seconds(read_ns(true));
+}
+
+READ_PATH double wtimep_seconds_since(int64_t origin_ns)
+{
+    return to_seconds(read_ns(true) - origin_ns);
 }
 
 struct lease_status wtimep_lease_status(void)

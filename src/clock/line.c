@@ -6,18 +6,22 @@
 #include "raise.h"
 
 enum {
-    BASELINE_PER_LEASE = 8, /* a lease is this much shorter than what its rate was measured over */
-    BAND_NS = 125,          /* so close to the OS clock, the old line is continued */
-    STEERING_NS = 1 << 23,  /* and brought back to it over about this time, or eight leases */
-    MAX_EXTENSIONS = 63,
-    MARGIN_FRACTION = 256, /* an extension starts this part of a lease in the past */
-    /* An extension can lag by this width. With BAND_NS, the rate's error and a counter step of
-     * 250 ns, that stays under the 1 us promised. */
+    BASELINE_PER_LEASE =
+        8, /* a lease lasts at most 1/8 of the time that its rate was measured for */
+    /* If the old line is within BAND_NS of the OS clock, the new one continues it, at a rate that
+     * removes the difference in about STEERING_NS, which is eight leases. */
+    BAND_NS = 125,
+    STEERING_NS = 1 << 23,
+    MAX_EXTENSIONS = 63,   /* between two full renewals */
+    MARGIN_FRACTION = 256, /* an extension starts 1/256 of a lease in the past */
+    /* The widest bracket for an extension, which can lag by that much. With BAND_NS, the rate's
+     * error and a counter step of 250 ns, that stays under MAX_CLOCK_ERROR_NS of promise.h. */
     MAX_WIDTH_NS = 500,
-    /* The OS clock confirms a line that is within NOISE_NS of it, plus 61 ppm of the gap. */
+    /* The OS clock confirms a line that is within NOISE_NS of it, plus 61 ppm of the time since the
+     * lease began. After a gap of 2^MAX_GAP_SHIFT ns, which is 69 s, it confirms nothing. */
     NOISE_NS = 300,
     WANDER_FRACTION = 1 << 14,
-    MAX_GAP_SHIFT = 36 /* 69 s */
+    MAX_GAP_SHIFT = 36
 };
 
 static inline bool within(int64_t value, int64_t limit)
@@ -25,7 +29,8 @@ static inline bool within(int64_t value, int64_t limit)
     return -limit <= value && value <= limit;
 }
 
-/* Starting each lease from its own OS reading would pass the noise of that on as a jump. */
+/* Joins `lease` to the old line. If each lease began at its own reading of the OS clock, the noise
+ * of that reading would show as a jump. */
 static inline void continue_line(struct lease *lease, const struct lease *old)
 {
     const uint64_t elapsed = lease->start_tick - old->start_tick;
@@ -66,10 +71,11 @@ READ_PATH enum extension wtimep_line_extend(struct lease *lease, const struct le
     if (UNLIKELY(width_ticks >= old->due_ticks || width_ns > MAX_WIDTH_NS))
         return EXTENSION_TOO_WIDE;
 
-    /* Cold caches widen a bracket mostly before the OS reads its own counter, not after. */
+    /* The cache misses of a wide bracket come mostly before the OS reads its own counter. So the OS
+     * reading is placed near the bracket's end, not in its middle. */
     const int64_t base_ns = os_ns + (width_ns < BAND_NS ? width_ns : BAND_NS) / 2;
     const uint64_t gap_ns = (uint64_t)(base_ns - old->base_ns);
-    /* The products wrap every 4.3 s, so a jump by just that much is missed until the next full
+    /* The products wrap every 4.3 s, so a jump by a multiple of that is missed until the next full
      * renewal. It does no harm, since the new line starts from the OS clock. */
     const uint64_t error = (tick_after - old->start_tick) * rate - (gap_ns << RATE_SHIFT);
     const int64_t limit_ns = NOISE_NS + (int64_t)(gap_ns / WANDER_FRACTION);
@@ -78,7 +84,8 @@ READ_PATH enum extension wtimep_line_extend(struct lease *lease, const struct le
         UNLIKELY(!within((int32_t)(error >> RATE_SHIFT), limit_ns)))
         return EXTENSION_DISAGREES;
 
-    /* Another CPU's counter may lag by a step, and must not find itself before the start. */
+    /* Start a little in the past, so that a CPU whose counter lags by a step is inside the lease.
+     */
     const uint64_t margin_ticks = old->due_ticks / MARGIN_FRACTION;
 
     *lease = (struct lease){.start_tick = tick_after - margin_ticks,
@@ -95,7 +102,8 @@ READ_PATH bool wtimep_line_lift(struct lease *lease, const struct lease *old)
     const uint64_t elapsed = lease->start_tick - old->start_tick;
     const uint64_t overlap = length_ticks(old) - elapsed;
 
-    /* Above at both ends of the overlap is above throughout. Strictly, because of rounding. */
+    /* Both are straight lines, so if the new one is above the old at both ends of the overlap, it
+     * is above throughout. It has to be 1 ns above, to allow for rounding. */
     if (overlap > lease->due_ticks || lease->base_ns <= lease_ns(old, elapsed))
         return false;
 

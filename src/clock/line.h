@@ -7,7 +7,8 @@
 
 enum {
     LEASE_NS = 1000000,
-    GRACE_FRACTION = 16, /* a lease outlives its due point by this part, to serve other threads */
+    /* A lease stays valid for 1/16 longer than it is due, for other threads while one renews it. */
+    GRACE_FRACTION = 16,
     RATE_SHIFT = 32
 };
 
@@ -19,7 +20,7 @@ struct lease {
     uint32_t extensions; /* how many more may follow before the rate has to be measured again */
 };
 
-/* The product is at most two leases' worth, 2^53, at any uptime. */
+/* The product cannot overflow: `elapsed_ticks` spans two leases at most, which gives 2^53. */
 static inline int64_t lease_ns(const struct lease *lease, uint64_t elapsed_ticks)
 {
     return lease->base_ns + (int64_t)(elapsed_ticks * lease->rate >> RATE_SHIFT);
@@ -35,8 +36,8 @@ static inline int64_t end_ns(const struct lease *lease)
     return lease_ns(lease, length_ticks(lease));
 }
 
-/* The lease that starts at the baseline's last bracket. `*rate` is set to the measured rate, from
- * which the lease's own differs by its steering. */
+/* Returns the lease that starts at the baseline's last bracket, and sets `*rate` to the measured
+ * rate. The lease's own rate differs slightly, to steer it toward the OS clock. */
 struct lease wtimep_line_draw(const struct baseline *baseline, const struct lease *old,
                               uint64_t *rate);
 
@@ -46,7 +47,8 @@ enum extension { EXTENSION_DRAWN, EXTENSION_TOO_WIDE, EXTENSION_DISAGREES };
 enum extension wtimep_line_extend(struct lease *lease, const struct lease *old, uint64_t rate,
                                   uint64_t tick_before, int64_t os_ns, uint64_t tick_after);
 
-/* Puts `lease`, which starts within `old`, above the rest of it. False if that is too far off. */
+/* Raises `lease`, which starts before `old` ends, so that it is never below `old`. Returns false if
+ * that would take it too far from the OS clock. */
 bool wtimep_line_lift(struct lease *lease, const struct lease *old);
 
 #endif

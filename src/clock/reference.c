@@ -28,7 +28,9 @@ typedef uint32_t mark_word;
 enum { PERIOD_SHIFT = 30 };
 #endif
 
-/* Periods since the origin, doubled; plus HELD if a caller has been given that very time. */
+/* The end of the latest period, as the number of periods since the origin, shifted left by one bit.
+ * The low bit, HELD, is set once a failed read has returned that time. Reads then return no less.
+ */
 static _Alignas(8) _Atomic mark_word high_water_mark;
 enum { HELD = 1 };
 static atomic_int has_failed;

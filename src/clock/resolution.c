@@ -11,7 +11,7 @@ enum {
     STUCK_NS = 1000000000 /* the resolution of a clock that was never seen to move */
 };
 
-/* 0 until measured. Racing callers all measure, and the first result stands. */
+/* 0 until measured. If several threads measure at once, the first to finish decides for all. */
 static _Atomic int32_t observed_ns, resolution_ns;
 
 static int32_t first_wins(_Atomic int32_t *result, int64_t ns)

@@ -7,7 +7,7 @@
 
 enum {
     MAX_STEPS = 32,
-    MIN_STEPS = 3, /* even of a clock that takes 15.6 ms over each */
+    MIN_STEPS = 3, /* even if each takes 15.6 ms, as on Windows */
     /* A clock is stuck after this many reads, which is 33 ms even at 1 ns each, or after the
      * calendar's second has changed this often, which comes first if reads are slow. */
     STUCK_READS = 1 << 25,
@@ -15,7 +15,7 @@ enum {
     READS_PER_CALENDAR_CHECK = 1 << 12
 };
 
-/* How far the clock moved when it next did; 0 if it never did. */
+/* Waits for the clock to advance, and returns by how much; 0 if it is stuck. */
 static uint64_t next_step(int64_t (*read)(void))
 {
     const uint64_t from = (uint64_t)read();
@@ -52,6 +52,7 @@ int64_t wtimep_sample_step(int64_t (*read)(void), int64_t enough)
         total += step;
         count++;
     }
-    /* The lower quartile: preemption makes steps too long, and a correction makes one too short. */
+    /* Take the lower quartile: preemption makes steps too long, and an adjustment of the clock can
+     * make one too short. */
     return (int64_t)sorted[count / 4];
 }

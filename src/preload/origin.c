@@ -9,6 +9,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 
+#include "clock/clock.h"
 #include "clock/promise.h"
 #include "origin.h"
 #include "sync/mapped.h"
@@ -24,25 +25,32 @@ static wtime_sync_clock *_Atomic shown;
 #define NOT_SYNCED INT64_MIN
 static _Alignas(8) _Atomic int64_t local_origin_ns = NOT_SYNCED;
 
+static int64_t local_origin(void)
+{
+    const int64_t origin_ns = atomic_load(&local_origin_ns);
+
+    return origin_ns == NOT_SYNCED ? wtimep_timers_start_ns() : origin_ns;
+}
+
 int64_t wtimep_origin_map(int64_t local_ns)
 {
     wtime_sync_clock *clock = atomic_load_explicit(&shown, memory_order_acquire);
 
-    if (clock)
-        return wtimep_sync_clock_map(clock, local_ns);
-
-    const int64_t origin_ns = atomic_load(&local_origin_ns);
-
-    return local_ns - (origin_ns == NOT_SYNCED ? wtimep_timers_start_ns() : origin_ns);
+    return clock ? wtimep_sync_clock_map(clock, local_ns) : local_ns - local_origin();
 }
 
-double wtimep_origin_seconds(void)
+double wtimep_origin_seconds(int64_t unused)
 {
-    return wtime_instant_to_s((wtime_instant){wtimep_origin_map(wtime_now().ns)});
+    (void)unused;
+
+    wtime_sync_clock *clock = atomic_load_explicit(&shown, memory_order_acquire);
+
+    return clock ? wtimep_sync_clock_seconds(clock) : wtimep_seconds_since(local_origin());
 }
 
-double wtimep_global_seconds(void)
+double wtimep_global_seconds(int64_t unused)
 {
+    (void)unused;
     return wtimep_timers_read();
 }
 

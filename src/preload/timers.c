@@ -16,12 +16,14 @@
 #include "timer_names.h"
 #include "timers.h"
 
-typedef double time_source(void);
+/* The argument is for wtimep_seconds_since(). The sources of origin.c have their own origin. */
+typedef double time_source(int64_t origin_ns);
 
-static double first_read(void);
+static time_source first_read;
 
 /* MPI_Wtime is one jump through `entry`, which the first call points at `source`. */
 static time_source *_Atomic entry = first_read;
+static _Alignas(8) _Atomic int64_t entry_origin_ns;
 
 /* These are set once, by set_up(). */
 static time_source *source;
@@ -29,37 +31,29 @@ static int64_t start_ns;
 static bool counts_from_boot;
 
 /* Only the library that keeps a global clock defines it. */
-__attribute__((weak, visibility("hidden"))) double wtimep_origin_seconds(void);
+__attribute__((weak, visibility("hidden"))) time_source wtimep_origin_seconds;
 
 double wtimep_timers_read(void)
 {
-    return atomic_load_explicit(&entry, memory_order_acquire)();
+    time_source *const read = atomic_load_explicit(&entry, memory_order_acquire);
+
+    return read(atomic_load_explicit(&entry_origin_ns, memory_order_relaxed));
 }
 
-static double seconds_from_start(void)
+static void choose_source(void)
 {
-    return wtime_instant_to_s((wtime_instant){wtime_now().ns - start_ns});
-}
-
-static time_source *choose_source(void)
-{
-    if (wtimep_origin_seconds)
-        return wtimep_origin_seconds;
+    /* The start is set back by the clock's error, so that no reading is negative. */
+    start_ns = wtime_now_reference().ns - MAX_CLOCK_ERROR_NS;
+    wtimep_setting_origin(getenv("WTIME_ORIGIN"), &counts_from_boot);
+    atomic_store(&entry_origin_ns, counts_from_boot ? 0 : start_ns);
 
     /* If the drop-in was loaded ahead of the library of wtime-run --global, it passes calls on. */
-    time_source *const global = (time_source *)dlsym(RTLD_DEFAULT, "wtimep_global_seconds");
-
-    if (global)
-        return global;
-    dlerror(); /* clears our error, which the program's next dlerror() would return */
-    return counts_from_boot ? wtime_seconds : seconds_from_start;
-}
-
-static void choose_origin(void)
-{
-    start_ns = wtime_now_reference().ns - MAX_CLOCK_ERROR_NS; /* so that no reading is negative */
-    wtimep_setting_origin(getenv("WTIME_ORIGIN"), &counts_from_boot);
-    source = choose_source();
+    source = wtimep_origin_seconds ? wtimep_origin_seconds
+                                   : (time_source *)dlsym(RTLD_DEFAULT, "wtimep_global_seconds");
+    if (!source) {
+        dlerror(); /* clears our error, which the program's next dlerror() would return */
+        source = wtimep_seconds_since;
+    }
 }
 
 /* Another library's constructor, or its threads, may read the time before this one has run. */
@@ -67,7 +61,7 @@ __attribute__((constructor)) static void set_up(void)
 {
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
-    pthread_once(&once, choose_origin);
+    pthread_once(&once, choose_source);
 }
 
 static void say_ignored(const char *variable, const char *forms)
@@ -96,12 +90,13 @@ static double read_tick(void)
     return wtime_resolution();
 }
 
-static double first_read(void)
+static double first_read(int64_t origin_ns)
 {
+    (void)origin_ns; /* which may not have been set yet */
     set_up();
     atomic_store(&entry, source);
     wtimep_timers_check_settings();
-    return source();
+    return wtimep_timers_read();
 }
 
 WTIME_API __attribute__((alias("wtimep_timers_read"))) double WTIME_NAMES,

@@ -43,12 +43,11 @@ global_confirms_once() {
     twice 'wtime: process'
 }
 
-# With this in front of libwtime, whatever reaches our clock gets two telltale values. Only
-# with --origin=boot is MPI_Wtime the plain wtime_seconds().
+# With this in front of libwtime, whatever reaches our clock gets two telltale values.
 telltale() {
-    echo 'double wtime_seconds(void) { return 4242.5; }
+    echo 'double wtimep_seconds_since(long long origin) { return 4242.5; }
           double wtime_resolution(void) { return 7.25; }' | $CC -xc -shared -fPIC -o telltale.so -
-    launch 2 env LD_PRELOAD="$scratch/telltale.so" "$run" --origin=boot "$@" >out
+    launch 2 env LD_PRELOAD="$scratch/telltale.so" "$run" "$@" >out
 }
 
 fortran_is_preloaded() {

@@ -16,8 +16,8 @@ static inline uint64_t counter_read_unordered(void)
     return ticks;
 }
 
-/* After the branch by which the lease checks its sequence number, isb holds the read until that
- * load. */
+/* isb delays the read until earlier branches are resolved. The caller has just branched on the
+ * lease's sequence number, so the read comes after that load. */
 static inline uint64_t counter_read(void)
 {
     __asm__ volatile("isb" ::: "memory");

@@ -7,7 +7,8 @@
 
 #define COUNTER_NAME "ar.itc"
 
-/* Some microseconds. A reading that lags by more is a reset, which the lease has to see. */
+/* A few microseconds. A reading that lags by more means that the counter was reset, and is passed
+ * on unchanged so that the lease notices. */
 enum { MAX_SKEW_TICKS = 4096 };
 
 /* Weak, so that all files share one. */
@@ -21,7 +22,7 @@ static inline uint64_t counter_read_unordered(void)
     return ticks;
 }
 
-/* No fence orders two CPUs' counters, so the one that lags repeats the other's last reading. */
+/* No fence orders two CPUs' counters, so a CPU that lags returns the latest reading of any CPU. */
 static inline uint64_t counter_read(void)
 {
     uint64_t seen = atomic_load(&wtimep_latest_itc), ticks;

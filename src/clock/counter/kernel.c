@@ -62,8 +62,9 @@ const char *wtimep_kernel_distrust(const char *name)
         return "the kernel's list of clocksources cannot be read";
     if (!has_word(available, name))
         return "the kernel does not list the counter as a usable clocksource";
-    /* A kernel with a periodic tick still lists a counter that it has given up. A paravirtual
-     * clock such as kvm-clock is no such sign: guests prefer it even to a sound counter. */
+    /* A kernel with a periodic tick still lists a counter that it has found unstable, so look at
+     * what it uses instead. A paravirtual clock such as kvm-clock does not count against the
+     * counter, since guests prefer it even to a sound one. */
     for (size_t i = 0; i < sizeof slow_timers / sizeof *slow_timers; i++)
         if (has_word(current, slow_timers[i]))
             return "the kernel has moved from the counter to a slower timer";

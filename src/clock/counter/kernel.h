@@ -5,7 +5,7 @@
 #include <stdbool.h>
 
 /* Why the kernel does not vouch for the counter, or NULL. Only Linux gives an opinion; elsewhere
- * the lease's own checks stand alone. */
+ * the counter is checked only against the OS clock. */
 const char *wtimep_kernel_distrust(const char *name);
 
 /* Linux only: whether the kernel keeps its own time with the counter. */

@@ -15,7 +15,8 @@ static inline uint64_t counter_read_unordered(void)
     return ticks;
 }
 
-/* isync waits for a load that a branch depends on, and the lease has just branched on its own. */
+/* isync waits only for loads that an earlier branch depends on. The caller has just branched on
+ * the lease's sequence number, so the read comes after that load. */
 static inline uint64_t counter_read(void)
 {
     __asm__ volatile("isync" ::: "memory");

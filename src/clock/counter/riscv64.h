@@ -13,7 +13,7 @@ static inline uint64_t counter_read_unordered(void)
     return ticks;
 }
 
-/* To a fence, reading a control register is device input. */
+/* RISC-V fences treat the read of a control register as device input, hence the `i`. */
 static inline uint64_t counter_read(void)
 {
     __asm__ volatile("fence r, i" ::: "memory");

@@ -8,7 +8,7 @@
 
 static inline uint64_t counter_read_unordered(void)
 {
-    /* Not the builtin, which hides from the compiler that the low half comes ready to use. */
+    /* With __rdtsc(), the compiler would join the two halves and then extract the low one again. */
     uintptr_t low, high;
 
     __asm__ volatile("rdtsc" : "=a"(low), "=d"(high));

@@ -31,7 +31,8 @@ static inline bool read_wall(int64_t *ns)
     return true;
 }
 
-/* The low 32 bits are all that some systems have. A wrap only costs one bridge. */
+/* Uses only 32 bits of times(), as some systems have no more. If that wraps just as the wall clock
+ * steps back, the time around that one step is lost. */
 static inline bool read_uptime(int64_t *ns)
 {
     struct tms unused;
@@ -41,7 +42,7 @@ static inline bool read_uptime(int64_t *ns)
     return ticks != (clock_t)-1;
 }
 
-/* Reads the wall clock between two uptimes, and absorbs a step if there was one. */
+/* Reads the wall clock, checks it against times(), and adds any backward step to the offset. */
 static inline bool read_wall_checked(int64_t latest_ns, int64_t offset_ns, int64_t *ns)
 {
     const int64_t boot_ns = atomic_load(&wall_boot_ns);
@@ -56,7 +57,7 @@ static inline bool read_wall_checked(int64_t latest_ns, int64_t offset_ns, int64
         return false;
     *ns = wall_ns + offset_ns;
     if (*ns < max_ns(latest_ns, expected_ns - uncertainty_ns)) {
-        /* If another caller absorbed the step first, its offset stands. */
+        /* If another thread has added the step to the offset already, this does nothing. */
         atomic_compare_exchange_strong(&wall_offset_ns, &offset_ns, expected_ns - wall_ns);
         *ns = expected_ns;
     } else if (read_uptime(&uptime_ns)) {

@@ -8,7 +8,8 @@
 
 #define OS_NAME "mach_absolute_time"
 
-/* It never changes, so callers that race here store the same. `denom` is 0 if the call fails. */
+/* The timebase never changes, so threads that race here store the same value. `denom` is 0 if the
+ * call fails. */
 static inline mach_timebase_info_data_t timebase(void)
 {
     static _Atomic uint32_t numer, denom;

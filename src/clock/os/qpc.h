@@ -10,7 +10,8 @@
 
 enum { SECOND_NS = 1000000000, USUAL_QPC_HZ = 10000000 };
 
-/* Fixed at boot, so callers that race here store the same. 0 if the call fails. */
+/* The frequency is fixed at boot, so threads that race here store the same value. Returns 0 if the
+ * call fails. */
 static inline uint64_t qpc_hz(void)
 {
     static _Alignas(8) _Atomic uint64_t known_hz;

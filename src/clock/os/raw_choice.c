@@ -17,7 +17,7 @@
 
 enum {
     MAJORITY = 4,
-    STEPS_PER_BATCH = 6, /* of the clock, so that rounding cannot pass for a difference in cost */
+    STEPS_PER_BATCH = 6, /* of the clock, so that rounding is small beside the batch's time */
     MAX_BATCH = 64
 };
 
@@ -77,7 +77,7 @@ static bool raw_is_slow(void)
     return slow == MAJORITY;
 }
 
-/* Callers that race here all measure, and the first result stands. */
+/* If several threads get here at once, each measures, and the first to finish decides for all. */
 __attribute__((cold, noinline)) static int choose(void)
 {
     const int saved_errno = errno;
