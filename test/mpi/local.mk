@@ -8,3 +8,8 @@ EXTRA_DIST += test/mpi/abi.sh test/mpi/abi.c test/mpi/acme_mpi.c test/mpi/acme_m
 PHONY += check-newer-mpis
 check-newer-mpis: all
 	@$(AM_TESTS_ENVIRONMENT) MAKE='$(MAKE)' $(SHELL) $(srcdir)/test/mpi/newer.sh
+
+EXTRA_DIST += test/mpi/slurm.sh test/mpi/steps.c
+PHONY += check-slurm
+check-slurm:
+	@$(MAKE) $(AM_MAKEFLAGS) check TESTS=test/mpi/slurm.sh check_PROGRAMS=

@@ -1,46 +1,86 @@
 #!/bin/sh
-# The MPI tests under conda-forge's MPICH 5, with both of its ABIs, and Open MPI 5. It needs
-# micromamba, unless MPICH5 and OPENMPI5 name the folders where those two are installed.
+# The MPI tests under conda-forge's MPICH 5, Open MPI 5, MVAPICH and Intel MPI. It needs micromamba,
+# unless MPICH5, OPENMPI5, MVAPICH and INTEL_MPI name the folders where those are installed.
+# NEWER_MPIS chooses among the parts, and NEWER_TESTS among the tests.
 set -eu
 : "${top_srcdir:?run this through make check-newer-mpis}" "${top_builddir:?}" "${MAKE:?}"
+: "${NEWER_MPIS:=mpich openmpi mvapich intel standard_abi}"
+: "${NEWER_TESTS:=$(cd "$top_srcdir" && grep -l '^ *each_mpi ' test/mpi/*.sh test/preload/*.sh)}"
+scratch=$(mktemp -d)
+trap 'rm -rf "$scratch"' EXIT
 
-# fetch PACKAGE [OTHER]: prints the folder of its version 5.
+# These builds look for conda's own compilers and network cards unless they are told otherwise.
+export MPICH_CC="$CC" OMPI_CC="$CC" OMPI_FC=gfortran FI_PROVIDER=tcp OMPI_MCA_btl=self,sm
+
+# fetch PACKAGE=VERSION OTHER...: prints the folder that they are installed in.
 fetch() {
-    folder=$top_builddir/build-$1-5
-    [ -x "$folder/bin/mpicc" ] ||
-        micromamba create -q -y -p "$folder" --override-channels -c conda-forge "$1=5" ${2:+"$2"} >&2
+    folder=$top_builddir/build-${1%=*}-${1#*=}
+    [ -x "$folder/bin/mpiexec" ] ||
+        micromamba create -q -y -p "$folder" --override-channels -c conda-forge "$@" >&2 || exit
     echo "$folder"
 }
 
-if [ -z "${MPICH5:+${OPENMPI5:-}}" ] && ! command -v micromamba >/dev/null; then
-    echo "SKIP: check-newer-mpis needs micromamba, or MPICH5 and OPENMPI5"
-    exit
-fi
-mpich=${MPICH5:-$(fetch mpich gfortran)} openmpi=${OPENMPI5:-$(fetch openmpi)}
+# The Fortran modules of MPICH and MVAPICH are from a newer gfortran than the system's.
+find_mpich() {
+    MPICH5=${MPICH5:-$(fetch mpich=5 gfortran)}
+    export MPICH_FC="${MPICH_FC:-$MPICH5/bin/gfortran}"
+}
 
-# These builds look for conda's own compilers and network cards unless they are told otherwise.
-export MPICH_CC="$CC" OMPI_CC="$CC" OMPI_FC=gfortran FI_PROVIDER=tcp
-export MPICH_FC="${MPICH_FC:-$mpich/bin/gfortran}" # its modules are from a newer gfortran
-export OMPI_MCA_btl=self,sm
+# run_tests FOLDER WRAPPER...: under the MPI whose libraries are in FOLDER/lib.
+run_tests() {
+    libraries=$1/lib
+    shift
+    # shellcheck disable=SC2086,SC2116 # a list of words, on one line
+    TEST_MPICCS=$* LD_LIBRARY_PATH=$libraries \
+        $MAKE -s check TESTS="$(echo $NEWER_TESTS)" check_PROGRAMS= || failed="$failed $part"
+}
 
-tests=$(cd "$top_srcdir" && grep -l '^each_mpi\|^ *each_mpi ' test/mpi/*.sh test/preload/*.sh |
-    grep -v 'launch\|newer' | tr '\n' ' ')
-status=0
-for set in "$mpich:mpicc mpicc_abi" "$openmpi:mpicc"; do
-    prefix=${set%:*}
-    TEST_MPICCS=$(for name in ${set##*:}; do echo "$prefix/bin/$name"; done) \
-        LD_LIBRARY_PATH="$prefix/lib" $MAKE -s check TESTS="${NEWER_TESTS:-$tests}" check_PROGRAMS= ||
-        status=1
+part_mpich() {
+    find_mpich
+    run_tests "$MPICH5" "$MPICH5/bin/mpicc" "$MPICH5/bin/mpicc_abi"
+}
+
+part_openmpi() {
+    OPENMPI5=${OPENMPI5:-$(fetch openmpi=5)}
+    run_tests "$OPENMPI5" "$OPENMPI5/bin/mpicc"
+}
+
+part_mvapich() {
+    find_mpich
+    MVAPICH=${MVAPICH:-$(fetch mvapich=4)}
+    run_tests "$MVAPICH" "$MVAPICH/bin/mpicc"
+}
+
+# conda-forge has only Intel's libraries and launcher. MPICH's headers are for the same two ABIs.
+part_intel() {
+    find_mpich
+    INTEL_MPI=${INTEL_MPI:-$(fetch impi_rt=2021)}
+    for abi in '' _abi; do
+        printf '#!/bin/sh\nexec %s "$@" %s\n' "$CC -I$MPICH5/include ${abi:+-DMPI_ABI}" \
+            "-L$INTEL_MPI/lib -lmpi$abi" >"$scratch/mpicc$abi"
+        chmod +x "$scratch/mpicc$abi"
+    done
+    ln -s "$INTEL_MPI/bin/mpiexec" "$scratch"
+    export I_MPI_ROOT="$INTEL_MPI" I_MPI_FABRICS=shm PATH="$PATH:$INTEL_MPI/bin"
+    run_tests "$INTEL_MPI" "$scratch/mpicc" "$scratch/mpicc_abi"
+}
+
+# libwtime-mpi and its Fortran library, built for the standard ABI.
+part_standard_abi() {
+    find_mpich
+    $MAKE -s distdir distdir="$scratch/source" >/dev/null
+    cd "$scratch"
+    export LD_LIBRARY_PATH="$MPICH5/lib"
+    source/configure -q --disable-static MPICC="$MPICH5/bin/mpicc_abi" LDFLAGS=-Wl,-z,defs >/dev/null
+    $MAKE -s >/dev/null
+    NEWER_TESTS=test/mpi/abi.sh
+    run_tests "$MPICH5" "$MPICH5/bin/mpicc_abi" "$MPICH5/bin/mpicc"
+}
+
+failed=
+for part in $NEWER_MPIS; do
+    echo "check-newer-mpis: $part"
+    cd "$top_builddir"
+    "part_$part"
 done
-
-echo "Building libwtime-mpi and its Fortran library for the standard ABI"
-scratch=$(mktemp -d)
-trap 'rm -rf "$scratch"' EXIT
-$MAKE -s distdir distdir="$scratch/source" >/dev/null
-cd "$scratch"
-export LD_LIBRARY_PATH="$mpich/lib"
-source/configure -q --disable-static MPICC="$mpich/bin/mpicc_abi" LDFLAGS=-Wl,-z,defs >/dev/null
-$MAKE -s >/dev/null
-TEST_MPICCS="$mpich/bin/mpicc_abi $mpich/bin/mpicc" $MAKE -s check TESTS=test/mpi/abi.sh \
-    check_PROGRAMS= || status=1
-exit $status
+[ -z "$failed" ] || { echo "check-newer-mpis: tests failed under$failed" && exit 1; }

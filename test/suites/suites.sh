@@ -124,7 +124,7 @@ mpi4py_suite() {
     done
 }
 
-sh "$top_srcdir/test/need-packages.sh" dpkg-dev python3-numpy
+sh "$top_srcdir/test/need-packages.sh" dpkg-dev python3-mpi4py
 unset MAKEFLAGS MFLAGS CFLAGS
 $CC -shared -fPIC -o yield.so "$here/yield.c" -ldl || exit
 for folder in $SUITE_FOLDERS; do

@@ -24,6 +24,8 @@ class Verdicts(unittest.TestResult):
     addError = addFailure
 
 
+# With NumPy, the same MPI calls are repeated for several more kinds of array.
+sys.modules["numpy"] = None
 file = Path(sys.argv[1])
 sys.path.insert(0, str(file.parent))
 unittest.defaultTestLoader.loadTestsFromName(file.stem).run(Verdicts())
