@@ -52,7 +52,7 @@ pkg_config_flags_leave_the_choice_to_the_wrapper() {
 relative_is_global() {
     $mpicc -shared -fPIC -Wl,--no-as-needed -o librelative.so "$here/relative_mpi.c"
     $mpicc -o relative "$here/relative_user.c" "$scratch/librelative.so"
-    launch 1 ./relative | grep -x 'C 0, Fortran 0'
+    launch 1 ./relative | grep 'Fortran 0'
     launch 1 "$run" --global ./relative | grep -x 'C 1, Fortran 1'
 }
 

@@ -60,8 +60,8 @@ part_intel() {
             "-L$INTEL_MPI/lib -lmpi$abi" >"$scratch/mpicc$abi"
         chmod +x "$scratch/mpicc$abi"
     done
-    ln -s "$INTEL_MPI/bin/mpiexec" "$scratch"
-    export I_MPI_ROOT="$INTEL_MPI" I_MPI_FABRICS=shm PATH="$PATH:$INTEL_MPI/bin"
+    ln -s "$INTEL_MPI"/bin/mpiexec "$INTEL_MPI"/bin/hydra_* "$scratch"
+    export I_MPI_ROOT="$INTEL_MPI" I_MPI_FABRICS=shm
     run_tests "$INTEL_MPI" "$scratch/mpicc" "$scratch/mpicc_abi"
 }
 
