@@ -8,6 +8,7 @@
 #include <stdlib.h>
 #include <unistd.h>
 #include <wtime/info.h>
+#include <wtime/profile.h>
 
 #include "base/filename.h"
 #include "base/settings.h"
@@ -24,6 +25,8 @@ static time_source first_read;
 /* MPI_Wtime is one jump through `entry`, which the first call points at `source`. */
 static time_source *_Atomic entry = first_read;
 static _Alignas(8) _Atomic int64_t entry_origin_ns;
+
+static atomic_bool has_checked_settings;
 
 /* These are set once, by set_up(). */
 static time_source *source;
@@ -71,11 +74,10 @@ static void say_ignored(const char *variable, const char *forms)
 
 void wtimep_timers_check_settings(void)
 {
-    static atomic_flag has_checked = ATOMIC_FLAG_INIT;
     const char *verbose = getenv("WTIME_VERBOSE");
     bool is_boot;
 
-    if (atomic_flag_test_and_set(&has_checked) || wtimep_launcher_rank() != 0)
+    if (atomic_exchange(&has_checked_settings, true) || wtimep_launcher_rank() != 0)
         return;
     if (!wtimep_setting_origin(getenv("WTIME_ORIGIN"), &is_boot))
         say_ignored("WTIME_ORIGIN", ORIGIN_FORMS);
@@ -83,6 +85,28 @@ void wtimep_timers_check_settings(void)
         say_ignored("WTIME_TIMER", "'os' or 'auto'");
     if (!wtimep_setting_on(verbose) && !wtimep_setting_off(verbose))
         say_ignored("WTIME_VERBOSE", "'on' or 'off'");
+}
+
+static int stop_at_first(const wtime_region_stats *region, void *context)
+{
+    (void)region, (void)context;
+    return 1;
+}
+
+/* These two variables look like wtime-run's options, but cover only the program's own regions. */
+__attribute__((destructor)) static void name_unused_settings(void)
+{
+    static const char *const names[][2] = {{"WTIME_REPORT", "--report"},
+                                           {"WTIME_TRACE", "--trace"}};
+
+    if (!has_checked_settings || wtimep_launcher_rank() != 0)
+        return;
+    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
+        if (!wtimep_setting_off(getenv(names[i][0])) && !wtime_profile_walk(stop_at_first, NULL))
+            fprintf(stderr,
+                    "wtime: %s had no effect, since the program has no regions of its own; for its "
+                    "MPI calls, use wtime-run %s=FILE\n",
+                    names[i][0], names[i][1]);
 }
 
 static double read_tick(void)

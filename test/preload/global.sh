@@ -137,6 +137,12 @@ bad_setting_is_named_once() {
     [ "$(grep -c '^wtime: WTIME_TIMER=monotonic was ignored' err)" -eq 1 ]
 }
 
+unused_report_is_named_once() {
+    WTIME_REPORT=r.json launch 2 "$run" --global sh -c 'env true; ./global' >out 2>err
+    [ "$(grep -c '^wtime: WTIME_REPORT had no effect.*--report=FILE' err)" -eq 1 ]
+    status_is 1 grep WTIME_TRACE err
+}
+
 drop_in_defers_to_global() {
     $mpicc $CFLAGS -o linked "$here/global.c" $drop_in
     two_clocks_agree ./linked
@@ -192,6 +198,7 @@ test_once() {
     check "$mpi: a process counts from its start" origin_is 'from the start' late
     check "$mpi: a linked program does too, unless WTIME_ORIGIN=boot" origin_can_be_chosen_when_linked
     check "$mpi: a bad setting is named once for the job" bad_setting_is_named_once
+    check "$mpi: WTIME_REPORT without regions is said to do nothing" unused_report_is_named_once
     check "$mpi: --global works if the drop-in is linked" drop_in_defers_to_global
     check "$mpi: --global works if the drop-in is preloaded" drop_in_may_be_preloaded_too
     check "$mpi: --global says if MPI_Wtime is another's" foreign_timer_is_named
