@@ -66,7 +66,9 @@ nodist_pkginclude_HEADERS = include/wtime/config.h
 include src/usage/local.mk
 include src/profile/local.mk
 include src/format/local.mk
+include src/analysis/local.mk
 include src/mpi/local.mk
+include src/wrap/local.mk
 include src/preload/local.mk
 include src/bindings/fortran/local.mk
 include src/bindings/cmake/local.mk

@@ -27,8 +27,7 @@ libwtime_report_la_LIBADD = $(measure_libs)
 if PRELOAD
 noinst_LTLIBRARIES += libwtime-job-report.la
 endif
-libwtime_job_report_la_SOURCES = src/analysis/calls.c src/analysis/calls.h src/analysis/finding.c \
-	src/analysis/finding.h src/format/finding_writer.c src/format/job.c src/format/job.h
+libwtime_job_report_la_SOURCES = src/format/job.c src/format/job.h
 libwtime_job_report_la_SOURCES += src/record/record.h src/record/take.c src/record/take.h
 
 # The findings as text, JSON and HTML.

@@ -26,6 +26,7 @@ typedef union {
     X(comm_world,    MPI_COMM_WORLD,    0x44000000, "ompi_mpi_comm_world",    0x101)               \
     X(comm_self,     MPI_COMM_SELF,     0x44000001, "ompi_mpi_comm_self",     0x102)               \
     X(comm_null,     MPI_COMM_NULL,     0x04000000, "ompi_mpi_comm_null",     0x100)               \
+    X(request_null,  MPI_REQUEST_NULL,  0x2c000000, "ompi_request_null",      0x180)               \
     X(info_null,     MPI_INFO_NULL,     0x1c000000, "ompi_mpi_info_null",     0x130)               \
     X(errors_return, MPI_ERRORS_RETURN, 0x54000001, "ompi_mpi_errors_return", 0x143)               \
     X(byte,          MPI_BYTE,          0x4c00010d, "ompi_mpi_byte",          0x247)               \
@@ -44,6 +45,10 @@ typedef union {
     X(undefined,        MPI_UNDEFINED,        -32766,     -32766, -32766)                          \
     X(comm_type_shared, MPI_COMM_TYPE_SHARED, 1,          0,      221)                             \
     X(any_source,       MPI_ANY_SOURCE,       -2,         -1,     -1)                              \
+    X(cart,             MPI_CART,             2,          1,      211)                             \
+    X(graph,            MPI_GRAPH,            1,          2,      212)                             \
+    X(dist_graph,       MPI_DIST_GRAPH,       3,          3,      213)                             \
+    X(thread_multiple,  MPI_THREAD_MULTIPLE,  3,          3,      4096)                            \
     X(wtime_is_global,  MPI_WTIME_IS_GLOBAL,  0x64400007, 3,      504)                             \
     X(err_arg,          MPI_ERR_ARG,          12,         13,     13)                              \
     X(err_comm,         MPI_ERR_COMM,         5,          5,      5)                               \
@@ -54,6 +59,8 @@ typedef union {
 #define EACH_MPI_FUNCTION(X)                                                                       \
     X(Initialized, int *flag)                                                                      \
     X(Finalized, int *flag)                                                                        \
+    X(Query_thread, int *level)                                                                    \
+    X(Get_library_version, char *text, int *length)                                                \
     X(Error_class, int error, int *error_class)                                                    \
     X(Error_string, int error, char *text, int *length)                                            \
     X(Type_size_x, mpi_handle type, int64_t *size)                                                 \
@@ -68,9 +75,19 @@ typedef union {
     X(Comm_set_attr, mpi_handle comm, int key, void *value)                                        \
     X(Comm_delete_attr, mpi_handle comm, int key)                                                  \
     X(Comm_group, mpi_handle comm, mpi_slot *group)                                                \
-    X(Group_union, mpi_handle group, mpi_handle other, mpi_slot *both)                             \
+    X(Comm_remote_group, mpi_handle comm, mpi_slot *group)                                         \
+    X(Group_translate_ranks, mpi_handle group, int count, const int *ranks, mpi_handle other,      \
+      int *other_ranks)                                                                            \
     X(Group_size, mpi_handle group, int *size)                                                     \
     X(Group_free, mpi_slot *group)                                                                 \
+    X(Topo_test, mpi_handle comm, int *topology)                                                   \
+    X(Cartdim_get, mpi_handle comm, int *dimensions)                                               \
+    X(Cart_shift, mpi_handle comm, int dimension, int step, int *source, int *target)              \
+    X(Graph_neighbors_count, mpi_handle comm, int rank, int *count)                                \
+    X(Graph_neighbors, mpi_handle comm, int rank, int count, int *ranks)                           \
+    X(Dist_graph_neighbors_count, mpi_handle comm, int *in, int *out, int *is_weighted)            \
+    X(Dist_graph_neighbors, mpi_handle comm, int in, int *sources, int *source_weights, int out,   \
+      int *targets, int *target_weights)                                                           \
     X(Comm_idup, mpi_handle comm, mpi_slot *copy, mpi_slot *request)                               \
     X(Comm_split, mpi_handle comm, int colour, int key, mpi_slot *part)                            \
     X(Comm_split_type, mpi_handle comm, int type, int key, mpi_handle info, mpi_slot *part)        \
@@ -95,6 +112,9 @@ typedef union {
 
 /* Room for an error string under any MPI. */
 enum { MPI_TEXT_BYTES = 4096 };
+
+/* Likewise for the description of the library, for which MPICH needs 8,192. */
+enum { MPI_VERSION_BYTES = 65536 };
 
 enum { MPI_STATUS_BYTES = 256 };
 
@@ -138,6 +158,13 @@ static inline mpi_handle mpi_argument(mpi_handle word)
 static inline mpi_handle mpi_load(const void *slot)
 {
     return wtimep_mpi.handles_are_ints ? *(const int *)slot : *(const mpi_handle *)slot;
+}
+
+/* An element of a program's array of handles. */
+static inline mpi_handle mpi_load_element(const void *array, int index)
+{
+    return wtimep_mpi.handles_are_ints ? ((const int *)array)[index]
+                                       : ((const mpi_handle *)array)[index];
 }
 
 static inline mpi_slot mpi_store(mpi_handle handle)

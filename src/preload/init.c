@@ -6,16 +6,16 @@
 #include <unistd.h>
 
 #include "base/filename.h"
+#include "job.h"
 #include "loader.h"
 #include "timers.h"
-#include "world.h"
 
 static atomic_bool has_started;
 
 static int finish(mpi_handle comm, int key, void *value, void *context)
 {
     (void)comm, (void)key, (void)value, (void)context;
-    wtimep_world_finish();
+    wtimep_job_finish();
     return 0;
 }
 
@@ -47,7 +47,7 @@ static int after_init(int error)
         return error;
     wtimep_mpi.Comm_create_keyval(copy_nothing, finish, &key, NULL);
     wtimep_mpi.Comm_set_attr(wtimep_mpi.comm_self, key, NULL);
-    wtimep_world_start();
+    wtimep_job_start();
     return 0;
 }
 
@@ -61,19 +61,6 @@ static void before_session(void)
             "wtime: the program opens an MPI session; unless it also calls MPI_Init, MPI_Wtime is "
             "not global and wtime-run's options for MPI have no effect\n",
             stderr);
-}
-
-static void before_spawn(int root, mpi_handle comm)
-{
-    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
-    int rank = -1;
-
-    if (atomic_load(&has_started))
-        wtimep_mpi.Comm_rank(mpi_argument(comm), &rank);
-    if (rank == root && !atomic_flag_test_and_set(&has_warned))
-        fputs("wtime: the children of MPI_Comm_spawn do not share this job's clock, and "
-              "wtime-run's options do not cover them\n",
-              stderr);
 }
 
 #define WRAP(prefix)                                                                               \
@@ -91,21 +78,6 @@ static void before_spawn(int root, mpi_handle comm)
     {                                                                                              \
         before_session();                                                                          \
         return NEXT(prefix##_Session_init)(info, handler, session);                                \
-    }                                                                                              \
-    WTIME_API int prefix##_Comm_spawn(void *command, void *argv, int count, mpi_handle info,       \
-                                      int root, mpi_handle comm, void *children, int *errors)      \
-    {                                                                                              \
-        before_spawn(root, comm);                                                                  \
-        return NEXT(prefix##_Comm_spawn)(command, argv, count, info, root, comm, children,         \
-                                         errors);                                                  \
-    }                                                                                              \
-    WTIME_API int prefix##_Comm_spawn_multiple(int count, void *commands, void *argvs,             \
-                                               void *counts, void *infos, int root,                \
-                                               mpi_handle comm, void *children, int *errors)       \
-    {                                                                                              \
-        before_spawn(root, comm);                                                                  \
-        return NEXT(prefix##_Comm_spawn_multiple)(count, commands, argvs, counts, infos, root,     \
-                                                  comm, children, errors);                         \
     }
 
 WRAP(MPI)

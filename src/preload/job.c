@@ -1,4 +1,3 @@
-/* libwtime-calls is libwtime-global, and these three features over the life of the job. */
 #include "private_config.h"
 
 #include <sys/resource.h>
@@ -7,14 +6,14 @@
 #include "base/filename.h"
 #include "base/output.h"
 #include "base/settings.h"
+#include "job.h"
 #include "loader.h"
 #include "record/documents.h"
 #include "requests.h"
 #include "results.h"
 #include "world.h"
 #include "wrap/harmonize.h"
-#include "wrap/timed.h"
-#include "wrap/waits.h"
+#include "wrap/lanes.h"
 
 static unsigned features;
 static bool has_started;
@@ -24,39 +23,55 @@ static unsigned asked_if_set(const char *variable, enum feature feature)
     return wtimep_setting_off(wtimep_setting_getenv(variable)) ? 0 : feature;
 }
 
+static bool is_measuring(void)
+{
+    return features & (FEATURE_REPORT | FEATURE_TRACE);
+}
+
+static void start_features(const struct wtime_mpi_clock *clock)
+{
+    wtimep_groups_start();
+    if (features & FEATURE_HARMONIZE && !wtimep_harmonize_start(clock))
+        features &= ~(unsigned)FEATURE_HARMONIZE;
+    if (!is_measuring())
+        return;
+    wtimep_results_start(clock, features);
+    if (wtimep_lanes_start(clock) != 0)
+        wtimep_out_of_memory();
+}
+
 void wtimep_job_start(void)
 {
-    const struct wtime_mpi_clock *clock = wtimep_world_clock();
-
     has_started = true;
+    wtimep_world_start();
     features = wtimep_agree_on_features(asked_if_set(REPORT_VARIABLE, FEATURE_REPORT) |
                                         asked_if_set(TRACE_VARIABLE, FEATURE_TRACE) |
                                         asked_if_set(HARMONIZE_VARIABLE, FEATURE_HARMONIZE));
-    if (!features)
-        return;
-    wtimep_communicators_start(wtimep_waits_flush);
-    wtimep_results_start(clock, features);
-    if (features & FEATURE_HARMONIZE && !wtimep_harmonize_start(clock))
-        features &= ~(unsigned)FEATURE_HARMONIZE;
-    /* This comes last, since its reduction lets the ranks leave MPI_Init together. */
-    wtimep_waits_start(clock);
-    wtimep_timed_set_features(features);
-}
-
-void wtimep_job_stop(void)
-{
-    wtimep_timed_set_features(0);
-    wtimep_results_stop();
+    if (features)
+        start_features(wtimep_world_clock());
+    atomic_store(&wtimep_wrapping, (is_measuring() ? WRAP_TIMES : 0U) |
+                                       (wtimep_world_needs_chances() ? WRAP_CHANCES : 0U) |
+                                       (features & FEATURE_HARMONIZE ? WRAP_HARMONIZE : 0U));
 }
 
 void wtimep_job_finish(void)
 {
-    if (!features)
-        return;
-    wtimep_communicators_finish(wtimep_waits_finish);
-    if (features & FEATURE_HARMONIZE)
-        wtimep_harmonize_finish();
-    wtimep_results_write();
+    const bool has_lost_ranks = is_measuring() && wtimep_lanes_stop(wtimep_world_clock()) != 0;
+
+    atomic_store(&wtimep_wrapping, 0);
+    wtimep_groups_finish();
+    if (is_measuring())
+        wtimep_results_stop();
+    if (has_lost_ranks) {
+        wtimep_results_abandon("a rank failed before MPI_Finalize");
+    } else {
+        wtimep_world_stop();
+        if (features & FEATURE_HARMONIZE)
+            wtimep_harmonize_finish();
+        if (is_measuring())
+            wtimep_results_write();
+    }
+    wtimep_world_finish();
 }
 
 #define WRAP_ABORT(symbol)                                                                         \
@@ -80,6 +95,6 @@ __attribute__((destructor)) static void say_if_unused(void)
     getrusage(RUSAGE_CHILDREN, &children);
     if (!has_started && process == (uint64_t)getpid() && children.ru_maxrss == 0 &&
         wtimep_launcher_rank() == 0)
-        wtimep_warn(
-            "--report, --trace and --harmonize had no effect: the program never called MPI_Init");
+        wtimep_warn("--report, --trace and --harmonize had no effect: the program never called "
+                    "MPI_Init, or has only a stub of MPI");
 }

@@ -14,8 +14,7 @@
 #include "loader.h"
 
 enum {
-    EXIT_OURS = 125,       /* as wtime-run's own */
-    VERSION_BYTES = 65536, /* MPICH needs 8,192 */
+    EXIT_OURS = 125, /* as wtime-run's own */
     SECONDS_FOR_RANK_0 = 2
 };
 
@@ -144,7 +143,7 @@ static bool use_configured_mpi(void)
 
 static void refuse_unknown_abi(void)
 {
-    static char version[VERSION_BYTES];
+    static char version[MPI_VERSION_BYTES];
     const any_function get_version = real_function(mpi_file(), "PMPI_Get_library_version");
     int length;
 

@@ -14,31 +14,21 @@ libwtime_preload_nonshared_a_CFLAGS = $(AM_CFLAGS) -fPIC
 
 # What wtime-run preloads for one clock. Nothing is linked against these, so they have no version.
 if PRELOAD
-lib_LTLIBRARIES += libwtime-global.la libwtime-calls.la
-noinst_LTLIBRARIES += libwtime-world.la
+lib_LTLIBRARIES += libwtime-global.la
 if MPI
 lib_LTLIBRARIES += libwtime-global-mpi.la
 endif
 endif
 module_ldflags = -module -shared -avoid-version -no-undefined $(WTIME_LDFLAGS) -Wl,-rpath,'$$ORIGIN'
 
-libwtime_world_la_SOURCES = src/preload/init.c src/preload/attribute.c \
+libwtime_global_la_SOURCES = src/preload/init.c src/preload/attribute.c \
 	src/preload/loader.c src/preload/loader.h src/preload/timers.c \
-	src/preload/origin.c src/preload/origin.h \
-	src/preload/world.c src/preload/world.h src/wrap/calls.h \
-	src/preload/requests.c src/preload/requests.h
-libwtime_world_la_LIBADD = libwtime-report.la libwtime-mpi-core.la libwtime-abi.la
-
-libwtime_global_la_SOURCES = src/wrap/collectives.c
+	src/preload/origin.c src/preload/origin.h src/preload/world.c src/preload/world.h \
+	src/preload/job.c src/preload/job.h src/preload/requests.c src/preload/requests.h \
+	src/preload/results.c src/preload/results.h
 libwtime_global_la_LDFLAGS = $(module_ldflags)
-libwtime_global_la_LIBADD = libwtime-world.la libwtime.la $(DL_LIBS) $(PTHREAD_FLAGS)
-
-libwtime_calls_la_SOURCES = src/preload/job.c src/wrap/timed.c src/wrap/timed.h \
-	src/wrap/communicators.c src/wrap/communicators.h src/wrap/waits.c \
-	src/wrap/waits.h src/wrap/sizes.c src/wrap/sizes.h src/wrap/harmonize.c \
-	src/wrap/harmonize.h src/preload/results.c src/preload/results.h
-libwtime_calls_la_LDFLAGS = $(module_ldflags)
-libwtime_calls_la_LIBADD = libwtime-job-report.la $(libwtime_global_la_LIBADD)
+libwtime_global_la_LIBADD = libwtime-wrap.la libwtime-job-report.la libwtime-report.la \
+	libwtime-mpi-core.la libwtime-abi.la libwtime.la $(DL_LIBS) $(PTHREAD_FLAGS)
 
 libwtime_global_mpi_la_SOURCES = src/preload/configured.c
 libwtime_global_mpi_la_LDFLAGS = $(module_ldflags)

@@ -1,4 +1,4 @@
-/* What wtime-run asks of libwtime-calls. It passes each request in an environment variable. */
+/* What wtime-run asks of libwtime-global. It passes each request in an environment variable. */
 #ifndef WTIME_REQUESTS_INCLUDED
 #define WTIME_REQUESTS_INCLUDED
 

@@ -16,46 +16,37 @@
 #include "loader.h"
 #include "mpi/channel.h"
 #include "record/documents.h"
+#include "record/take.h"
 #include "requests.h"
 #include "results.h"
 #include "world.h"
-#include "wrap/waits.h"
+#include "wrap/lanes.h"
 
 static const struct wtime_mpi_clock *world;
 static int rank;
-static char host[CALL_NAME_BYTES];
-static wtime_instant began, ended;
-static atomic_bool has_ended;
+static char host[72];
 
 /* Where rank 0 writes the job's files; NULL for one that was not asked for. */
 static char *report_path, *trace_path;
 static struct document report_document, trace_document;
 
-static int take_report(struct job_report *report)
+static int take_report(struct job_report *report, const struct channel *channel)
 {
-    const wtime_instant end = atomic_load(&has_ended) ? ended : wtime_now();
+    struct record record = {0};
+    int error = wtimep_record_take(&record, wtimep_lanes_save, NULL);
 
-    wtimep_calls_add(&report->calls, host,
-                     (struct call_row){.kind = ROW_RANK,
-                                       .number = rank,
-                                       .total_ns = wtime_diff(began, end).ns,
-                                       .bound_ns = wtimep_world_worst_bound_ns()});
-    wtimep_waits_tabulate(&report->calls);
-    return wtimep_job_report_take(report, rank);
+    error = wtimep_job_report_make(report, channel, &record, error);
+    wtimep_record_free(&record);
+    return error;
 }
 
 static int print_own_report(FILE *file, bool json, const char *partial, void *unused)
 {
-    struct job_report report = {.json = json,
-                                .partial = partial,
-                                .is_one_line = rank != 0 && !json &&
-                                               wtimep_file_is_stream(report_document.pattern)};
-    int error = take_report(&report);
+    struct job_report report = {.format = json ? FORMAT_JSON : FORMAT_TEXT, .partial = partial};
+    int error = take_report(&report, &(struct channel){.size = 1});
 
     (void)unused;
-    /* Without the memory for a copy, the profile can still be printed as it stands. */
-    error = error ? wtimep_report_print(file, json, NULL, partial)
-                  : wtimep_job_report_print(file, &report);
+    error = error ? error : wtimep_job_report_print(file, &report);
     wtimep_job_report_free(&report);
     return error;
 }
@@ -123,7 +114,7 @@ void wtimep_results_start(const struct wtime_mpi_clock *clock, unsigned features
     world = clock;
     rank = clock->rank;
     gethostname(host, sizeof host - 1);
-    began = wtime_now();
+    wtimep_record_describe(rank, clock->size);
     wtimep_documents_set_rank(rank);
     report_document = (struct document){.setting = "--report", .print = print_own_report};
     trace_document =
@@ -136,8 +127,6 @@ void wtimep_results_start(const struct wtime_mpi_clock *clock, unsigned features
 
 void wtimep_results_stop(void)
 {
-    ended = wtime_now();
-    atomic_store(&has_ended, true);
     /* This also frees the memory that was reserved for the end, which our reductions may need. */
     wtimep_documents_stop_copies();
 }
@@ -145,8 +134,8 @@ void wtimep_results_stop(void)
 /* Returns whether the report is out. One that cannot go to its file goes to stderr. */
 static bool write_report(const struct channel *channel)
 {
-    struct job_report report = {.json = wtimep_filename_is_json(report_path)};
-    int error = wtimep_job_report_merge(&report, channel, take_report(&report));
+    struct job_report report = {.format = wtimep_report_format_of(report_path)};
+    int error = take_report(&report, channel);
 
     if (rank == 0 && error) {
         wtimep_warn("cannot merge the ranks' reports, so each writes its own: %s", strerror(error));
@@ -182,4 +171,9 @@ void wtimep_results_write(void)
         wtimep_documents_withdraw(false);
     if (trace_path && write_trace(&channel))
         wtimep_documents_withdraw(true);
+}
+
+void wtimep_results_abandon(const char *reason)
+{
+    wtimep_documents_abort(reason);
 }

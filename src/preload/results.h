@@ -14,4 +14,7 @@ void wtimep_results_stop(void);
 /* Collective over the world: writes the job's files, in place of the ranks' own. */
 void wtimep_results_write(void);
 
+/* In its place, if the ranks cannot merge. */
+void wtimep_results_abandon(const char *reason);
+
 #endif

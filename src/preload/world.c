@@ -158,7 +158,6 @@ void wtimep_world_start(void)
         atomic_store(&world, clock);
     }
     atomic_store(&is_synced, true);
-    wtimep_job_start();
 }
 
 bool wtimep_world_needs_chances(void)
@@ -233,14 +232,18 @@ static void measure_once_more(struct wtime_mpi_clock *clock)
     report_end(clock, totals, run);
 }
 
+void wtimep_world_stop(void)
+{
+    struct wtime_mpi_clock *clock = wtimep_world_clock();
+
+    if (clock && clock->clocks > 1)
+        measure_once_more(clock);
+}
+
 void wtimep_world_finish(void)
 {
     struct wtime_mpi_clock *clock = wtimep_world_clock();
 
-    wtimep_job_stop();
-    if (clock && clock->clocks > 1)
-        measure_once_more(clock);
-    wtimep_job_finish();
     atomic_store(&is_finished, true);
     if (clock)
         wtimep_mpi_free_communicators(clock);

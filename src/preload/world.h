@@ -4,16 +4,11 @@
 
 #include "mpi/sync.h"
 
-/* Inside MPI_Init, once MPI runs; and inside MPI_Finalize, while it still does. */
+/* The first is for MPI_Init, once MPI runs, and the others for MPI_Finalize, while it still does.
+ * The second ends the resyncs with a last measurement. The third frees the communicators. */
 void wtimep_world_start(void);
+void wtimep_world_stop(void);
 void wtimep_world_finish(void);
-
-/* What the library does besides keeping the clock: collectives.c or job.c defines these. The first
- * is called after the first sync, even if that failed, and the second on entering MPI_Finalize. The
- * third is called after the last sync, while the clock's communicators still exist. */
-void wtimep_job_start(void);
-void wtimep_job_stop(void);
-void wtimep_job_finish(void);
 
 /* NULL before the first sync and after MPI_Finalize, or if the sync failed. */
 struct wtime_mpi_clock *wtimep_world_clock(void);

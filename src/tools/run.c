@@ -106,7 +106,7 @@ static void read_option(int option, const char *value, struct request *request)
         break;
     case HARMONIZE:
         setenv(HARMONIZE_VARIABLE, "1", 1);
-        need(request, CALLS_LIBRARY);
+        need(request, GLOBAL_LIBRARY);
         break;
     case RESYNC:
         set_resync(value);
@@ -145,7 +145,7 @@ static void ask_for_file(struct request *request, const char *variable, const ch
             wtimep_output_is_same_file(path, *word))
             refuse("%s is the program or one of its arguments, and would be overwritten", path);
     setenv(variable, path, 1);
-    need(request, CALLS_LIBRARY);
+    need(request, GLOBAL_LIBRARY);
 }
 
 static void pass_on(struct request *request, char **command)
@@ -155,7 +155,7 @@ static void pass_on(struct request *request, char **command)
         refuse("--report and --trace both name the file %s; give each its own", request->trace);
     ask_for_file(request, REPORT_VARIABLE, request->report, command);
     ask_for_file(request, TRACE_VARIABLE, request->trace, command);
-    if (request->library == CALLS_LIBRARY) {
+    if (getenv(REPORT_VARIABLE) || getenv(TRACE_VARIABLE) || getenv(HARMONIZE_VARIABLE)) {
         char *process = text_of("%ld", (long)getpid());
 
         setenv(PROCESS_VARIABLE, process, 1);

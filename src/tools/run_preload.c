@@ -11,8 +11,7 @@
 
 extern char **environ;
 
-static const char *const NAMES[LIBRARIES] = {"libwtime-preload.so.1", "libwtime-global.so",
-                                             "libwtime-calls.so"};
+static const char *const NAMES[LIBRARIES] = {"libwtime-preload.so.1", "libwtime-global.so"};
 
 char *text_of(const char *format, ...)
 {

@@ -6,7 +6,7 @@
 enum { EXIT_OURS = 125 };
 
 /* Each does all that those before it do. */
-enum library { TIMERS_LIBRARY, GLOBAL_LIBRARY, CALLS_LIBRARY, LIBRARIES };
+enum library { TIMERS_LIBRARY, GLOBAL_LIBRARY, LIBRARIES };
 
 /* Sets the environment so that programs load `library`, or ends the process with a message. */
 void preload(enum library library);

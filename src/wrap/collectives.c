@@ -1,52 +1,116 @@
-/* libwtime-global's wrappers of the blocking collectives, which give the clock its chances to
- * resync. Fortran's calls reach either the MPI_ or the PMPI_ name, so both are wrapped. */
 #include "private_config.h"
 
-#include "calls.h"
-#include "preload/loader.h"
-#include "preload/requests.h"
+#include <stdlib.h>
+#include <string.h>
+
+#include "collectives.h"
 #include "preload/world.h"
 
-/* One call may pass through both names, by way of another tool, and is still only one chance. */
-static _Thread_local bool is_inside __attribute__((tls_model("initial-exec")));
+/* On an intercommunicator, the root's own group passes a negative `root`. */
+struct operation wtimep_from_root(struct object *object, mpi_handle comm, int root)
+{
+    if (root < 0 || (!object->is_inter && root == object->collectives.member))
+        return NEEDS_NOBODY;
+    return PATTERN(OP_FROM_ROOT, world_rank_of(object, comm, root));
+}
 
-#define WRAP_ONE(symbol, synchronizes, ...)                                                        \
-    WTIME_API int symbol(PARAMETERS(__VA_ARGS__))                                                  \
-    {                                                                                              \
-        const bool was_inside = is_inside;                                                         \
-                                                                                                   \
-        is_inside = true;                                                                          \
-                                                                                                   \
-        const int error = NEXT(symbol)(__VA_ARGS__);                                               \
-                                                                                                   \
-        is_inside = was_inside;                                                                    \
-        if (!error && !was_inside)                                                                 \
-            world_after_collective(comm, synchronizes);                                            \
-        return error;                                                                              \
+struct operation wtimep_to_root(const struct object *object, int root)
+{
+    const bool is_root = object->is_inter ? root < 0 : root == object->collectives.member;
+
+    return is_root ? NEEDS_ALL : NEEDS_NOBODY;
+}
+
+struct operation wtimep_from_neighbours(struct object *object, mpi_handle comm)
+{
+    if (!object->neighbours.ranks && object->is_local)
+        wtimep_learn_neighbours(object, comm);
+    return PATTERN(OP_RECEIVE, ANY_PEER);
+}
+
+void wtimep_start_sends(struct lane *lane, struct partners *partners, uint32_t stream,
+                        uint32_t ordinal, int64_t mark_ns)
+{
+    if (partners->seen_ns >= lane->passed_ns)
+        return;
+    for (int i = 0; i < partners->count; i++)
+        if (partners->ranks[i] != NOT_IN_WORLD)
+            wtimep_log_start(lane, partners->seen_ns, mark_ns,
+                             (struct operation){OP_SEND, stream, ordinal, partners->ranks[i]});
+    partners->seen_ns = lane->passed_ns;
+}
+
+HOT struct operation start(struct lane *lane, struct object *object, struct operation pattern)
+{
+    struct collectives *collectives = &object->collectives;
+
+    if (UNLIKELY(!object->is_local))
+        return (struct operation){.kind = OP_UNKNOWN};
+    if (UNLIKELY(pattern.kind == OP_RECEIVE))
+        wtimep_start_sends(lane, &object->neighbours, collectives->stream, collectives->ordinal + 1,
+                           *group_mark(lane, collectives));
+
+    struct operation need = lane_start_collective(lane, collectives);
+
+    need.kind = pattern.kind;
+    if (pattern.kind == OP_RECEIVE || pattern.kind == OP_FROM_ROOT)
+        need.peer = pattern.peer;
+    return need;
+}
+
+struct operation wtimep_start_collective(struct mpi_thread *thread, struct object *object,
+                                         struct operation pattern)
+{
+    return start(&thread->lane, object, pattern);
+}
+
+void wtimep_end_collective(struct mpi_thread *thread, struct object *object,
+                           struct operation pattern, unsigned size_class)
+{
+    struct lane *lane = &thread->lane;
+
+    lane_begin(lane);
+
+    const struct operation need = start(lane, object, pattern);
+
+    lane_end(lane, size_class, STATE_INSIDE, &need, 1);
+    if (need.kind == OP_COLLECTIVE)
+        lane_synchronized(lane, &object->collectives, object->is_world);
+}
+
+void wtimep_end_icollective(struct mpi_thread *thread, struct object *object,
+                            struct operation pattern, void *request)
+{
+    lane_begin(&thread->lane);
+    end_or_defer(thread, wtimep_start_collective(thread, object, pattern), request);
+}
+
+/* The request may outlive its communicator, so it gets a stream and neighbours of its own. */
+void wtimep_end_collective_init(struct mpi_thread *thread, struct object *object,
+                                struct operation pattern, void *request)
+{
+    const struct partners *neighbours = &object->neighbours;
+    const size_t size = (size_t)neighbours->count * sizeof *neighbours->ranks;
+
+    wtimep_end_collective(thread, object, NEEDS_NOBODY, NO_SIZE_CLASS);
+
+    struct object model = heir_of(object);
+
+    model.operation = object->is_local ? pattern : PATTERN(OP_UNKNOWN, 0);
+    if (pattern.kind == OP_RECEIVE && size && (model.neighbours.ranks = malloc(size))) {
+        memcpy(model.neighbours.ranks, neighbours->ranks, size);
+        model.neighbours.count = neighbours->count;
     }
-#define WRAP(name, synchronizes, bytes, ...)                                                       \
-    WRAP_ONE(MPI_##name, synchronizes, __VA_ARGS__)                                                \
-    WRAP_ONE(PMPI_##name, synchronizes, __VA_ARGS__)
-#define WRAP_LARGE(name, ...) WRAP(name##_c, __VA_ARGS__)
-
-#define COUNT int
-THE_BARRIER(WRAP)
-EACH_LARGE_COLLECTIVE(WRAP)
-#undef COUNT
-
-#define COUNT int64_t
-EACH_LARGE_COLLECTIVE(WRAP_LARGE)
-
-/* libwtime-global measures nothing but the clock. */
-void wtimep_job_start(void)
-{
-    wtimep_agree_on_features(0);
+    wtimep_put_object(OBJECT_REQUEST, mpi_load(request), model, true);
+    remember_request(mpi_load(request), PATTERN(OP_NONE, 0));
 }
 
-void wtimep_job_stop(void)
+/* A collective may fail on some ranks only, and the others have counted it. The handle may be the
+ * cause of the failure, so MPI is asked nothing about it. */
+void wtimep_after_collective(int error, mpi_handle comm, bool synchronizes)
 {
-}
-
-void wtimep_job_finish(void)
-{
+    if (error)
+        wtimep_count_failure(mpi_argument(comm));
+    else
+        world_after_collective(comm, synchronizes);
 }

@@ -1,68 +1,69 @@
-/* What libwtime-calls keeps for each communicator on which a blocking collective was called. */
-#ifndef WTIME_COMMUNICATORS_INCLUDED
-#define WTIME_COMMUNICATORS_INCLUDED
+/* The calls that make and free communicators. See calls.h for the form of a row. */
+#ifndef WTIME_WRAP_COMMUNICATORS_INCLUDED
+#define WTIME_WRAP_COMMUNICATORS_INCLUDED
 
-#include <stdatomic.h>
+#include "collectives.h"
 
-#include "mpi/sync.h"
+/* A collective on `comm` that leaves the handle of a new object at `made`. */
+void wtimep_end_making(struct mpi_thread *thread, mpi_handle comm, enum object_kind kind,
+                       void *made, void *request);
 
-/* MPI lets only one thread at a time make a collective call on a communicator, so only that thread
- * touches its record's plain fields. A record's memory is reused but never freed, so any thread may
- * read `comm`.
- */
-struct communicator {
-    _Atomic mpi_handle comm; /* 0 while the record is unused */
-    bool is_in_world;        /* it is an intracommunicator, and has no ranks of another job */
-    /* Open MPI 4 mismatches a non-blocking collective with those of an MPI_Comm_idup that is in
-     * progress. Ranks see that end at different calls, so the mark stays. */
-    bool had_idup;
-    int rank, size;
-    struct batch *batch; /* waits.c: the arrivals that have not been reduced yet */
-    int batch_size;
-    struct start_history starts;
-    atomic_int holds;        /* one for the program, and one for each reduction in progress */
-    int (*free)(mpi_slot *); /* how the program asked for it to be freed */
-    struct communicator *next, *next_unused;
-};
+/* A collective of the members of the new communicator at `made`. */
+void wtimep_end_founding(struct mpi_thread *thread, void *made);
 
-enum { COMMUNICATOR_CACHE_SIZE = 256 };
-extern struct communicator *_Atomic wtimep_communicator_cache[COMMUNICATOR_CACHE_SIZE];
+void wtimep_before_spawn(int root, mpi_handle comm);
 
-static inline size_t cache_index(mpi_handle comm)
-{
-    return ((uint32_t)comm * UINT32_C(2654435761)) >> 24; /* Knuth's multiplicative hash */
-}
+/* clang-format off */
 
-/* Once, inside MPI_Init. `on_free` is called when the program frees a communicator, while that can
- * still be used. It should wait for the holds to end, but for no longer than `patience_ns`. */
-typedef void communicator_hook(struct communicator *record, int64_t patience_ns);
-void wtimep_communicators_start(communicator_hook *on_free);
+#define MAKES(X, name, kind, ...)                                                                  \
+    X(name, NOTHING, wtimep_end_making(thread, comm, kind, made, NULL), WAITED, __VA_ARGS__)
+#define DUPLICATES(X, name, ...)                                                                   \
+    X(name, NOTHING, wtimep_end_making(thread, comm, OBJECT_COMM, made, request), NOTHING,         \
+      __VA_ARGS__)
+#define FOUNDS(X, name, ...)                                                                       \
+    X(name, NOTHING, wtimep_end_founding(thread, made), WAITED, __VA_ARGS__)
+#define SPAWNS(X, name, ...)                                                                       \
+    X(name, wtimep_before_spawn(root, comm), wtimep_end_alone(thread, STATE_UNSPLIT), WAITED,      \
+      __VA_ARGS__)
+#define FREES(X, name, kind, pattern)                                                              \
+    X(name, wtimep_forget_object(thread, kind, made),                                              \
+      wtimep_end_collective(thread, &thread->spare, pattern, NO_SIZE_CLASS), WAITED, made)
 
-/* Ends a hold. Whoever gets true has ended the last, and has to free the communicator. */
-static inline bool communicator_release(struct communicator *record)
-{
-    return atomic_fetch_sub(&record->holds, 1) == 1;
-}
+#define COMMUNICATOR_CALLS(X)                                                                      \
+    MAKES(X, Comm_dup, OBJECT_COMM, comm, made)                                                    \
+    MAKES(X, Comm_dup_with_info, OBJECT_COMM, comm, info, made)                                    \
+    MAKES(X, Comm_create, OBJECT_COMM, comm, group, made)                                          \
+    MAKES(X, Comm_split, OBJECT_COMM, comm, number, number2, made)                                 \
+    MAKES(X, Comm_split_type, OBJECT_COMM, comm, mode, number, info, made)                         \
+    MAKES(X, Intercomm_merge, OBJECT_COMM, comm, mode, made)                                       \
+    MAKES(X, Cart_create, OBJECT_COMM, comm, number, list, list2, mode, made)                      \
+    MAKES(X, Cart_sub, OBJECT_COMM, comm, list, made)                                              \
+    MAKES(X, Graph_create, OBJECT_COMM, comm, number, list, list2, mode, made)                     \
+    MAKES(X, Dist_graph_create, OBJECT_COMM,                                                       \
+          comm, number, list, list2, list3, list4, info, mode, made)                               \
+    MAKES(X, Dist_graph_create_adjacent, OBJECT_COMM,                                              \
+          comm, number, list, list2, number2, list3, list4, info, mode, made)                      \
+    DUPLICATES(X, Comm_idup, comm, made, request)                                                  \
+    DUPLICATES(X, Comm_idup_with_info, comm, info, made, request)                                  \
+    FOUNDS(X, Comm_create_group, comm, group, tag, made)                                           \
+    FOUNDS(X, Comm_create_from_group, group, name, info, handler, made)                            \
+    FOUNDS(X, Intercomm_create, comm, peer, comm2, peer2, tag, made)                               \
+    FOUNDS(X, Intercomm_create_from_groups, group, peer, group2, peer2, name, info, handler, made) \
+    FREES(X, Comm_free, OBJECT_COMM, NEEDS_NOBODY)                                                 \
+    FREES(X, Comm_disconnect, OBJECT_COMM, NEEDS_ALL)                                              \
+    X(Comm_set_info, NOTHING,                                                                      \
+      ON_COMM(wtimep_end_collective(thread, object, NEEDS_NOBODY, NO_SIZE_CLASS)), WAITED,         \
+      comm, info)                                                                                  \
+    SPAWNS(X, Comm_spawn, name, list, number, info, root, comm, made, out)                         \
+    SPAWNS(X, Comm_spawn_multiple, number, name, list, list2, list3, root, comm, made, out)        \
+    FOUNDS(X, Comm_accept, name, info, root, comm, made)                                           \
+    FOUNDS(X, Comm_connect, name, info, root, comm, made)                                          \
+    FOUNDS(X, Comm_join, number, made)                                                             \
+    UNSPLIT(X, Publish_name, name, info, list)                                                     \
+    UNSPLIT(X, Unpublish_name, name, info, list)                                                   \
+    UNSPLIT(X, Lookup_name, name, info, out)                                                       \
+    UNSPLIT(X, Session_finalize, made)
 
-int wtimep_communicator_free(struct communicator *record);
-
-/* Makes the record if there is none. NULL for a communicator that is being freed. */
-struct communicator *wtimep_communicator_find(mpi_handle comm);
-
-/* The same, quickly, for the argument of a collective call that has succeeded. */
-static inline struct communicator *communicator_of(mpi_handle argument)
-{
-    const mpi_handle comm = mpi_argument(argument);
-    struct communicator *record =
-        atomic_load_explicit(&wtimep_communicator_cache[cache_index(comm)], memory_order_acquire);
-
-    if (record && atomic_load_explicit(&record->comm, memory_order_acquire) == comm)
-        return record;
-    return wtimep_communicator_find(comm);
-}
-
-/* Inside MPI_Finalize: calls `on_free` for the communicators that are left, and then `drain`, which
- * has to end all holds. */
-void wtimep_communicators_finish(void (*drain)(void));
+/* clang-format on */
 
 #endif

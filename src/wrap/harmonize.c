@@ -3,8 +3,8 @@
 #include <inttypes.h>
 
 #include "base/output.h"
-#include "communicators.h"
 #include "harmonize.h"
+#include "preload/world.h"
 
 static const struct wtime_mpi_clock *world;
 static atomic_ulong starts, misses;
@@ -21,21 +21,39 @@ bool wtimep_harmonize_start(const struct wtime_mpi_clock *clock)
     return !is_oversubscribed;
 }
 
-/* The start is agreed on the program's own communicator, so that threads that are in barriers on
- * different communicators cannot meet. */
-int wtimep_harmonize(mpi_handle comm)
+/* All members have to come to the same answer, so every one of them is looked at. */
+static bool spans_world(struct object *object, mpi_handle comm)
 {
-    struct communicator *record = communicator_of(comm);
+    if (!object->spans_world) {
+        object->spans_world = object->is_world ? 1 : -1;
+        for (int member = 0; object->spans_world > 0 && member < object->size; member++)
+            if (world_rank_of(object, comm, member) == NOT_IN_WORLD)
+                object->spans_world = -1;
+    }
+    return object->spans_world > 0;
+}
+
+/* The start comes after all else that could take long. It is agreed by a blocking reduction right
+ * after the barrier and on its communicator, so it cannot be matched with a call of the program's,
+ * and threads in barriers on different communicators cannot meet. */
+int wtimep_harmonized_barrier(mpi_handle comm)
+{
+    struct mpi_thread *thread = wtimep_mpi_thread;
+    int error = thread->barrier(comm);
     wtime_instant start;
     bool missed = false;
 
-    if (!record || !record->is_in_world || record->size != world->size)
+    if (error)
+        return error;
+    world_after_collective(comm, true);
+
+    struct object *object = comm_of(thread, comm);
+
+    if (!spans_world(object, comm))
         return 0;
     atomic_fetch_add(&starts, 1);
-    record->starts.blocks = record->had_idup;
-
-    const int error = wtimep_mpi_start(world, mpi_argument(comm), &record->starts, &start, &missed);
-
+    object->starts.blocks = true;
+    error = wtimep_mpi_start(world, mpi_argument(comm), &object->starts, &start, &missed);
     if (missed)
         atomic_fetch_add(&misses, 1);
     return error;

@@ -2,13 +2,23 @@
 #ifndef WTIME_HARMONIZE_INCLUDED
 #define WTIME_HARMONIZE_INCLUDED
 
-#include "mpi/sync.h"
+#include "thread.h"
 
 /* Collective over the world. False, having said why, if barriers have to stay as they are. */
 bool wtimep_harmonize_start(const struct wtime_mpi_clock *clock);
 
-/* After a barrier on `comm`. It does nothing unless that spans the world. */
-int wtimep_harmonize(mpi_handle comm);
+/* Calls the thread's `barrier`, and goes on to a harmonized start if `comm` spans the world. */
+int wtimep_harmonized_barrier(mpi_handle comm);
+
+typedef int barrier_function(mpi_handle comm);
+
+HOT barrier_function *barrier_to_call(struct mpi_thread *thread, barrier_function *next)
+{
+    if (!thread || !(atomic_load_explicit(&wtimep_wrapping, memory_order_relaxed) & WRAP_HARMONIZE))
+        return next;
+    thread->barrier = next;
+    return wtimep_harmonized_barrier;
+}
 
 /* Collective over the world. Rank 0 says how many starts were missed. */
 void wtimep_harmonize_finish(void);

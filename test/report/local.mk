@@ -16,10 +16,3 @@ test_report_subject_CFLAGS = $(test_cflags)
 test_report_subject_LDADD = libwtime.la
 # No wrapper script, which would write to the descriptors and folders under test.
 test_report_subject_LDFLAGS = -no-install
-
-if PRELOAD
-check_PROGRAMS += test/report/finding
-TESTS += test/report/finding
-endif
-test_report_finding_CFLAGS = $(test_cflags)
-test_report_finding_LDADD = libwtime-job-report.la libwtime-report.la

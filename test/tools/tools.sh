@@ -56,7 +56,7 @@ run_merges_a_repeated_preload() {
 
 run_keeps_one_library_of_ours() {
     "$run" "$run" --global printenv LD_PRELOAD | grep -x '/[^:]*/libwtime-global.so'
-    "$run" --harmonize "$run" --global "$run" printenv LD_PRELOAD | grep -x '/[^:]*/libwtime-calls.so'
+    "$run" --harmonize "$run" --global "$run" printenv LD_PRELOAD | grep -x '/[^:]*/libwtime-global.so'
     "$run" --report=OFF --trace=0 printenv LD_PRELOAD | grep -x '/[^:]*/libwtime-preload.so[.0-9]*'
 }
 

@@ -1,0 +1,189 @@
+/* Rank 0 first gathers the exact totals, and with them learns what was sampled. The instants are
+ * then dealt out in stretches, one to a rank in each round. Such a rank gets every record's
+ * excerpt, and sends rank 0 its verdicts. So no rank holds more than a stretch, however large the
+ * job. */
+#include "private_config.h"
+
+#include <errno.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "analyse.h"
+#include "ledger.h"
+#include "record/instants.h"
+
+enum {
+    NODES_IN_A_STRETCH = 1 << 18, /* which take some 50 MB */
+    MIN_STRETCH = 16              /* a walk needs other samples of each thread that it comes to */
+};
+
+struct analysis {
+    const struct record *records;
+    struct ledger ledger; /* on all ranks but 0, only its plan is used */
+    int stretch_length, first_stretch;
+    struct graph graph;
+    struct parcel verdicts;
+};
+
+void *wtimep_ledger_allocate(struct ledger *ledger, size_t count, size_t size, const void *bytes)
+{
+    void *memory = wtimep_arena_allocate(&ledger->findings->arena, count * size);
+
+    ledger->is_incomplete |= !memory;
+    return memory && bytes ? memcpy(memory, bytes, count * size) : memory;
+}
+
+void *wtimep_ledger_at(struct ledger *ledger, struct map *map, uint64_t key, uint64_t subkey,
+                       size_t size)
+{
+    void *value = wtimep_map_at(map, &ledger->findings->arena, key, subkey, size);
+
+    ledger->is_incomplete |= size && !value;
+    return value;
+}
+
+static struct stretch stretch_for(const struct analysis *analysis, int taker)
+{
+    const struct plan *plan = &analysis->ledger.plan;
+    const int first = (analysis->first_stretch + taker) * analysis->stretch_length;
+
+    return (struct stretch){plan->level, first,
+                            (int)at_most(analysis->stretch_length, plan->instants - first)};
+}
+
+static void pack_totals(void *context, size_t item, int taker, struct parcel *parcel)
+{
+    (void)taker;
+    wtimep_pack_totals(&((struct analysis *)context)->records[item], parcel);
+}
+
+static void unpack_totals(void *context, const char *bytes, const char *end)
+{
+    wtimep_add_totals(&((struct analysis *)context)->ledger, bytes, end);
+}
+
+static void pack_samples(void *context, size_t item, int taker, struct parcel *parcel)
+{
+    const struct analysis *analysis = context;
+
+    wtimep_excerpt_samples(&analysis->records[item], stretch_for(analysis, taker),
+                           analysis->ledger.plan.instants, parcel);
+}
+
+static void unpack_samples(void *context, const char *bytes, const char *end)
+{
+    wtimep_graph_add_samples(&((struct analysis *)context)->graph, bytes, end);
+}
+
+static void pack_starts(void *context, size_t item, int taker, struct parcel *parcel)
+{
+    const struct analysis *analysis = context;
+
+    wtimep_excerpt_starts(&analysis->records[item], stretch_for(analysis, taker), parcel);
+}
+
+static void unpack_starts(void *context, const char *bytes, const char *end)
+{
+    wtimep_graph_add_starts(&((struct analysis *)context)->graph, bytes, end);
+}
+
+/* The rank has worked them out before, so that all ranks do that at the same time. */
+static void pack_verdicts(void *context, size_t item, int taker, struct parcel *parcel)
+{
+    struct analysis *analysis = context;
+
+    (void)item, (void)taker;
+    free(parcel->bytes);
+    *parcel = analysis->verdicts;
+    analysis->verdicts = (struct parcel){0};
+}
+
+static void unpack_verdicts(void *context, const char *bytes, const char *end)
+{
+    wtimep_add_verdicts(&((struct analysis *)context)->ledger, bytes, end);
+}
+
+/* The level has to be one that every lane has reached, or could have. */
+static void finish_plan(struct plan *plan)
+{
+    while (plan->level < MAX_LEVEL &&
+           instants_before(plan->level, plan->end_ns) > instant_capacity(plan->ranks))
+        plan->level++;
+    plan->instants = (int)at_most(instants_before(plan->level, plan->end_ns), MAX_INSTANTS);
+}
+
+static int judge_round(const struct channel *channel, struct analysis *analysis, int takers,
+                       size_t count, int *error)
+{
+    const struct plan *plan = &analysis->ledger.plan;
+    const struct delivery samples = {takers, count, pack_samples, unpack_samples, analysis};
+    const struct delivery starts = {takers, count, pack_starts, unpack_starts, analysis};
+    const struct delivery verdicts = {1, 1, pack_verdicts, unpack_verdicts, analysis};
+
+    if (channel->rank < takers)
+        analysis->graph = (struct graph){.stretch = stretch_for(analysis, channel->rank),
+                                         .ranks = plan->ranks,
+                                         .lane_capacity = (size_t)plan->lanes};
+
+    int failure = wtimep_deliver(channel, &samples, error);
+
+    failure = failure ? failure : wtimep_deliver(channel, &starts, error);
+    if (channel->rank < takers) {
+        if (!failure && !*error) {
+            wtimep_graph_connect(&analysis->graph);
+            wtimep_graph_judge(&analysis->graph, &analysis->verdicts);
+        }
+        wtimep_graph_free(&analysis->graph);
+    }
+    return failure ? failure : wtimep_deliver(channel, &verdicts, error);
+}
+
+static int judge_all(const struct channel *channel, struct analysis *analysis, size_t count,
+                     int *error)
+{
+    const struct plan *plan = &analysis->ledger.plan;
+    const int longest = (int)at_least(NODES_IN_A_STRETCH / (plan->lanes + 1), MIN_STRETCH);
+    int stretches = (plan->instants + longest - 1) / longest, failure = 0;
+
+    if (!stretches)
+        return 0;
+    analysis->stretch_length = (plan->instants + stretches - 1) / stretches;
+    stretches = (plan->instants + analysis->stretch_length - 1) / analysis->stretch_length;
+    for (int first = 0; first < stretches && !failure; first += channel->size) {
+        analysis->first_stretch = first;
+        failure = judge_round(channel, analysis, (int)at_most(channel->size, stretches - first),
+                              count, error);
+    }
+    return failure;
+}
+
+int wtimep_analyse(const struct channel *channel, const struct record *records, size_t count,
+                   bool wants_marks, struct findings *findings)
+{
+    struct analysis analysis = {records, .ledger = {.findings = findings, .wants_marks = wants_marks}};
+    struct ledger *ledger = &analysis.ledger;
+    const struct delivery totals = {1, count, pack_totals, unpack_totals, &analysis};
+    int error = 0, failure;
+
+    *findings = (struct findings){.command = "", .job_id = "", .library = ""};
+    failure = wtimep_deliver(channel, &totals, &error);
+    if (ledger->ranks && !error && !ledger->is_incomplete) {
+        finish_plan(&ledger->plan);
+        wtimep_plan_slices(ledger);
+    }
+    if (!failure)
+        failure = wtimep_channel_broadcast(channel, &ledger->plan, sizeof ledger->plan);
+    if (!failure)
+        failure = judge_all(channel, &analysis, count, &error);
+    if (ledger->ranks && !failure && !error && !ledger->is_incomplete)
+        wtimep_conclude(ledger);
+    if (!error && (ledger->is_incomplete || ledger->blocks.is_incomplete ||
+                   ledger->open_calls.is_incomplete || ledger->peers.is_incomplete))
+        error = ENOMEM;
+    free(analysis.verdicts.bytes);
+    free(ledger->blocks.bytes);
+    free(ledger->open_calls.bytes);
+    free(ledger->peers.bytes);
+    free(ledger->marks.bytes);
+    return failure ? failure : wtimep_channel_announce(channel, error);
+}

@@ -1,0 +1,223 @@
+/* From the ledger's sums to the lists and figures of the findings. */
+#include "private_config.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "ledger.h"
+
+enum {
+    MAX_SITES_LISTED = 50,
+    ENOUGH_INSTANTS = 25, /* for a share to be known within a tenth of the whole */
+    LITTLE_PART = 10      /* of the ranks' time, for a job to be called balanced */
+};
+
+static int longest_first(const void *first, const void *second)
+{
+    const struct call_finding *a = first, *b = second;
+
+    if (a->total_ns != b->total_ns)
+        return a->total_ns > b->total_ns ? -1 : 1;
+    return strcmp(a->name, b->name);
+}
+
+static void list_sizes(struct ledger *ledger, struct call_sums *call)
+{
+    struct size_finding sizes[NO_SIZE_CLASS];
+    size_t count = 0;
+
+    for (unsigned size_class = 0; size_class < NO_SIZE_CLASS; size_class++) {
+        struct size_sums *size =
+            wtimep_ledger_at(ledger, &ledger->sizes, call->keyed.key, size_class, 0);
+
+        if (!size)
+            continue;
+        size->finding.max_bytes =
+            size_class == UNKNOWN_SIZE_CLASS ? -1 : (int64_t)((UINT64_C(1) << size_class) / 2);
+        size->finding.wait_ns = at_most(whole_ns(size->wait_ns), size->finding.total_ns);
+        size->finding.has_few_samples = size->instants < ENOUGH_INSTANTS;
+        sizes[count++] = size->finding;
+    }
+    call->finding.sizes = wtimep_ledger_allocate(ledger, count, sizeof *sizes, sizes);
+    call->finding.size_count = count;
+}
+
+/* The unsplit time is what is left, so it includes the calls that no sample fell into. */
+static void split_call(struct ledger *ledger, struct call_sums *call)
+{
+    struct findings *job = ledger->findings;
+    struct call_finding *finding = &call->finding;
+    int64_t all_ns = finding->total_ns;
+
+    add_ns(&all_ns, finding->between_polls_ns);
+    list_sizes(ledger, call);
+    for (size_t i = 0; finding->sizes && i < finding->size_count; i++)
+        add_ns(&finding->wait_ns, finding->sizes[i].wait_ns);
+    if (!finding->size_count)
+        finding->wait_ns = at_most(whole_ns(call->waiting.wait), all_ns);
+
+    const int64_t transfer_ns = at_most(whole_ns(call->transfer_ns), all_ns - finding->wait_ns);
+
+    finding->error_ns = whole_ns(wtimep_share_error_ns(&call->waiting));
+    finding->unsplit_ns = all_ns - finding->wait_ns - transfer_ns;
+    finding->last_rank = NO_RANK;
+    add_ns(&job->wait_ns, finding->wait_ns);
+    add_ns(&job->transfer_ns, transfer_ns);
+    add_ns(&job->unsplit_ns, finding->unsplit_ns);
+}
+
+static double weight_of(const struct site_sums *site)
+{
+    return site->wait_ns + site->caused_ns;
+}
+
+static int heaviest_first(const void *first, const void *second)
+{
+    const struct site_sums *a = *(struct site_sums *const *)first;
+    const struct site_sums *b = *(struct site_sums *const *)second;
+
+    if (weight_of(a) != weight_of(b))
+        return weight_of(a) > weight_of(b) ? -1 : 1;
+    return (a->keyed.key > b->keyed.key) - (a->keyed.key < b->keyed.key);
+}
+
+static void list_sites(struct ledger *ledger)
+{
+    struct findings *job = ledger->findings;
+    struct site_sums **sites =
+        wtimep_ledger_allocate(ledger, ledger->sites.count, sizeof(struct site_sums *), NULL);
+    size_t count = 0;
+
+    job->sites = wtimep_ledger_allocate(ledger, MAX_SITES_LISTED, sizeof *job->sites, NULL);
+    if (ledger->is_incomplete)
+        return;
+    EACH_VALUE (struct site_sums, site, ledger->sites)
+        if (weight_of(site) > 0)
+            sites[count++] = site;
+    qsort(sites, count, sizeof(struct site_sums *), heaviest_first);
+    for (size_t i = 0; i < count && i < MAX_SITES_LISTED; i++) {
+        sites[i]->finding.wait_ns = whole_ns(sites[i]->wait_ns);
+        sites[i]->finding.caused_ns = whole_ns(sites[i]->caused_ns);
+        sites[i]->listed = &job->sites[job->site_count++];
+        *sites[i]->listed = sites[i]->finding;
+    }
+}
+
+/* A function's last rank is its chief cause, if that is a late rank. */
+static void place_late_ranks(struct ledger *ledger)
+{
+    EACH_VALUE (struct cause_sums, cause, ledger->causes_by_call) {
+        struct rank_sums *rank = &ledger->ranks[cause->keyed.key];
+        struct call_sums *call =
+            wtimep_ledger_at(ledger, &ledger->calls, cause->keyed.subkey, 0, 0);
+
+        if (call && cause->caused_ns > call->most_caused_ns) {
+            call->most_caused_ns = cause->caused_ns;
+            call->finding.last_rank = rank->late ? rank->late->rank : NO_RANK;
+        }
+        if (call && rank->late && cause->caused_ns > rank->most_in_call_ns) {
+            rank->most_in_call_ns = cause->caused_ns;
+            rank->late->function = call->finding.name;
+        }
+    }
+    EACH_VALUE (struct cause_sums, cause, ledger->causes_by_site) {
+        struct rank_sums *rank = &ledger->ranks[cause->keyed.key];
+        const struct site_sums *site =
+            wtimep_ledger_at(ledger, &ledger->sites, cause->keyed.subkey, 0, 0);
+
+        if (rank->late && cause->caused_ns > rank->most_at_site_ns) {
+            rank->most_at_site_ns = cause->caused_ns;
+            rank->late->site = site->listed;
+        }
+    }
+}
+
+/* A slice's late rank is its chief cause, if that is a late rank and costs the slice something. */
+static void sum_slice(const struct ledger *ledger, size_t number)
+{
+    const struct findings *job = ledger->findings;
+    struct slice_finding *slice = &job->slices[number];
+    double mpi_ns = 0, wait_ns = 0, most_ns = (double)slice->length_ns * job->present_ranks / 100;
+
+    for (int rank = 0; rank < job->ranks; rank++) {
+        const struct cell *cell = &job->cells[(size_t)rank * job->slice_count + number];
+
+        if (!job->per_rank[rank].is_present)
+            continue;
+        mpi_ns += cell->mpi;
+        wait_ns += cell->wait;
+        if (cell->caused > most_ns) {
+            most_ns = cell->caused;
+            slice->late_rank = ledger->ranks[rank].late ? rank : NO_RANK;
+        }
+    }
+    slice->mpi_ns = whole_ns(mpi_ns);
+    slice->wait_ns = whole_ns(wait_ns);
+}
+
+static double ratio(double part, double whole)
+{
+    return whole > 0 ? part / whole : 1;
+}
+
+static void sum_ranks(struct ledger *ledger)
+{
+    struct findings *job = ledger->findings;
+    double compute_ns = 0, most_compute_ns = 0;
+
+    for (int i = 0; i < job->ranks; i++) {
+        struct rank_finding *rank = &job->per_rank[i];
+
+        if (!rank->is_present)
+            continue;
+        rank->wait_ns = at_most(whole_ns(ledger->ranks[i].wait_ns), rank->mpi_ns);
+        rank->caused_ns = at_most(whole_ns(caused_in_all(&ledger->ranks[i].blame)), job->wait_ns);
+        compute_ns += (double)rank->compute_ns;
+        if ((double)rank->compute_ns > most_compute_ns)
+            most_compute_ns = (double)rank->compute_ns;
+    }
+    job->load_balance = ratio(compute_ns / job->present_ranks, most_compute_ns);
+    job->communication = ratio(most_compute_ns, (double)job->wall_ns);
+    job->parallel = job->load_balance * job->communication;
+    job->caused_ns = at_most(whole_ns(ledger->caused_ns), job->wait_ns);
+    job->serialized_ns = at_most(whole_ns(ledger->serialized_ns), job->wait_ns - job->caused_ns);
+
+    /* Threads that wait at the same time hold their rank up only once. */
+    const double held_up_ns = ((double)job->rank_time_ns - compute_ns) / job->present_ranks;
+    const double caused_part = job->mpi_ns ? (double)job->caused_ns / (double)job->mpi_ns : 0;
+
+    job->balanced_ns = at_least(job->wall_ns - whole_ns(held_up_ns * caused_part), 0);
+}
+
+static void *keep_list(struct ledger *ledger, const struct parcel *list, size_t size, size_t *count)
+{
+    *count = list->size / size;
+    return wtimep_ledger_allocate(ledger, *count, size, list->bytes);
+}
+
+void wtimep_conclude(struct ledger *ledger)
+{
+    struct findings *job = ledger->findings;
+
+    EACH_VALUE (struct call_sums, call, ledger->calls)
+        split_call(ledger, call);
+    job->error_ns = whole_ns(wtimep_share_error_ns(&ledger->waiting));
+    sum_ranks(ledger);
+    list_sites(ledger);
+    wtimep_list_peers(ledger);
+    wtimep_name_late_ranks(ledger);
+    job->open_calls =
+        keep_list(ledger, &ledger->open_calls, sizeof *job->open_calls, &job->open_call_count);
+    job->marks = keep_list(ledger, &ledger->marks, sizeof *job->marks, &job->mark_count);
+    job->calls = wtimep_ledger_allocate(ledger, ledger->calls.count, sizeof *job->calls, NULL);
+    if (ledger->is_incomplete)
+        return;
+    place_late_ranks(ledger);
+    EACH_VALUE (struct call_sums, call, ledger->calls)
+        job->calls[job->call_count++] = call->finding;
+    qsort(job->calls, job->call_count, sizeof *job->calls, longest_first);
+    for (size_t i = 0; i < job->slice_count; i++)
+        sum_slice(ledger, i);
+    job->is_balanced = !job->late_count && !job->late_host &&
+                       job->mpi_ns - job->transfer_ns <= job->rank_time_ns / LITTLE_PART;
+}

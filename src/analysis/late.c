@@ -1,0 +1,232 @@
+/* Which ranks to call late, and why and when they were.
+ *
+ * Every wait has a cause, even in a balanced program, where each rank happens to be last now and
+ * then. So a rank is named only if it *stands out*, over the whole run or in one phase: it causes
+ * several times what the typical other rank does, on more evidence than chance would give any of
+ * the ranks, and those that stand out cost the job a share of its time that matters. */
+#include "private_config.h"
+
+#include <math.h>
+#include <stdlib.h>
+
+#include "ledger.h"
+
+/* How many times the typical rank's waiting a rank has to cause, and the part of the job's time
+ * that all such ranks together have to cost. A phase is judged by the first standard alone, since
+ * it has less to average the noise out. */
+static const struct standard {
+    double ratio, cost;
+} STANDARDS[] = {{8, 0.01}, {2, 0.05}};
+
+enum {
+    WHOLE_RUN = PHASES,
+    EVIDENCE = 4 /* the odds against chance are at least e to this power */
+};
+
+/* A rank, or a host with its waiting divided among its ranks. */
+struct suspect {
+    const struct blame *blame;
+    int ranks;
+    double each_ns;
+    bool stands_out;
+    struct rank_sums *rank;
+    const struct host_sums *host;
+};
+
+static double sum_in(const double *by_phase, int phase)
+{
+    double sum = 0;
+
+    for (int i = 0; i < PHASES; i++)
+        sum += phase == WHOLE_RUN || phase == i ? by_phase[i] : 0;
+    return sum;
+}
+
+static int worst_first(const void *first, const void *second)
+{
+    const struct suspect *a = first, *b = second;
+
+    if (a->each_ns != b->each_ns)
+        return a->each_ns > b->each_ns ? -1 : 1;
+    return (a->blame > b->blame) - (a->blame < b->blame);
+}
+
+/* The waiting rests on about `hits` instants, of which a fair share would be `expected`. This is
+ * Chernoff's bound on a Poisson count, allowing for all the suspects that could have been lucky. */
+static bool is_beyond_chance(const struct suspect *suspect, int phase, double fair_ns, size_t count)
+{
+    const double caused_ns = sum_in(suspect->blame->caused, phase);
+    const double hits = caused_ns * caused_ns / sum_in(suspect->blame->squares, phase);
+    const double expected = hits * fair_ns / suspect->each_ns;
+
+    return suspect->each_ns > fair_ns &&
+           hits * log(hits / expected) - hits + expected > log((double)count) + EVIDENCE;
+}
+
+/* Leaves the suspects sorted. The typical other one is the median of those but the worst. */
+static void judge(const struct findings *job, struct suspect *suspects, size_t count, int phase)
+{
+    double fair_ns = 0;
+
+    for (size_t i = 0; i < count; i++) {
+        fair_ns += sum_in(suspects[i].blame->caused, phase) / job->present_ranks;
+        suspects[i].each_ns = sum_in(suspects[i].blame->caused, phase) / suspects[i].ranks;
+    }
+    qsort(suspects, count, sizeof *suspects, worst_first);
+
+    const double typical_ns = suspects[(count + 1) / 2 - (count == 1)].each_ns;
+
+    for (const struct standard *standard = STANDARDS;
+         standard < STANDARDS + (phase == WHOLE_RUN ? 2 : 1); standard++) {
+        size_t above = 0;
+        double cost_ns = 0;
+
+        for (; above < count && suspects[above].each_ns > standard->ratio * typical_ns; above++)
+            if (is_beyond_chance(&suspects[above], phase, fair_ns, count))
+                cost_ns += (suspects[above].each_ns - typical_ns) * suspects[above].ranks;
+        if (cost_ns >= standard->cost * (double)job->rank_time_ns)
+            for (size_t i = 0; i < above; i++)
+                suspects[i].stands_out |= is_beyond_chance(&suspects[i], phase, fair_ns, count);
+    }
+}
+
+/* The whole run comes last, so that the suspects end in its order. */
+static void judge_all(const struct findings *job, struct suspect *suspects, size_t count)
+{
+    for (int phase = 0; phase <= WHOLE_RUN && count; phase++)
+        judge(job, suspects, count, phase);
+}
+
+static int cpu_count(const struct record_run *run)
+{
+    int count = 0;
+
+    for (size_t i = 0; i < sizeof run->cpus / sizeof *run->cpus; i++)
+        count += __builtin_popcountll(run->cpus[i]);
+    return count;
+}
+
+/* Each rank is taken to spread itself evenly over the CPUs that it may use. */
+static void find_shared_cpus(struct ledger *ledger)
+{
+    const struct findings *job = ledger->findings;
+
+    for (struct rank_sums *rank = ledger->ranks; rank < ledger->ranks + job->ranks; rank++) {
+        if (!rank->run)
+            continue;
+        if (!rank->host->cpu_loads)
+            rank->host->cpu_loads = wtimep_ledger_allocate(ledger, MAX_CPUS, sizeof(float), NULL);
+        for (int cpu = 0, count = cpu_count(rank->run); rank->host->cpu_loads && cpu < MAX_CPUS;
+             cpu++)
+            if (may_use_cpu(rank->run, cpu))
+                rank->host->cpu_loads[cpu] += 1 / (float)count;
+    }
+    for (int i = 0; i < job->ranks && !ledger->is_incomplete; i++) {
+        const struct rank_sums *rank = &ledger->ranks[i];
+        float load = 0;
+
+        for (int cpu = 0; rank->run && cpu < MAX_CPUS; cpu++)
+            load += may_use_cpu(rank->run, cpu) ? rank->host->cpu_loads[cpu] : 0;
+        job->per_rank[i].shares_cpus = rank->run && load > 1.001F * (float)cpu_count(rank->run);
+    }
+}
+
+static enum lateness_reason reason_for(const struct rank_finding *rank,
+                                       const struct record_run *run)
+{
+    const double length_ns = (double)(run->ended_ns - run->began_ns);
+    const double starved_ns = (double)run->starved_ns, cpu_ns = (double)run->cpu_ns;
+    const double asleep_ns = length_ns - cpu_ns - starved_ns;
+
+    if (asleep_ns > (double)rank->compute_ns / 2 && asleep_ns > starved_ns)
+        return LATE_FOR_SLEEP;
+    if (starved_ns < 0.15 * length_ns)
+        return LATE_FOR_WORK;
+    /* Its other threads took about as much CPU time as its main thread had to go without. */
+    if (cpu_ns - (double)run->main_cpu_ns > starved_ns / 2 &&
+        cpu_ns > 0.8 * length_ns * cpu_count(run))
+        return LATE_FOR_THREADS;
+    return rank->shares_cpus ? LATE_FOR_RANKS : LATE_FOR_CPU;
+}
+
+/* The shortest range of slices with nine tenths of what the rank caused. */
+static void find_when(const struct findings *job, struct late_finding *late)
+{
+    const struct cell *cells = &job->cells[(size_t)late->rank * job->slice_count];
+    size_t best_first = 0, best_count = job->slice_count;
+
+    for (size_t first = 0; first < job->slice_count; first++) {
+        double sum_ns = 0;
+
+        for (size_t count = 1; count < best_count && first + count <= job->slice_count; count++) {
+            sum_ns += cells[first + count - 1].caused;
+            if (sum_ns >= 0.9 * (double)late->caused_ns) {
+                best_first = first;
+                best_count = count;
+            }
+        }
+    }
+
+    const struct slice_finding *last = &job->slices[best_first + best_count - 1];
+
+    late->is_late_throughout = 10 * best_count >= 7 * job->slice_count;
+    late->from_ns = job->slices[best_first].start_ns;
+    late->until_ns = last->start_ns + last->length_ns;
+}
+
+static void name_rank(struct ledger *ledger, struct rank_sums *rank)
+{
+    struct findings *job = ledger->findings;
+    const int number = (int)(rank - ledger->ranks);
+    const double caused_ns = caused_in_all(&rank->blame);
+    const double variance =
+        sum_in(rank->blame.squares, WHOLE_RUN) - caused_ns * caused_ns / job->instants;
+
+    rank->late = &job->late[job->late_count++];
+    *rank->late = (struct late_finding){.rank = number,
+                                        .caused_ns = job->per_rank[number].caused_ns,
+                                        .error_ns = whole_ns(sqrt(fmax(variance, 0))),
+                                        .function = "",
+                                        .reason = reason_for(&job->per_rank[number], rank->run)};
+    find_when(job, rank->late);
+}
+
+/* One late rank does not make its host late. */
+static void name_host(struct ledger *ledger, struct suspect *suspects)
+{
+    struct findings *job = ledger->findings;
+    size_t count = 0;
+
+    EACH_VALUE (struct host_sums, host, ledger->hosts)
+        suspects[count++] = (struct suspect){&host->blame, host->ranks, .host = host};
+    judge_all(job, suspects, count);
+    if (count < 2 || !suspects[0].stands_out || suspects[1].stands_out)
+        return;
+
+    const struct rank_sums *worst = job->late_count ? &ledger->ranks[job->late[0].rank] : NULL;
+
+    if (!worst || (worst->host == suspects[0].host &&
+                   caused_in_all(&worst->blame) < 0.75 * caused_in_all(suspects[0].blame)))
+        job->late_host = suspects[0].host->name;
+}
+
+void wtimep_name_late_ranks(struct ledger *ledger)
+{
+    struct findings *job = ledger->findings;
+    const size_t present = (size_t)job->present_ranks;
+    struct suspect *suspects = wtimep_ledger_allocate(ledger, present, sizeof *suspects, NULL);
+    size_t count = 0;
+
+    job->late = wtimep_ledger_allocate(ledger, present, sizeof *job->late, NULL);
+    find_shared_cpus(ledger);
+    if (ledger->is_incomplete)
+        return;
+    for (struct rank_sums *rank = ledger->ranks; rank < ledger->ranks + job->ranks; rank++)
+        if (rank->run)
+            suspects[count++] = (struct suspect){&rank->blame, 1, .rank = rank};
+    judge_all(job, suspects, count);
+    for (size_t i = 0; i < count; i++)
+        if (suspects[i].stands_out)
+            name_rank(ledger, suspects[i].rank);
+    name_host(ledger, suspects);
+}

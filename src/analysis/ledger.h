@@ -1,0 +1,153 @@
+/* What rank 0 adds up on the way to the findings: first every record's exact totals (totals.c),
+ * then every verdict (waiting.c). From that it names the late ranks (late.c), and draws the other
+ * conclusions (conclusions.c). */
+#ifndef WTIME_LEDGER_INCLUDED
+#define WTIME_LEDGER_INCLUDED
+
+#include <wtime.h>
+
+#include "findings.h"
+#include "graph.h"
+#include "map.h"
+
+/* A rank may be late in only a part of the run, so each of this many is also judged by itself. */
+enum { PHASES = 4 };
+
+/* The waiting in some calls, as a share of their exact time. The samples of one instant depend on
+ * each other, so the error is found from each instant's sums. */
+struct share {
+    double wait, all;
+    double wait_squares, products, all_squares;
+    double latest_wait, latest_all;
+    int instant;
+};
+
+/* The waiting that a rank or a host has caused in each phase, likewise. */
+struct blame {
+    double caused[PHASES], squares[PHASES];
+    double latest;
+    int instant;
+};
+
+struct call_sums {
+    struct keyed keyed;
+    struct call_finding finding;
+    struct share waiting;
+    double transfer_ns, most_caused_ns;
+    int64_t rank_ns; /* of the record that is being added */
+    bool is_in_record;
+};
+
+struct size_sums {
+    struct keyed keyed; /* the call's key, and the size class */
+    struct size_finding finding;
+    double wait_ns;
+    int instants, latest_instant;
+};
+
+struct site_sums {
+    struct keyed keyed;
+    struct site_finding finding;
+    double wait_ns, caused_ns;
+    struct site_finding *listed; /* in the findings, or NULL */
+};
+
+struct host_sums {
+    struct keyed keyed;
+    const char *name;
+    int ranks;
+    struct blame blame;
+    float *cpu_loads; /* how many ranks each CPU has, if they spread evenly over theirs */
+};
+
+struct rank_sums {
+    struct host_sums *host;
+    const struct record_run *run;
+    struct blame blame;
+    double wait_ns;
+    struct late_finding *late; /* or NULL */
+    double most_in_call_ns, most_at_site_ns;
+};
+
+/* What a rank has caused in one function, or before one site. */
+struct cause_sums {
+    struct keyed keyed; /* the rank, and the key of the call or the site */
+    double caused_ns;
+};
+
+/* What all ranks have to know to take their part. */
+struct plan {
+    int ranks, level, instants;
+    int64_t lanes, end_ns;
+};
+
+/* Set `findings` and `wants_marks`, and zero the rest. All memory is in the findings' arena, but
+ * for the parcels. */
+struct ledger {
+    struct findings *findings;
+    bool wants_marks;
+    bool is_incomplete; /* memory ran out */
+    struct plan plan;
+    int64_t epoch_ns;
+    struct rank_sums *ranks;
+    struct map calls, sizes, sites, hosts, causes_by_call, causes_by_site;
+    struct parcel blocks, open_calls, peers, marks;
+    struct share waiting;
+    double caused_ns, serialized_ns;
+    int mark_level; /* only the instants of this level are marked */
+};
+
+/* totals.c: what a rank sends of its record, and the adding of that. */
+void wtimep_pack_totals(const struct record *record, struct parcel *parcel);
+void wtimep_add_totals(struct ledger *ledger, const char *bytes, const char *end);
+
+/* peers.c */
+void wtimep_add_traffic(struct ledger *ledger, const struct record *record);
+void wtimep_list_peers(struct ledger *ledger);
+
+/* waiting.c: the first comes once, after all totals. Verdicts come in the order of time. */
+void wtimep_plan_slices(struct ledger *ledger);
+void wtimep_add_verdicts(struct ledger *ledger, const char *bytes, const char *end);
+double wtimep_share_error_ns(struct share *share);
+
+/* conclusions.c, which calls late.c. */
+void wtimep_conclude(struct ledger *ledger);
+void wtimep_name_late_ranks(struct ledger *ledger);
+
+/* These return NULL, having noted it, if memory ran out. The first copies `bytes` unless that is
+ * NULL. */
+void *wtimep_ledger_allocate(struct ledger *ledger, size_t count, size_t size, const void *bytes);
+void *wtimep_ledger_at(struct ledger *ledger, struct map *map, uint64_t key, uint64_t subkey,
+                       size_t size);
+
+/* Both saturate, since a damaged record may hold anything. */
+static inline void add_ns(int64_t *sum, int64_t ns)
+{
+    *sum = wtime_span_add(wtime_span_from_ns(*sum), wtime_span_from_ns(ns)).ns;
+}
+
+static inline int64_t whole_ns(double ns)
+{
+    return wtime_span_scale(wtime_span_from_ns(1), ns).ns;
+}
+
+static inline int64_t at_most(int64_t value, int64_t limit)
+{
+    return value < limit ? value : limit;
+}
+
+static inline int64_t at_least(int64_t value, int64_t limit)
+{
+    return value > limit ? value : limit;
+}
+
+static inline double caused_in_all(const struct blame *blame)
+{
+    double sum = 0;
+
+    for (int phase = 0; phase < PHASES; phase++)
+        sum += blame->caused[phase];
+    return sum;
+}
+
+#endif

@@ -1,0 +1,161 @@
+/* What is estimated: the verdicts, summed by function, size, site, rank, host and slice. */
+#include "private_config.h"
+
+#include <math.h>
+
+#include "ledger.h"
+#include "record/instants.h"
+
+enum {
+    MAX_SLICES = 40,
+    MIN_SLICE_INSTANTS = 4,
+    MARKED_SAMPLES = 1 << 16 /* in a whole job, so that the marks stay a small part of a trace */
+};
+
+void wtimep_plan_slices(struct ledger *ledger)
+{
+    struct findings *job = ledger->findings;
+    const struct plan *plan = &ledger->plan;
+    const int64_t count = at_least(at_most(plan->instants / MIN_SLICE_INSTANTS, MAX_SLICES), 1);
+
+    job->instants = plan->instants;
+    job->slice_count = (size_t)count;
+    job->slices = wtimep_ledger_allocate(ledger, job->slice_count, sizeof *job->slices, NULL);
+    job->cells = wtimep_ledger_allocate(ledger, job->slice_count * (size_t)job->ranks,
+                                        sizeof *job->cells, NULL);
+    for (int64_t i = count - 1, end_ns = plan->end_ns; job->slices && i >= 0; i--) {
+        const int64_t start_ns = (i * plan->instants + count - 1) / count * stratum_ns(plan->level);
+
+        job->slices[i] = (struct slice_finding){start_ns, end_ns - start_ns, .late_rank = NO_RANK};
+        end_ns = start_ns;
+    }
+    for (ledger->mark_level = plan->level;
+         (plan->lanes * plan->instants >> (ledger->mark_level - plan->level)) > MARKED_SAMPLES;)
+        ledger->mark_level++;
+}
+
+static void close_instant(struct share *share)
+{
+    share->wait_squares += share->latest_wait * share->latest_wait;
+    share->products += share->latest_wait * share->latest_all;
+    share->all_squares += share->latest_all * share->latest_all;
+    share->latest_wait = share->latest_all = 0;
+}
+
+static void add_to_share(struct share *share, int instant, double wait_ns, double all_ns)
+{
+    if (share->instant != instant)
+        close_instant(share);
+    share->instant = instant;
+    share->wait += wait_ns;
+    share->all += all_ns;
+    share->latest_wait += wait_ns;
+    share->latest_all += all_ns;
+}
+
+/* The usual error of a ratio estimator: the root of the sum of the squared residuals. */
+double wtimep_share_error_ns(struct share *share)
+{
+    const double ratio = share->all > 0 ? share->wait / share->all : 0;
+
+    close_instant(share);
+    return sqrt(fmax(0, share->wait_squares - 2 * ratio * share->products +
+                            ratio * ratio * share->all_squares));
+}
+
+static void add_blame(struct blame *blame, int phase, int instant, double ns)
+{
+    if (blame->instant != instant)
+        blame->latest = 0;
+    blame->instant = instant;
+    blame->caused[phase] += ns;
+    blame->squares[phase] += ns * (2 * blame->latest + ns);
+    blame->latest += ns;
+}
+
+static void add_cause(struct ledger *ledger, const struct verdict *verdict, size_t slice)
+{
+    struct findings *job = ledger->findings;
+    struct rank_sums *cause = &ledger->ranks[verdict->cause];
+    const int phase = verdict->instant * PHASES / ledger->plan.instants;
+    struct site_sums *site = wtimep_ledger_at(ledger, &ledger->sites, verdict->cause_site, 0, 0);
+    struct cause_sums *in_call = wtimep_ledger_at(
+        ledger, &ledger->causes_by_call, (uint64_t)verdict->cause, verdict->call, sizeof *in_call);
+    struct cause_sums *at_site =
+        site ? wtimep_ledger_at(ledger, &ledger->causes_by_site, (uint64_t)verdict->cause,
+                                verdict->cause_site, sizeof *at_site)
+             : NULL;
+
+    ledger->caused_ns += verdict->weight_ns;
+    job->cells[(size_t)verdict->cause * job->slice_count + slice].caused += verdict->weight_ns;
+    add_blame(&cause->blame, phase, verdict->instant, verdict->weight_ns);
+    add_blame(&cause->host->blame, phase, verdict->instant, verdict->weight_ns);
+    if (in_call)
+        in_call->caused_ns += verdict->weight_ns;
+    if (at_site) {
+        at_site->caused_ns += verdict->weight_ns;
+        site->caused_ns += verdict->weight_ns;
+    }
+}
+
+/* Marks are an extra, so a lack of memory only leaves some out. */
+static void add_mark(struct ledger *ledger, const struct verdict *verdict)
+{
+    const int level = ledger->plan.level, instant = verdict->instant;
+    const struct wait_mark mark = {verdict->rank, verdict->cause, verdict->thread,
+                                   ledger->epoch_ns + instant_ns(level, instant)};
+
+    if (instant_at_level(ledger->mark_level, instant >> (ledger->mark_level - level), level) ==
+        instant)
+        wtimep_parcel_add(&ledger->marks, &mark, sizeof mark);
+}
+
+static void add_to_call(struct ledger *ledger, const struct verdict *verdict, double wait_ns)
+{
+    struct call_sums *call = wtimep_ledger_at(ledger, &ledger->calls, verdict->call, 0, 0);
+    struct size_sums *size =
+        wtimep_ledger_at(ledger, &ledger->sizes, verdict->call, verdict->size_class, 0);
+
+    if (call) {
+        add_to_share(&call->waiting, verdict->instant, wait_ns, verdict->weight_ns);
+        call->transfer_ns += verdict->outcome == OUTCOME_TRANSFER ? verdict->weight_ns : 0;
+    }
+    if (size && verdict->outcome != OUTCOME_UNSPLIT) {
+        size->wait_ns += wait_ns;
+        size->instants += !size->finding.samples++ || size->latest_instant != verdict->instant;
+        size->latest_instant = verdict->instant;
+    }
+}
+
+static void add_verdict(struct ledger *ledger, const struct verdict *verdict)
+{
+    struct findings *job = ledger->findings;
+    const size_t slice = verdict->instant * job->slice_count / (size_t)ledger->plan.instants;
+    struct cell *cell = &job->cells[(size_t)verdict->rank * job->slice_count + slice];
+    const float wait_ns = verdict->outcome >= OUTCOME_WAIT ? verdict->weight_ns : 0;
+
+    cell->mpi += verdict->weight_ns;
+    add_to_share(&ledger->waiting, verdict->instant, wait_ns, verdict->weight_ns);
+    add_to_call(ledger, verdict, wait_ns);
+    if (verdict->outcome < OUTCOME_WAIT)
+        return;
+
+    struct site_sums *site = wtimep_ledger_at(ledger, &ledger->sites, verdict->site, 0, 0);
+
+    cell->wait += wait_ns;
+    ledger->ranks[verdict->rank].wait_ns += wait_ns;
+    if (site)
+        site->wait_ns += wait_ns;
+    if (verdict->outcome == OUTCOME_SERIALIZED)
+        ledger->serialized_ns += wait_ns;
+    if (verdict->outcome == OUTCOME_CAUSED)
+        add_cause(ledger, verdict, slice);
+    if (ledger->wants_marks)
+        add_mark(ledger, verdict);
+}
+
+void wtimep_add_verdicts(struct ledger *ledger, const char *bytes, const char *end)
+{
+    while (bytes < end && !ledger->is_incomplete)
+        add_verdict(ledger, parcel_take(&bytes, sizeof(struct verdict)));
+}

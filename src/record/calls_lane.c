@@ -1,0 +1,110 @@
+/* A lane's exact sums, and its saving. */
+#include "private_config.h"
+
+#include <stdlib.h>
+#include <string.h>
+
+#include "calls_lane.h"
+
+bool wtimep_recorder_start(struct recorder *recorder)
+{
+    recorder->ordinals = calloc((size_t)recorder->ranks, sizeof *recorder->ordinals);
+    return recorder->ordinals;
+}
+
+bool wtimep_lane_start(struct lane *lane, struct recorder *recorder)
+{
+    lane->recorder = recorder;
+    lane->due_ns = lane->chores_ns = INT64_MIN;
+    lane->peers[0].peer = ANY_PEER;
+    atomic_init(&lane->link_count, 1);
+    return wtimep_sampler_start(lane);
+}
+
+/* The last byte of `to` stays a NUL. A signal handler may call this. */
+static void copy_name(char to[FUNCTION_NAME_BYTES], const char *name)
+{
+    memcpy(to, name, strnlen(name, FUNCTION_NAME_BYTES - 1));
+}
+
+/* There is room for every function in every size class that it can have. */
+struct row *wtimep_lane_find_row(struct lane *lane, unsigned size_class)
+{
+    const unsigned call = lane->event.call, key = row_key(call, size_class);
+    const unsigned count = atomic_load_explicit(&lane->row_count, memory_order_relaxed);
+    unsigned number = 0;
+
+    while (number < count && lane->rows[number].key != key)
+        number++;
+    if (number == count) {
+        lane->rows[number] = (struct row){.key = key, .size_class = size_class};
+        copy_name(lane->rows[number].function, lane->recorder->functions[call]);
+        atomic_store_explicit(&lane->row_count, count + 1, memory_order_release);
+    }
+    lane->row_slots[row_slot(call, size_class)] = (uint16_t)number;
+    return &lane->rows[number];
+}
+
+/* The table is at most half full, so the search ends. */
+size_t wtimep_lane_find_link(struct lane *lane, int peer)
+{
+    const unsigned count = atomic_load_explicit(&lane->link_count, memory_order_relaxed);
+    size_t slot = link_slot(peer);
+
+    while (lane->link_slots[slot] && lane->peers[lane->link_slots[slot]].peer != peer)
+        slot = (slot + 1) % (1 << LINK_SLOT_BITS);
+    if (!lane->link_slots[slot] && count < MAX_LINKS) {
+        lane->link_slots[slot] = (uint16_t)count;
+        lane->peers[count].peer = peer;
+        atomic_store_explicit(&lane->link_count, count + 1, memory_order_release);
+    }
+    return lane->link_slots[slot];
+}
+
+void wtimep_lane_detour(struct lane *lane, struct row *row, bool is_failed_poll)
+{
+    const struct recorder *recorder = lane->recorder;
+    const struct event *event = &lane->event;
+
+    if (atomic_load_explicit(&lane->recorder->detours, memory_order_relaxed) & DETOUR_PAUSED)
+        return;
+    row->tree_count++;
+    row->tree_ns += event->exit_ns - event->entry_ns;
+    lane->thread = recorder->add_to_tree(recorder->functions[event->call], event->entry_ns,
+                                         event->exit_ns, is_failed_poll);
+}
+
+/* Each load pairs with the store that publishes an element. A sample refers to needs and a row that
+ * were published before it, so the samples go first. */
+#define PUT(kind, elements, count)                                                                 \
+    sink->put(sink, kind, elements,                                                                \
+              atomic_load_explicit(&(count), memory_order_acquire) * sizeof *(elements))
+
+void wtimep_lane_save(struct lane *lane, struct record_sink *sink)
+{
+    /* This load and the fence pair with those of begin_change() and end_change(). */
+    const unsigned changes = atomic_load_explicit(&lane->changes, memory_order_acquire);
+
+    PUT(BLOCK_SAMPLES, lane->samples, lane->sample_count);
+    PUT(BLOCK_NEEDS, lane->needs, lane->need_count);
+    PUT(BLOCK_STARTS, lane->starts, lane->start_count);
+    PUT(BLOCK_ROWS, lane->rows, lane->row_count);
+    PUT(BLOCK_PEERS, lane->peers, lane->link_count);
+
+    const struct event event = lane->event;
+    struct record_lane header = {.level = lane->level,
+                                 .thread = lane->thread,
+                                 .is_paused =
+                                     (atomic_load(&lane->recorder->detours) & DETOUR_PAUSED) != 0,
+                                 .entry_ns = event.entry_ns,
+                                 .exit_ns = lane->exit_ns,
+                                 .polled_ns = lane->polled_ns,
+                                 .peer = event.peer_call == event.call + 1 ? event.peer : -1,
+                                 .tag = event.peer_call == event.call + 1 ? event.tag : -1};
+
+    copy_name(header.function, lane->recorder->functions[event.call]);
+    atomic_thread_fence(memory_order_acquire);
+    header.is_torn =
+        changes % 2 || changes != atomic_load_explicit(&lane->changes, memory_order_relaxed);
+    sink->put(sink, BLOCK_LANE, &header, sizeof header);
+}

@@ -1,0 +1,340 @@
+/* How a thread keeps its MPI calls. It knows no MPI: a wrapper fills in the lane's event, and then
+ * calls lane_begin(), one lane_start_*() for each operation that the call started, and lane_end().
+ *
+ * Counts and times are summed exactly. Waiting is found from samples (instants.h), for which no
+ * timer is needed, since a call sees that an instant has passed before its exit. Only the lane's
+ * own thread writes to it, and any thread may save it at any moment. */
+#ifndef WTIME_CALLS_LANE_INCLUDED
+#define WTIME_CALLS_LANE_INCLUDED
+
+#include <stdatomic.h>
+
+#include "calls.h"
+#include "instants.h"
+
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define HOT static inline __attribute__((always_inline))
+
+enum {
+    TAG_BITS = 3, /* the messages between two ranks fall into this many bits' worth of streams */
+    TAG_STREAMS = 1 << TAG_BITS,
+    MAX_ROWS = 4096,
+    ROW_SLOTS = 1024,
+    LINK_SLOT_BITS = 12,
+    MAX_LINKS = 1 << (LINK_SLOT_BITS - 1),
+    GROUP_SLOTS = 256
+};
+
+/* Why a call cannot simply be added to its row. */
+enum detour { DETOUR_PAUSED = 1, DETOUR_TREE = 2 };
+
+struct lane;
+
+/* What the lanes of one rank share. */
+struct recorder {
+    int ranks;
+    bool is_threaded;
+    atomic_uint detours;
+    _Atomic uint32_t wildcards; /* the receives that could match several streams */
+    _Atomic uint32_t (*ordinals)[2][TAG_STREAMS]; /* by world rank, and then sends and receives */
+    const char *const *functions;                 /* the names of the events' calls */
+
+    /* Only the third is called often, and only under DETOUR_TREE. The second gives the site of the
+     * lane's event. The fourth may do other work, and returns when it is to be called again. */
+    int64_t (*to_job_time)(int64_t local_ns);
+    uint16_t (*find_site)(const struct lane *lane);
+    int (*add_to_tree)(const char *name, int64_t entry_ns, int64_t exit_ns, bool is_failed_poll);
+    int64_t (*do_chores)(int64_t local_ns);
+};
+
+struct event {
+    unsigned call;
+    const void *caller;
+    int64_t entry_ns, exit_ns;
+    unsigned peer_call; /* one more than the latest call that set the next two */
+    int peer, tag;
+};
+
+/* What a lane knows of its messages with one rank; the first index is 1 for receives. A stream has
+ * *seen* an instant if it has had a start since then. The last stream is that of any tag. */
+struct link {
+    int64_t mark_ns[2]; /* the lane's `mpi_ns` at the latest start */
+    int64_t seen_ns[2][TAG_STREAMS + 1];
+};
+
+/* The collectives of one communicator, window or file. MPI lets one thread at a time use them. */
+struct collectives {
+    uint32_t stream;  /* the same on all members */
+    uint32_t members; /* a hash of them */
+    uint32_t ordinal;
+    int32_t member; /* this rank's number among them */
+    int64_t seen_ns;
+};
+
+struct lane {
+    struct event event;
+    struct recorder *recorder;
+    int64_t due_ns;        /* nothing is sampled before this local time */
+    int64_t passed_ns;     /* just after the latest instant that was sampled, in job time */
+    int64_t exit_ns;       /* of the latest call that has ended */
+    int64_t mpi_ns;        /* all the time in calls that communicate */
+    int64_t world_mark_ns; /* `mpi_ns` when all ranks last left a collective together */
+    int64_t longest_ns;    /* the length of the longest recent call, which decays */
+    const void *longest_caller;
+
+    /* The latest run of failed polls. */
+    int64_t poll_begin_ns, polled_ns;
+    int64_t poll_credit_ns; /* its time in calls, less its time between them */
+    bool is_polling, has_polled_samples;
+
+    int level, thread;
+    int64_t chores_ns;
+    int64_t site_entry_ns; /* of the event for which `site` was found */
+    uint16_t site;
+    unsigned dropped_bits; /* the starts of all but one in 2^this peers are left out */
+
+    /* A saver reads each count before the elements. `changes` is odd while elements move. */
+    atomic_uint changes;
+    atomic_uint sample_count, need_count, start_count, row_count, link_count;
+    struct sample *samples;
+    struct operation *needs;
+    struct start *starts;
+
+    uint16_t row_slots[ROW_SLOTS];
+    uint16_t link_slots[1 << LINK_SLOT_BITS];
+    struct {
+        int64_t mark_ns, seen_ns;
+    } groups[GROUP_SLOTS]; /* by a hash of the members, and so shared by their communicators */
+    struct link wildcard_link;
+    struct row rows[MAX_ROWS];
+    struct link links[MAX_LINKS]; /* the first stands for the peers that found no room */
+    struct traffic peers[MAX_LINKS];
+};
+
+/* calls_lane.c. A lane is zeroed at first, and lives as long as the process. The first two are
+ * false if memory ran out. */
+bool wtimep_recorder_start(struct recorder *recorder);
+bool wtimep_lane_start(struct lane *lane, struct recorder *recorder);
+void wtimep_lane_save(struct lane *lane, struct record_sink *sink);
+struct row *wtimep_lane_find_row(struct lane *lane, unsigned size_class);
+size_t wtimep_lane_find_link(struct lane *lane, int peer);
+void wtimep_lane_detour(struct lane *lane, struct row *row, bool is_failed_poll);
+
+/* calls_sampler.c */
+bool wtimep_sampler_start(struct lane *lane);
+void wtimep_sample_computing(struct lane *lane);
+void wtimep_sample_call(struct lane *lane, const struct row *row, enum sample_state state,
+                        const struct operation *needs, size_t need_count);
+void wtimep_log_start(struct lane *lane, int64_t seen_ns, int64_t mark_ns,
+                      struct operation operation);
+void wtimep_end_polling(struct lane *lane);
+
+HOT unsigned row_key(unsigned call, unsigned size_class)
+{
+    return (call + 1) * SIZE_CLASSES + size_class;
+}
+
+HOT size_t row_slot(unsigned call, unsigned size_class)
+{
+    return (call + 97 * size_class) % ROW_SLOTS;
+}
+
+HOT struct row *lane_row(struct lane *lane, unsigned size_class)
+{
+    struct row *row = &lane->rows[lane->row_slots[row_slot(lane->event.call, size_class)]];
+
+    if (UNLIKELY(row->key != row_key(lane->event.call, size_class)))
+        return wtimep_lane_find_row(lane, size_class);
+    return row;
+}
+
+HOT size_t link_slot(int peer)
+{
+    return (uint32_t)peer * UINT32_C(2654435761) >> (32 - LINK_SLOT_BITS);
+}
+
+HOT size_t lane_link(struct lane *lane, int peer)
+{
+    const size_t link = lane->link_slots[link_slot(peer)];
+
+    return UNLIKELY(lane->peers[link].peer != peer) ? wtimep_lane_find_link(lane, peer) : link;
+}
+
+/* The stream of the messages with that tag on a communicator. */
+HOT uint32_t tag_stream(const struct collectives *communicator, int tag)
+{
+    if (tag < 0)
+        return ANY_STREAM;
+    return ((uint32_t)tag + communicator->stream) * UINT32_C(2654435761) >> (32 - TAG_BITS);
+}
+
+HOT uint32_t count_up(const struct recorder *recorder, _Atomic uint32_t *counter)
+{
+    if (UNLIKELY(recorder->is_threaded))
+        return atomic_fetch_add_explicit(counter, 1, memory_order_relaxed) + 1;
+
+    const uint32_t value = atomic_load_explicit(counter, memory_order_relaxed) + 1;
+
+    atomic_store_explicit(counter, value, memory_order_relaxed);
+    return value;
+}
+
+HOT bool has_wildcard(struct operation message)
+{
+    return message.peer == ANY_PEER || message.stream == ANY_STREAM;
+}
+
+/* The ordinal of a stream's latest receive. Any wildcard may have taken one of its messages. */
+HOT uint32_t receives_so_far(struct recorder *recorder, struct operation message)
+{
+    return atomic_load_explicit(&recorder->ordinals[message.peer][1][message.stream],
+                                memory_order_relaxed) +
+           atomic_load_explicit(&recorder->wildcards, memory_order_relaxed);
+}
+
+HOT void lane_begin(struct lane *lane)
+{
+    if (UNLIKELY(lane->event.entry_ns >= lane->due_ns))
+        wtimep_sample_computing(lane);
+}
+
+HOT void lane_log_once(struct lane *lane, int64_t *seen_ns, int64_t mark_ns,
+                       struct operation operation)
+{
+    if (UNLIKELY(*seen_ns < lane->passed_ns)) {
+        wtimep_log_start(lane, *seen_ns, mark_ns, operation);
+        *seen_ns = lane->passed_ns;
+    }
+}
+
+/* Counts an OP_SEND or OP_RECEIVE, and returns it as a need. */
+HOT struct operation lane_start_message(struct lane *lane, struct operation message, int64_t bytes)
+{
+    struct recorder *recorder = lane->recorder;
+    const bool receives = message.kind == OP_RECEIVE;
+    const size_t number = message.peer == ANY_PEER ? 0 : lane_link(lane, message.peer);
+    struct link *link = message.peer == ANY_PEER ? &lane->wildcard_link : &lane->links[number];
+    const uint32_t stream = message.stream == ANY_STREAM ? TAG_STREAMS : message.stream;
+
+    if (receives && has_wildcard(message))
+        count_up(recorder, &recorder->wildcards);
+    else
+        message.ordinal = count_up(recorder, &recorder->ordinals[message.peer][receives][stream]);
+    lane_log_once(lane, &link->seen_ns[receives][stream], link->mark_ns[receives], message);
+    link->mark_ns[receives] = lane->mpi_ns;
+    if (!receives) {
+        lane->peers[number].messages++;
+        lane->peers[number].bytes += bytes;
+    } else if (!has_wildcard(message)) {
+        message.ordinal = receives_so_far(recorder, message);
+    }
+    return message;
+}
+
+HOT int64_t *group_mark(struct lane *lane, const struct collectives *collectives)
+{
+    return &lane->groups[collectives->members % GROUP_SLOTS].mark_ns;
+}
+
+/* Counts a collective, and returns it as a need of all members. */
+HOT struct operation lane_start_collective(struct lane *lane, struct collectives *collectives)
+{
+    const struct operation operation = {OP_COLLECTIVE, collectives->stream, ++collectives->ordinal,
+                                        collectives->member};
+
+    lane_log_once(lane, &collectives->seen_ns, *group_mark(lane, collectives), operation);
+    *group_mark(lane, collectives) = lane->mpi_ns;
+    return operation;
+}
+
+/* After the end of a collective that no member leaves before all have come. Whatever held this
+ * thread up before then cannot make it later than the other members from then on. */
+HOT void lane_synchronized(struct lane *lane, const struct collectives *collectives, bool is_world)
+{
+    *group_mark(lane, collectives) = lane->mpi_ns;
+    if (is_world)
+        lane->world_mark_ns = lane->mpi_ns;
+}
+
+/* The part of lane_end() that comes before the sample. */
+HOT void lane_count(struct lane *lane, struct row *row, enum sample_state state)
+{
+    const int64_t ns = lane->event.exit_ns - lane->event.entry_ns;
+
+    if (UNLIKELY(atomic_load_explicit(&lane->recorder->detours, memory_order_relaxed))) {
+        wtimep_lane_detour(lane, row, state == STATE_POLLING);
+    } else {
+        if (UNLIKELY(ns < row->min_ns || !row->count))
+            row->min_ns = ns;
+        if (UNLIKELY(ns > row->max_ns))
+            row->max_ns = ns;
+        row->count++;
+        row->total_ns += ns;
+    }
+    lane->exit_ns = lane->event.exit_ns;
+    if (state == STATE_WORKING)
+        return;
+    lane->mpi_ns += ns;
+    if (4 * ns > lane->longest_ns) {
+        lane->longest_ns = ns;
+        lane->longest_caller = lane->event.caller;
+    } else {
+        lane->longest_ns -= lane->longest_ns >> 6;
+    }
+}
+
+HOT bool lane_is_due(const struct lane *lane)
+{
+    return UNLIKELY(lane->event.exit_ns >= lane->due_ns);
+}
+
+HOT void lane_end(struct lane *lane, unsigned size_class, enum sample_state state,
+                  const struct operation *needs, size_t need_count)
+{
+    struct row *row = lane_row(lane, size_class);
+
+    lane_count(lane, row, state);
+    if (lane_is_due(lane))
+        wtimep_sample_call(lane, row, state, needs, need_count);
+}
+
+/* For a poll, in place of lane_begin(). It returns the state for lane_end().
+ *
+ * Failed polls that follow each other closely are one wait, gaps included, up to and including the
+ * poll that succeeds. That holds only while most of their time lies inside the calls; otherwise
+ * the program is computing, and looks at its messages now and then. */
+HOT enum sample_state lane_begin_poll(struct lane *lane, bool has_failed)
+{
+    enum { MAX_GAP_NS = 2000 };
+    const struct event *event = &lane->event;
+    const int64_t gap_ns = event->entry_ns > lane->exit_ns ? event->entry_ns - lane->exit_ns : 0;
+    const int64_t ns = event->exit_ns - event->entry_ns;
+
+    if (lane->is_polling && lane->polled_ns == lane->exit_ns && gap_ns <= MAX_GAP_NS &&
+        gap_ns <= lane->poll_credit_ns + ns) {
+        if (!(atomic_load_explicit(&lane->recorder->detours, memory_order_relaxed) & DETOUR_PAUSED))
+            lane_row(lane, NO_SIZE_CLASS)->between_polls_ns += gap_ns;
+        lane->poll_credit_ns += ns - gap_ns;
+        lane->mpi_ns += gap_ns;
+    } else {
+        if (UNLIKELY(lane->has_polled_samples))
+            wtimep_end_polling(lane);
+        lane_begin(lane);
+        lane->poll_begin_ns = event->entry_ns;
+        lane->poll_credit_ns = ns;
+    }
+    lane->polled_ns = event->exit_ns;
+    lane->is_polling = has_failed;
+    return has_failed ? STATE_POLLING : STATE_INSIDE;
+}
+
+/* The same for a call that has a polling form, with its `flag`, and a waiting one, with NULL. */
+HOT enum sample_state lane_begin_wait(struct lane *lane, const int *flag)
+{
+    if (flag)
+        return lane_begin_poll(lane, !*flag);
+    lane_begin(lane);
+    return STATE_INSIDE;
+}
+
+#endif

@@ -1,0 +1,149 @@
+/* Which world ranks the members of a communicator or a group are. Open MPI takes time in proportion
+ * to the world for each rank that it translates, so only the ranks that are used are asked for. */
+#include "private_config.h"
+
+#include <stdlib.h>
+
+#include "thread.h"
+
+/* Two groups of one size that agree in this many members, evenly spread, count as the same. */
+enum { MEMBERS_HASHED = 16 };
+
+static mpi_slot world_group;
+static int world_size;
+
+void wtimep_groups_start(void)
+{
+    wtimep_mpi.Comm_group(wtimep_mpi.comm_world, &world_group);
+    wtimep_mpi.Comm_size(wtimep_mpi.comm_world, &world_size);
+}
+
+void wtimep_groups_finish(void)
+{
+    if (world_size)
+        wtimep_mpi.Group_free(&world_group);
+}
+
+static int translate(mpi_handle group, int member)
+{
+    int rank = NOT_IN_WORLD;
+
+    wtimep_mpi.Group_translate_ranks(group, 1, &member, mpi_load(&world_group), &rank);
+    return rank >= 0 && rank < world_size ? rank : NOT_IN_WORLD;
+}
+
+/* Adds one of the communicator's groups to its description. */
+static void describe_group(struct object *object, int (*get_group)(mpi_handle, mpi_slot *),
+                           mpi_handle comm)
+{
+    mpi_slot group;
+
+    get_group(comm, &group);
+    wtimep_mpi.Group_size(mpi_load(&group), &object->size);
+
+    const int hashed = object->size < MEMBERS_HASHED ? object->size : MEMBERS_HASHED;
+    uint64_t hash = (uint64_t)object->size;
+
+    for (int64_t i = 0; i < hashed; i++) {
+        const int member = hashed > 1 ? (int)(i * (object->size - 1) / (hashed - 1)) : 0;
+        const int rank = translate(mpi_load(&group), member);
+
+        object->is_local &= rank != NOT_IN_WORLD;
+        hash = mix(hash + (uint32_t)rank);
+    }
+    /* A sum is the same from both sides of an intercommunicator. */
+    object->collectives.members += (uint32_t)hash;
+    wtimep_mpi.Group_free(&group);
+}
+
+struct object *wtimep_learn_comm(struct mpi_thread *thread, mpi_handle comm)
+{
+    struct object model = {
+        .collectives = wtimep_inheritance_of(comm), .is_described = true, .is_local = true};
+    struct object *object = wtimep_find_described(OBJECT_COMM, comm);
+    int is_inter = 0, member = 0;
+
+    if (!object) {
+        wtimep_mpi.Comm_test_inter(comm, &is_inter);
+        wtimep_mpi.Comm_rank(comm, &member);
+        describe_group(&model, wtimep_mpi.Comm_group, comm);
+        if (is_inter)
+            describe_group(&model, wtimep_mpi.Comm_remote_group, comm);
+        model.is_inter = is_inter;
+        model.is_world = model.is_local && !is_inter && model.size == world_size;
+        model.collectives.member = member;
+        model.collectives.stream += model.collectives.members;
+        model.world_ranks = calloc((size_t)model.size, sizeof *model.world_ranks);
+        object = model.world_ranks ? wtimep_put_object(OBJECT_COMM, comm, model, false) : NULL;
+    }
+    if (!object)
+        return wtimep_object_of(thread, OBJECT_COMM, comm);
+
+    struct cached *cached = cached_for(thread, COMM_CACHE, comm);
+
+    cached->object = object;
+    atomic_store_explicit(&cached->handle, comm, memory_order_relaxed);
+    return object;
+}
+
+int wtimep_learn_peer(struct object *object, mpi_handle comm, int peer)
+{
+    mpi_slot group;
+
+    (object->is_inter ? wtimep_mpi.Comm_remote_group : wtimep_mpi.Comm_group)(mpi_argument(comm),
+                                                                              &group);
+
+    const int rank = translate(mpi_load(&group), peer);
+
+    wtimep_mpi.Group_free(&group);
+    atomic_store_explicit(&object->world_ranks[peer], rank + 2, memory_order_relaxed);
+    return rank;
+}
+
+/* Makes room for `count` ranks, and as many again as scratch space. False if memory ran out. */
+static bool resize(struct partners *partners, int count)
+{
+    free(partners->ranks);
+    partners->ranks = calloc(2 * (size_t)count + 1, sizeof *partners->ranks);
+    partners->count = partners->ranks ? count : 0;
+    return partners->ranks;
+}
+
+/* Both directions count, since a sender may have to wait for its receiver too. */
+void wtimep_learn_neighbours(struct object *object, mpi_handle comm)
+{
+    struct partners *all = &object->neighbours;
+    int topology = 0, in = 0, out = 0, is_weighted = 0;
+
+    comm = mpi_argument(comm);
+    wtimep_mpi.Topo_test(comm, &topology);
+    if (topology == wtimep_mpi.cart) {
+        wtimep_mpi.Cartdim_get(comm, &in);
+        resize(all, 2 * in);
+        for (int i = 0; i < all->count; i += 2)
+            wtimep_mpi.Cart_shift(comm, i / 2, 1, &all->ranks[i], &all->ranks[i + 1]);
+    } else if (topology == wtimep_mpi.graph) {
+        wtimep_mpi.Graph_neighbors_count(comm, object->collectives.member, &in);
+        if (resize(all, in))
+            wtimep_mpi.Graph_neighbors(comm, object->collectives.member, in, all->ranks);
+    } else if (topology == wtimep_mpi.dist_graph) {
+        wtimep_mpi.Dist_graph_neighbors_count(comm, &in, &out, &is_weighted);
+        if (resize(all, in + out))
+            wtimep_mpi.Dist_graph_neighbors(comm, in, all->ranks, all->ranks + all->count, out,
+                                            all->ranks + in, all->ranks + all->count + in);
+    }
+    for (int i = 0; i < all->count; i++)
+        all->ranks[i] =
+            all->ranks[i] < 0 ? NOT_IN_WORLD : world_rank_of(object, comm, all->ranks[i]);
+}
+
+void wtimep_learn_partners(struct partners *partners, mpi_handle group)
+{
+    int size = 0;
+
+    group = mpi_argument(group);
+    wtimep_mpi.Group_size(group, &size);
+    resize(partners, size);
+    for (int i = 0; i < partners->count; i++)
+        partners->ranks[i] = translate(group, i);
+}

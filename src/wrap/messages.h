@@ -1,0 +1,101 @@
+/* Point-to-point calls. See calls.h for the form of a row. */
+#ifndef WTIME_WRAP_MESSAGES_INCLUDED
+#define WTIME_WRAP_MESSAGES_INCLUDED
+
+#include "requests.h"
+#include "sizes.h"
+
+/* One half of a call. */
+struct message {
+    mpi_handle comm;
+    int peer, tag;
+};
+
+/* With a `request`, the call only starts the messages. */
+void wtimep_end_send(struct mpi_thread *thread, struct message to, int64_t bytes, void *request);
+void wtimep_end_receive(struct mpi_thread *thread, struct message from, void *request);
+void wtimep_end_exchange(struct mpi_thread *thread, struct message to, int64_t bytes,
+                         struct message from, void *request);
+
+/* A probe that `takes` the message is the start of a receive. `flag` is NULL for one that waits. */
+void wtimep_end_probe(struct mpi_thread *thread, struct message from, bool takes, const int *flag);
+
+void wtimep_end_message_init(struct mpi_thread *thread, enum operation_kind kind,
+                             struct message message, int64_t bytes, void *request);
+
+/* A job that hangs can then say for whom. */
+HOT void note_peer(struct mpi_thread *thread, int peer, int tag)
+{
+    if (thread) {
+        thread->lane.event.peer_call = thread->lane.event.call + 1;
+        thread->lane.event.peer = peer;
+        thread->lane.event.tag = tag;
+    }
+}
+
+#define FIRST ((struct message){comm, peer, tag})
+#define SECOND ((struct message){comm, peer2, tag2})
+#define SENT_BYTES (peer < 0 ? 0 : BYTES(count, type))
+
+/* clang-format off */
+
+#define SENDS(X, name, iname)                                                                      \
+    X(name, note_peer(thread, peer, tag), wtimep_end_send(thread, FIRST, SENT_BYTES, NULL),        \
+      WAITED, buffer, count, type, peer, tag, comm)                                                \
+    X(iname, NOTHING, wtimep_end_send(thread, FIRST, SENT_BYTES, request),                         \
+      NOTHING, buffer, count, type, peer, tag, comm, request)                                      \
+    X(name##_init, NOTHING, wtimep_end_message_init(thread, OP_SEND, FIRST, SENT_BYTES, request),  \
+      NOTHING, buffer, count, type, peer, tag, comm, request)
+
+#define EXCHANGES(X, name, iname, ...)                                                             \
+    X(name, note_peer(thread, peer2, tag2),                                                        \
+      wtimep_end_exchange(thread, FIRST, SENT_BYTES, SECOND, NULL), WAITED, __VA_ARGS__, status)   \
+    X(iname, NOTHING, wtimep_end_exchange(thread, FIRST, SENT_BYTES, SECOND, request), NOTHING,    \
+      __VA_ARGS__, request)
+
+#define PROBES(X, name, iname, takes, ...)                                                         \
+    X(name, note_peer(thread, peer, tag), wtimep_end_probe(thread, FIRST, takes, NULL), WAITED,    \
+      peer, tag, comm, __VA_ARGS__)                                                                \
+    X(iname, note_peer(thread, peer, tag), wtimep_end_probe(thread, FIRST, takes, flag), WAITED,   \
+      peer, tag, comm, flag, __VA_ARGS__)
+
+#define LARGE_MESSAGE_CALLS(X)                                                                     \
+    SENDS(X, Send, Isend)                                                                          \
+    SENDS(X, Bsend, Ibsend)                                                                        \
+    SENDS(X, Rsend, Irsend)                                                                        \
+    SENDS(X, Ssend, Issend)                                                                        \
+    X(Recv, note_peer(thread, peer, tag), wtimep_end_receive(thread, FIRST, NULL), WAITED,         \
+      buffer, count, type, peer, tag, comm, status)                                                \
+    X(Irecv, NOTHING, wtimep_end_receive(thread, FIRST, request), NOTHING,                         \
+      buffer, count, type, peer, tag, comm, request)                                               \
+    X(Recv_init, NOTHING, wtimep_end_message_init(thread, OP_RECEIVE, FIRST, 0, request), NOTHING, \
+      buffer, count, type, peer, tag, comm, request)                                               \
+    EXCHANGES(X, Sendrecv, Isendrecv,                                                              \
+              from, count, type, peer, tag, to, count2, type2, peer2, tag2, comm)                  \
+    EXCHANGES(X, Sendrecv_replace, Isendrecv_replace,                                              \
+              buffer, count, type, peer, tag, peer2, tag2, comm)                                   \
+    QUICK(X, Mrecv, buffer, count, type, message, status)                                          \
+    STARTS(X, Imrecv, OP_NONE, buffer, count, type, message)                                       \
+    UNSPLIT(X, Buffer_detach, buffer, out)                                                         \
+    UNSPLIT(X, Comm_detach_buffer, comm, buffer, out)                                              \
+    UNSPLIT(X, Session_detach_buffer, handle, buffer, out)
+
+/* MPI_Buffer_flush has no parameter, and passing on one that is not there does no harm. */
+#define MESSAGE_CALLS(X)                                                                           \
+    PROBES(X, Probe, Iprobe, false, status)                                                        \
+    PROBES(X, Mprobe, Improbe, true, message, status)                                              \
+    X(Psend_init, NOTHING,                                                                         \
+      wtimep_end_message_init(thread, OP_SEND, FIRST, BYTES(number * wide_count, type), request),  \
+      NOTHING, buffer, number, wide_count, type, peer, tag, comm, info, request)                   \
+    X(Precv_init, NOTHING, wtimep_end_message_init(thread, OP_RECEIVE, FIRST, 0, request),         \
+      NOTHING, buffer, number, wide_count, type, peer, tag, comm, info, request)                   \
+    QUICK(X, Pready, number, handle)                                                               \
+    QUICK(X, Pready_range, number, number2, handle)                                                \
+    QUICK(X, Pready_list, number, list, handle)                                                    \
+    UNSPLIT(X, Buffer_flush, mode)                                                                 \
+    UNSPLIT(X, Comm_flush_buffer, comm)                                                            \
+    UNSPLIT(X, Session_flush_buffer, handle)
+
+/* clang-format on */
+
+#endif

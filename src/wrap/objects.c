@@ -1,0 +1,128 @@
+/* A hash table of objects. MPI is never called under its lock, since MPI may call back into a
+ * wrapper under a lock of its own. */
+#include "private_config.h"
+
+#include <pthread.h>
+#include <stdlib.h>
+
+#include "thread.h"
+
+enum { BUCKET_BITS = 12 };
+
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct object *buckets[1 << BUCKET_BITS];
+
+/* Under the lock: the link that leads to the object, or else the one at the end of its bucket. */
+static struct object **link_to(enum object_kind kind, mpi_handle handle)
+{
+    struct object **link = &buckets[hash_of_handle(handle, BUCKET_BITS)];
+
+    while (*link && ((*link)->kind != kind || (*link)->handle != handle))
+        link = &(*link)->next;
+    return link;
+}
+
+static void free_parts(const struct object *object)
+{
+    free(object->world_ranks);
+    free(object->neighbours.ranks);
+    free(object->origins.ranks);
+}
+
+struct object *wtimep_find_described(enum object_kind kind, mpi_handle handle)
+{
+    pthread_mutex_lock(&lock);
+
+    struct object *object = *link_to(kind, handle);
+
+    if (object && !object->is_described)
+        object = NULL;
+    pthread_mutex_unlock(&lock);
+    return object;
+}
+
+struct object *wtimep_object_of(struct mpi_thread *thread, enum object_kind kind, mpi_handle handle)
+{
+    struct object *object = wtimep_find_described(kind, handle);
+
+    if (object)
+        return object;
+    free_parts(&thread->spare);
+    thread->spare = (struct object){.is_inter = true};
+    return &thread->spare;
+}
+
+struct object *wtimep_put_object(enum object_kind kind, mpi_handle handle, struct object model,
+                                 bool is_new)
+{
+    if (is_new && kind == OBJECT_COMM)
+        wtimep_uncache(COMM_CACHE, handle);
+    pthread_mutex_lock(&lock);
+
+    struct object **link = link_to(kind, handle);
+
+    if (!*link)
+        *link = calloc(1, sizeof **link);
+
+    struct object *object = *link;
+
+    if (object && (is_new || !object->is_described)) {
+        free_parts(object);
+        model.kind = kind;
+        model.handle = handle;
+        model.next = object->next;
+        *object = model;
+    } else {
+        free_parts(&model);
+    }
+    pthread_mutex_unlock(&lock);
+    return object;
+}
+
+struct collectives wtimep_inheritance_of(mpi_handle comm)
+{
+    pthread_mutex_lock(&lock);
+
+    const struct object *object = *link_to(OBJECT_COMM, comm);
+    const struct collectives inherited =
+        object && !object->is_described ? object->collectives : (struct collectives){0};
+
+    pthread_mutex_unlock(&lock);
+    return inherited;
+}
+
+void wtimep_count_failure(mpi_handle comm)
+{
+    pthread_mutex_lock(&lock);
+
+    struct object *object = *link_to(OBJECT_COMM, comm);
+
+    if (object)
+        object->collectives.ordinal++;
+    pthread_mutex_unlock(&lock);
+}
+
+void wtimep_forget_object(struct mpi_thread *thread, enum object_kind kind, const void *address)
+{
+    if (!address || !atomic_load_explicit(&wtimep_wrapping, memory_order_relaxed))
+        return;
+
+    const mpi_handle handle = handle_at(kind, address);
+
+    if (kind == OBJECT_COMM)
+        wtimep_uncache(COMM_CACHE, handle);
+    pthread_mutex_lock(&lock);
+
+    struct object **link = link_to(kind, handle), *object = *link;
+
+    if (object)
+        *link = object->next;
+    pthread_mutex_unlock(&lock);
+    if (thread) {
+        thread->spare.is_local = object && object->is_local;
+        thread->spare.collectives = object ? object->collectives : (struct collectives){0};
+    }
+    if (object)
+        free_parts(object);
+    free(object);
+}

@@ -1,0 +1,129 @@
+/* What the wrappers keep for a thread, and how they begin and end its event. */
+#ifndef WTIME_WRAP_THREAD_INCLUDED
+#define WTIME_WRAP_THREAD_INCLUDED
+
+#include "objects.h"
+
+/* What the wrappers do. With none of these they only pass calls on. */
+enum wrapping { WRAP_TIMES = 1, WRAP_CHANCES = 2, WRAP_HARMONIZE = 4 };
+extern atomic_uint wtimep_wrapping __attribute__((visibility("hidden")));
+
+enum { CACHE_BITS = 4, MAX_KEPT_REQUESTS = 256 };
+
+/* The answer to the thread's latest question about a handle. Whoever frees a handle clears it in
+ * all threads, which a correct program does only while no other thread uses that handle. */
+struct cached {
+    _Atomic mpi_handle handle;
+    union {
+        struct object *object; /* of a communicator */
+        int64_t bytes;         /* of a datatype */
+    };
+};
+
+enum cache { COMM_CACHE, TYPE_CACHE, CACHES };
+
+struct mpi_thread {
+    uintptr_t frame; /* of the outermost wrapper on the stack, or 0 */
+    struct cached caches[CACHES][1 << CACHE_BITS];
+    struct lane lane;
+    struct object spare; /* for an object that is being freed, or is not known */
+    int (*barrier)(mpi_handle comm);
+    mpi_handle requests[MAX_KEPT_REQUESTS]; /* as the current call got them */
+    int request_count;
+    atomic_bool is_taken;
+    struct mpi_thread *next;
+};
+
+/* This library is always loaded at the start, so it can have the quickest kind of variable. */
+extern _Thread_local struct mpi_thread *wtimep_mpi_thread
+    __attribute__((tls_model("initial-exec"), visibility("hidden")));
+
+/* Gives the calling thread its state. NULL if memory ran out. */
+struct mpi_thread *wtimep_adopt_thread(void);
+
+/* The list of all states. Safe in a signal handler. */
+struct mpi_thread *wtimep_first_thread(void);
+
+/* Ends the event of a call that needs no other rank. */
+void wtimep_end_alone(struct mpi_thread *thread, enum sample_state state);
+
+/* Before a handle is freed. */
+void wtimep_uncache(enum cache cache, mpi_handle handle);
+
+/* For the tables. QUICK calls never wait, and the waiting in UNSPLIT ones cannot be told. */
+#define NOTHING ((void)0)
+#define WAITED (error ? NOTHING : wtimep_world_after_call())
+#define QUICK(X, name, ...)                                                                        \
+    X(name, NOTHING, wtimep_end_alone(thread, STATE_INSIDE), NOTHING, __VA_ARGS__)
+#define UNSPLIT(X, name, ...)                                                                      \
+    X(name, NOTHING, wtimep_end_alone(thread, STATE_UNSPLIT), WAITED, __VA_ARGS__)
+
+/* NULL inside another wrapper. One call may pass through both of its names, by way of another tool,
+ * or make further calls inside the MPI library. The stack tells that from a wrapper that an error
+ * handler has left by longjmp. */
+HOT struct mpi_thread *enter_wrapper(unsigned call, const void *caller, const void *frame)
+{
+    struct mpi_thread *thread = wtimep_mpi_thread;
+
+    if (UNLIKELY(!thread) && !(thread = wtimep_adopt_thread()))
+        return NULL;
+    if (UNLIKELY((uintptr_t)frame < thread->frame))
+        return NULL;
+    thread->frame = (uintptr_t)frame;
+    thread->lane.event.call = call;
+    thread->lane.event.caller = caller;
+    return thread;
+}
+
+HOT void leave_wrapper(struct mpi_thread *const *thread)
+{
+    if (*thread)
+        (*thread)->frame = 0;
+}
+
+/* Declares `thread` for the rest of the scope, which a C++ exception may end too. */
+#define ENTER_WRAPPER(is_on, call)                                                                 \
+    struct mpi_thread *const thread __attribute__((cleanup(leave_wrapper))) =                      \
+        (is_on) ? enter_wrapper(call, __builtin_return_address(0), __builtin_frame_address(0))     \
+                : NULL
+
+HOT void stamp_entry(struct mpi_thread *thread)
+{
+    thread->lane.event.entry_ns = wtime_now_unordered().ns;
+}
+
+/* Whatever the CPU reorders, a call does not end before it begins. */
+HOT void stamp_exit(struct mpi_thread *thread)
+{
+    struct event *event = &thread->lane.event;
+    const int64_t now_ns = wtime_now_unordered().ns;
+
+    event->exit_ns = now_ns > event->entry_ns ? now_ns : event->entry_ns;
+}
+
+/* Spreads both small integers and aligned addresses over that many bits. */
+HOT size_t hash_of_handle(mpi_handle handle, int bits)
+{
+    return (uint32_t)handle * UINT32_C(2654435761) >> (32 - bits);
+}
+
+HOT struct cached *cached_for(struct mpi_thread *thread, enum cache cache, mpi_handle handle)
+{
+    return &thread->caches[cache][hash_of_handle(handle, CACHE_BITS)];
+}
+
+HOT bool holds(const struct cached *cached, mpi_handle handle)
+{
+    return atomic_load_explicit(&cached->handle, memory_order_relaxed) == handle;
+}
+
+/* For the argument of a call that has succeeded. It never returns NULL. */
+HOT struct object *comm_of(struct mpi_thread *thread, mpi_handle argument)
+{
+    const mpi_handle comm = mpi_argument(argument);
+    const struct cached *cached = cached_for(thread, COMM_CACHE, comm);
+
+    return UNLIKELY(!holds(cached, comm)) ? wtimep_learn_comm(thread, comm) : cached->object;
+}
+
+#endif
