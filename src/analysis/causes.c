@@ -4,7 +4,8 @@
  * time from the instant to its start. If that exceeds its slack, it would have been late even had
  * it spent no time in MPI, so it is the cause. Otherwise it was late because it had been waiting
  * itself, and the walk goes on from a sample of that waiting. A walk that comes back to a thread
- * means that the ranks take turns. */
+ * means that the ranks take turns. One that ends at a thread which was held up by moving data has
+ * no cause. */
 #include "private_config.h"
 
 #include "graph.h"
@@ -66,12 +67,10 @@ static bool ends_in_work(const struct graph *graph, const struct node *edge, int
            edge->start_ns - seen->end_ns >= seen->end_ns - seen->begin_ns;
 }
 
-/* The instant of a nearby sample in which the thread waited for another's work, or -1. Earlier ones
- * come first, and among them one in the call that took most of its recent time in MPI. */
-static int find_own_wait(const struct graph *graph, uint32_t number, int instant)
+/* How many of the lane's samples inside MPI come before the instant. */
+static int inside_before(const struct graph_lane *lane, int instant)
 {
-    const struct graph_lane *lane = &graph->lanes[number];
-    int before = 0, found = -1;
+    int before = 0;
 
     for (int after = lane->inside_count; before < after;) {
         const int middle = before + (after - before) / 2;
@@ -81,6 +80,27 @@ static int find_own_wait(const struct graph *graph, uint32_t number, int instant
         else
             after = middle;
     }
+    return before;
+}
+
+static bool is_mostly_inside(const struct graph *graph, const struct graph_lane *lane, int instant)
+{
+    const int first = instant > SAMPLES_SEARCHED ? instant - SAMPLES_SEARCHED : 0;
+    const int limit = instant + SAMPLES_SEARCHED < graph->stretch.length
+                          ? instant + SAMPLES_SEARCHED
+                          : graph->stretch.length;
+
+    return 2 * (inside_before(lane, limit) - inside_before(lane, first)) > limit - first;
+}
+
+/* The instant of a nearby sample in which the thread waited for another's work, or -1. Earlier ones
+ * come first, and among them one in the call that took most of its recent time in MPI. */
+static int find_own_wait(const struct graph *graph, uint32_t number, int instant)
+{
+    const struct graph_lane *lane = &graph->lanes[number];
+    const int before = inside_before(lane, instant);
+    int found = -1;
+
     for (int i = 0; i < SAMPLES_SEARCHED && i < lane->inside_count; i++) {
         const int other = lane->inside[i < before ? before - 1 - i : i];
 
@@ -100,14 +120,15 @@ static struct node walk(struct walker *walker, uint32_t waiter, int instant, siz
     const struct node *edge = last_edge(graph, waiter, instant);
     int64_t late_ns = edge->start_ns - walker->instants_ns[instant];
 
-    if (!ends_in_work(graph, edge, instant))
-        return (struct node){.outcome = OUTCOME_WAIT};
     walker->walks++;
     for (int steps = 0;; steps++) {
         struct graph_lane *lane = &graph->lanes[edge->to];
-        const int earlier =
-            (float)late_ns > edge->slack_ns ? -1 : find_own_wait(graph, edge->to, instant);
+        const bool has_slack = (float)late_ns <= edge->slack_ns;
+        const int earlier = has_slack ? find_own_wait(graph, edge->to, instant) : -1;
 
+        if (earlier < 0 && (!ends_in_work(graph, edge, instant) ||
+                            (has_slack && is_mostly_inside(graph, lane, instant))))
+            return (struct node){.outcome = OUTCOME_WAIT};
         if (earlier < 0)
             return (struct node){
                 .cause = edge->to, .cause_instant = (uint16_t)instant, .outcome = OUTCOME_CAUSED};

@@ -20,6 +20,8 @@ static const struct standard {
 
 enum {
     WHOLE_RUN = PHASES,
+    MINOR_PART =
+        10,      /* ranks that together cause less than this part of the waiting are no answer */
     EVIDENCE = 4 /* the odds against chance are at least e to this power */
 };
 
@@ -84,7 +86,8 @@ static void judge(const struct findings *job, struct suspect *suspects, size_t c
         for (; above < count && suspects[above].each_ns > standard->ratio * typical_ns; above++)
             if (is_beyond_chance(&suspects[above], phase, fair_ns, count))
                 cost_ns += (suspects[above].each_ns - typical_ns) * suspects[above].ranks;
-        if (cost_ns >= standard->cost * (double)job->rank_time_ns)
+        if (cost_ns >= standard->cost * (double)job->rank_time_ns &&
+            cost_ns >= (double)job->wait_ns / MINOR_PART)
             for (size_t i = 0; i < above; i++)
                 suspects[i].stands_out |= is_beyond_chance(&suspects[i], phase, fair_ns, count);
     }

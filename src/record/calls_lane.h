@@ -39,12 +39,14 @@ struct recorder {
     _Atomic uint32_t (*ordinals)[2][TAG_STREAMS]; /* by world rank, and then sends and receives */
     const char *const *functions;                 /* the names of the events' calls */
 
-    /* Only the third is called often, and only under DETOUR_TREE. The second gives the site of the
-     * lane's event. The fourth may do other work, and returns when it is to be called again. */
+    /* These are called only when something is due. */
+    wtime_instant (*now)(void);
     int64_t (*to_job_time)(int64_t local_ns);
-    uint16_t (*find_site)(const struct lane *lane);
+    uint16_t (*find_site)(const struct lane *lane); /* of the lane's event */
+    int64_t (*do_chores)(int64_t local_ns);         /* returns when it is next due */
+
+    /* This one is called for each call under DETOUR_TREE, and returns the thread's number. */
     int (*add_to_tree)(const char *name, int64_t entry_ns, int64_t exit_ns, bool is_failed_poll);
-    int64_t (*do_chores)(int64_t local_ns);
 };
 
 struct event {
@@ -302,7 +304,8 @@ HOT void lane_end(struct lane *lane, unsigned size_class, enum sample_state stat
  *
  * Failed polls that follow each other closely are one wait, gaps included, up to and including the
  * poll that succeeds. That holds only while most of their time lies inside the calls; otherwise
- * the program is computing, and looks at its messages now and then. */
+ * the program is computing, and looks at its messages now and then. The longer a wait has lasted,
+ * the longer a gap it can take, as for an interrupt. */
 HOT enum sample_state lane_begin_poll(struct lane *lane, bool has_failed)
 {
     enum { MAX_GAP_NS = 2000 };
@@ -310,8 +313,8 @@ HOT enum sample_state lane_begin_poll(struct lane *lane, bool has_failed)
     const int64_t gap_ns = event->entry_ns > lane->exit_ns ? event->entry_ns - lane->exit_ns : 0;
     const int64_t ns = event->exit_ns - event->entry_ns;
 
-    if (lane->is_polling && lane->polled_ns == lane->exit_ns && gap_ns <= MAX_GAP_NS &&
-        gap_ns <= lane->poll_credit_ns + ns) {
+    if (lane->is_polling && lane->polled_ns == lane->exit_ns &&
+        gap_ns <= MAX_GAP_NS + lane->poll_credit_ns / 2 && gap_ns <= lane->poll_credit_ns + ns) {
         if (!(atomic_load_explicit(&lane->recorder->detours, memory_order_relaxed) & DETOUR_PAUSED))
             lane_row(lane, NO_SIZE_CLASS)->between_polls_ns += gap_ns;
         lane->poll_credit_ns += ns - gap_ns;

@@ -21,6 +21,7 @@ static int64_t wtimep_copy_if_due(int64_t now_ns)
 }
 
 static struct recorder recorder = {.functions = wtimep_call_names,
+                                   .now = wtime_now_unordered,
                                    .to_job_time = to_job_time,
                                    .find_site = wtimep_find_site,
                                    .add_to_tree = wtimep_region_add_call,
