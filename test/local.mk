@@ -19,6 +19,7 @@ include test/usage/local.mk
 include test/profile/local.mk
 include test/report/local.mk
 include test/format/local.mk
+include test/analysis/local.mk
 include test/sync/local.mk
 include test/mpi/local.mk
 include test/preload/local.mk

@@ -160,7 +160,8 @@ static int judge_all(const struct channel *channel, struct analysis *analysis, s
 int wtimep_analyse(const struct channel *channel, const struct record *records, size_t count,
                    bool wants_marks, struct findings *findings)
 {
-    struct analysis analysis = {records, .ledger = {.findings = findings, .wants_marks = wants_marks}};
+    struct analysis analysis = {records,
+                                .ledger = {.findings = findings, .wants_marks = wants_marks}};
     struct ledger *ledger = &analysis.ledger;
     const struct delivery totals = {1, count, pack_totals, unpack_totals, &analysis};
     int error = 0, failure;

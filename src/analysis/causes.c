@@ -197,8 +197,12 @@ static struct verdict verdict_of(struct walker *walker, uint32_t number, int ins
         verdict.outcome = node->outcome;
     }
     if (verdict.outcome == OUTCOME_CAUSED) {
-        verdict.cause = graph->lanes[node->cause].head.rank;
-        verdict.cause_site = site_of_work(graph, &graph->lanes[node->cause], node->cause_instant);
+        const struct graph_lane *cause = &graph->lanes[node->cause];
+
+        verdict.cause = cause->head.rank;
+        verdict.cause_site = site_of_work(graph, cause, node->cause_instant);
+        verdict.episode = UINT64_C(1)
+                          << mix((uint64_t)cause->seen[node->cause_instant].end_ns) % 64;
     }
     return verdict;
 }

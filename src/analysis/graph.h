@@ -23,6 +23,7 @@ struct verdict {
     float weight_ns;
     uint16_t instant;
     uint8_t outcome, size_class;
+    uint64_t episode; /* one bit, which is the same for one spell of the cause's computing */
 };
 
 /* Lanes, and notes, are numbered from 1 here, so that 0 is none. */

@@ -11,19 +11,21 @@
 
 #include "ledger.h"
 
-/* How many times the typical rank's waiting a rank has to cause, and the part of the job's time
- * that all such ranks together have to cost. A phase is judged by the first standard alone, since
- * it has less to average the noise out. */
-static const struct standard {
-    double ratio, cost;
-} STANDARDS[] = {{8, 0.01}, {2, 0.05}};
-
 enum {
     WHOLE_RUN = PHASES,
     MINOR_PART =
         10,      /* ranks that together cause less than this part of the waiting are no answer */
-    EVIDENCE = 4 /* the odds against chance are at least e to this power */
+    EVIDENCE = 5 /* the odds against chance are at least e to this power */
 };
+
+/* The ways to stand out: how many times the typical rank's waiting a rank has to cause, the part of
+ * the job's time that all such ranks together have to cost, and in what the evidence is counted. A
+ * lead that is clear over the whole run needs no repetition. */
+static const struct standard {
+    bool is_for_phases;
+    double ratio, cost;
+    enum unit unit;
+} STANDARDS[] = {{false, 8, 0.01, INSTANTS}, {false, 2, 0.05, EPISODES}, {true, 8, 0.01, EPISODES}};
 
 /* A rank, or a host with its waiting divided among its ranks. */
 struct suspect {
@@ -33,6 +35,15 @@ struct suspect {
     bool stands_out;
     struct rank_sums *rank;
     const struct host_sums *host;
+};
+
+/* The judging of one phase, or of the whole run. */
+struct trial {
+    const struct findings *job;
+    struct suspect *suspects;
+    size_t count;
+    int phase;
+    double caused_ns; /* by all of them */
 };
 
 static double sum_in(const double *by_phase, int phase)
@@ -53,51 +64,56 @@ static int worst_first(const void *first, const void *second)
     return (a->blame > b->blame) - (a->blame < b->blame);
 }
 
-/* The waiting rests on about `hits` instants, of which a fair share would be `expected`. This is
- * Chernoff's bound on a Poisson count, allowing for all the suspects that could have been lucky. */
-static bool is_beyond_chance(const struct suspect *suspect, int phase, double fair_ns, size_t count)
+/* Chernoff's bound on the chance that a suspect gets so large a share of that many trials, allowing
+ * for all the suspects that could have been unlucky. */
+static bool is_beyond_chance(const struct trial *trial, const struct suspect *suspect,
+                             enum unit unit)
 {
-    const double caused_ns = sum_in(suspect->blame->caused, phase);
-    const double hits = caused_ns * caused_ns / sum_in(suspect->blame->squares, phase);
-    const double expected = hits * fair_ns / suspect->each_ns;
+    const double caused_ns = sum_in(suspect->blame->caused, trial->phase);
+    const double hits = caused_ns * caused_ns / sum_in(suspect->blame->squares[unit], trial->phase);
+    const double share = caused_ns / trial->caused_ns;
+    const double fair = (double)suspect->ranks / trial->job->present_ranks;
+    const double divergence =
+        share * log(share / fair) + (share < 1 ? (1 - share) * log((1 - share) / (1 - fair)) : 0);
 
-    return suspect->each_ns > fair_ns &&
-           hits * log(hits / expected) - hits + expected > log((double)count) + EVIDENCE;
+    return share > fair && hits / share * divergence > log((double)trial->count) + EVIDENCE;
 }
 
-/* Leaves the suspects sorted. The typical other one is the median of those but the worst. */
-static void judge(const struct findings *job, struct suspect *suspects, size_t count, int phase)
+/* The suspects are sorted. The typical one is the median of all but the worst. */
+static void apply(const struct trial *trial, const struct standard *standard)
 {
-    double fair_ns = 0;
+    struct suspect *suspects = trial->suspects;
+    const double typical_ns = suspects[(trial->count + 1) / 2].each_ns;
+    double cost_ns = 0;
+    size_t above = 0;
 
-    for (size_t i = 0; i < count; i++) {
-        fair_ns += sum_in(suspects[i].blame->caused, phase) / job->present_ranks;
-        suspects[i].each_ns = sum_in(suspects[i].blame->caused, phase) / suspects[i].ranks;
+    for (; above < trial->count && suspects[above].each_ns > standard->ratio * typical_ns; above++)
+        if (is_beyond_chance(trial, &suspects[above], standard->unit))
+            cost_ns += (suspects[above].each_ns - typical_ns) * suspects[above].ranks;
+    if (cost_ns >= standard->cost * (double)trial->job->rank_time_ns &&
+        cost_ns >= (double)trial->job->wait_ns / MINOR_PART)
+        for (size_t i = 0; i < above; i++)
+            suspects[i].stands_out |= is_beyond_chance(trial, &suspects[i], standard->unit);
+}
+
+static void judge(struct trial trial)
+{
+    for (struct suspect *suspect = trial.suspects; suspect < trial.suspects + trial.count;
+         suspect++) {
+        trial.caused_ns += sum_in(suspect->blame->caused, trial.phase);
+        suspect->each_ns = sum_in(suspect->blame->caused, trial.phase) / suspect->ranks;
     }
-    qsort(suspects, count, sizeof *suspects, worst_first);
-
-    const double typical_ns = suspects[(count + 1) / 2 - (count == 1)].each_ns;
-
-    for (const struct standard *standard = STANDARDS;
-         standard < STANDARDS + (phase == WHOLE_RUN ? 2 : 1); standard++) {
-        size_t above = 0;
-        double cost_ns = 0;
-
-        for (; above < count && suspects[above].each_ns > standard->ratio * typical_ns; above++)
-            if (is_beyond_chance(&suspects[above], phase, fair_ns, count))
-                cost_ns += (suspects[above].each_ns - typical_ns) * suspects[above].ranks;
-        if (cost_ns >= standard->cost * (double)job->rank_time_ns &&
-            cost_ns >= (double)job->wait_ns / MINOR_PART)
-            for (size_t i = 0; i < above; i++)
-                suspects[i].stands_out |= is_beyond_chance(&suspects[i], phase, fair_ns, count);
-    }
+    qsort(trial.suspects, trial.count, sizeof *trial.suspects, worst_first);
+    for (size_t i = 0; i < sizeof STANDARDS / sizeof *STANDARDS; i++)
+        if (STANDARDS[i].is_for_phases == (trial.phase != WHOLE_RUN))
+            apply(&trial, &STANDARDS[i]);
 }
 
 /* The whole run comes last, so that the suspects end in its order. */
 static void judge_all(const struct findings *job, struct suspect *suspects, size_t count)
 {
-    for (int phase = 0; phase <= WHOLE_RUN && count; phase++)
-        judge(job, suspects, count, phase);
+    for (int phase = 0; phase <= WHOLE_RUN && count > 1; phase++)
+        judge((struct trial){job, suspects, count, phase, 0});
 }
 
 static int cpu_count(const struct record_run *run)
@@ -183,7 +199,7 @@ static void name_rank(struct ledger *ledger, struct rank_sums *rank)
     const int number = (int)(rank - ledger->ranks);
     const double caused_ns = caused_in_all(&rank->blame);
     const double variance =
-        sum_in(rank->blame.squares, WHOLE_RUN) - caused_ns * caused_ns / job->instants;
+        sum_in(rank->blame.squares[INSTANTS], WHOLE_RUN) - caused_ns * caused_ns / job->instants;
 
     rank->late = &job->late[job->late_count++];
     *rank->late = (struct late_finding){.rank = number,

@@ -22,10 +22,17 @@ struct share {
     int instant;
 };
 
-/* The waiting that a rank or a host has caused in each phase, likewise. */
+/* Evidence is counted in instants, to tell a fact from the noise of sampling, or in *episodes* of
+ * lateness, each of which may span many instants, to tell a pattern from the program's own noise.
+ */
+enum unit { INSTANTS, EPISODES, UNITS };
+
+/* The waiting that a rank or a host has caused in each phase, with the sum of each unit's square.
+ */
 struct blame {
-    double caused[PHASES], squares[PHASES];
-    double latest;
+    double caused[PHASES], squares[UNITS][PHASES];
+    double latest[UNITS];
+    uint64_t episodes; /* of the latest instant */
     int instant;
 };
 

@@ -63,14 +63,23 @@ double wtimep_share_error_ns(struct share *share)
                             ratio * ratio * share->all_squares));
 }
 
-static void add_blame(struct blame *blame, int phase, int instant, double ns)
+static void add_blame(struct blame *blame, int phase, const struct verdict *verdict)
 {
-    if (blame->instant != instant)
-        blame->latest = 0;
-    blame->instant = instant;
+    const double ns = verdict->weight_ns;
+
+    if (blame->instant != verdict->instant) {
+        if (!(blame->episodes & verdict->episode))
+            blame->latest[EPISODES] = 0;
+        blame->latest[INSTANTS] = 0;
+        blame->episodes = 0;
+        blame->instant = verdict->instant;
+    }
+    blame->episodes |= verdict->episode;
     blame->caused[phase] += ns;
-    blame->squares[phase] += ns * (2 * blame->latest + ns);
-    blame->latest += ns;
+    for (int unit = 0; unit < UNITS; unit++) {
+        blame->squares[unit][phase] += ns * (2 * blame->latest[unit] + ns);
+        blame->latest[unit] += ns;
+    }
 }
 
 static void add_cause(struct ledger *ledger, const struct verdict *verdict, size_t slice)
@@ -88,8 +97,8 @@ static void add_cause(struct ledger *ledger, const struct verdict *verdict, size
 
     ledger->caused_ns += verdict->weight_ns;
     job->cells[(size_t)verdict->cause * job->slice_count + slice].caused += verdict->weight_ns;
-    add_blame(&cause->blame, phase, verdict->instant, verdict->weight_ns);
-    add_blame(&cause->host->blame, phase, verdict->instant, verdict->weight_ns);
+    add_blame(&cause->blame, phase, verdict);
+    add_blame(&cause->host->blame, phase, verdict);
     if (in_call)
         in_call->caused_ns += verdict->weight_ns;
     if (at_site) {

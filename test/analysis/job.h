@@ -1,0 +1,69 @@
+/* A simulated MPI job. Its ranks run in virtual time, and their calls go through real lanes into
+ * real records, so the true waiting is known exactly and every run is the same. */
+#ifndef TEST_ANALYSIS_JOB_INCLUDED
+#define TEST_ANALYSIS_JOB_INCLUDED
+
+#include "analysis/analyse.h"
+#include "record/calls_lane.h"
+
+enum { MS = 1000000, US = 1000, MAX_SIDES = 64 };
+
+enum sim_call {
+    SIM_IRECV,
+    SIM_ISEND,
+    SIM_WAITALL,
+    SIM_TESTALL,
+    SIM_SEND,
+    SIM_RECV,
+    SIM_ALLREDUCE,
+    SIM_BCAST,
+    SIM_SCAN,
+    SIM_WRITE,
+    SIM_FINALIZE,
+    SIM_CALLS
+};
+
+struct sim_rank {
+    struct recorder recorder;
+    struct lane lane;
+    struct collectives world;
+    struct record_run run;
+    int64_t now_ns;
+    int64_t skew_ns; /* what its clock is ahead by, unknown to the sync */
+    float error_ns;  /* what the sync takes its error to be */
+    int host;        /* a host has one clock */
+    struct operation needs[2 * MAX_SIDES];
+};
+
+struct sim {
+    int size;
+    struct sim_rank **ranks;
+    int64_t transfer_ns; /* from the last start that a call needs to its exit */
+    int64_t wait_ns;     /* the truth */
+    bool polls;          /* a halo is completed by a tight loop of tests */
+    struct record *records;
+};
+
+struct sim sim_start(int size);
+
+/* One call of a rank's that needs nobody and takes `ns`. */
+void sim_alone(struct sim *sim, int rank, enum sim_call call, enum sample_state state, int64_t ns);
+
+/* Each rank exchanges 8 bytes with those that are each of `offsets` away in either direction. */
+void sim_halo(struct sim *sim, const int *offsets, int count);
+
+/* An eager send, and its blocking receive. */
+void sim_message(struct sim *sim, int from, int to);
+
+/* `root` counts for SIM_BCAST alone. */
+void sim_collective(struct sim *sim, enum sim_call call, int root);
+
+/* Makes the records, as they are now. */
+void sim_save(struct sim *sim);
+
+/* Ends the job with MPI_Finalize, saves it, and analyses the records in this process. */
+struct findings sim_findings(struct sim *sim);
+
+void sim_free(struct sim *sim, struct findings *findings);
+
+#endif
