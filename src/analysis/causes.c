@@ -17,6 +17,9 @@ enum {
     LOOK_AHEAD = 8         /* for the site at which a thread's next computing ends */
 };
 
+/* In place of an instant. */
+enum { NO_WAIT = -1, UNKNOWN_WAIT = -2 };
+
 #define IN_PROGRESS UINT32_MAX
 
 struct walker {
@@ -93,22 +96,31 @@ static bool is_mostly_inside(const struct graph *graph, const struct graph_lane 
     return 2 * (inside_before(lane, limit) - inside_before(lane, first)) > limit - first;
 }
 
-/* The instant of a nearby sample in which the thread waited for another's work, or -1. Earlier ones
- * come first, and among them one in the call that took most of its recent time in MPI. */
+/* The instant of a nearby sample in which the thread waited for another's work. Earlier ones come
+ * first. The best is a wait for a start, in the call that took most of its recent time in MPI. */
 static int find_own_wait(const struct graph *graph, uint32_t number, int instant)
 {
+    enum { BEST = 4 };
     const struct graph_lane *lane = &graph->lanes[number];
     const int before = inside_before(lane, instant);
-    int found = -1;
+    int found = NO_WAIT, best = 0;
 
-    for (int i = 0; i < SAMPLES_SEARCHED && i < lane->inside_count; i++) {
+    for (int i = 0; i < SAMPLES_SEARCHED && i < lane->inside_count && best < BEST; i++) {
         const int other = lane->inside[i < before ? before - 1 - i : i];
+        const struct node *edge = lane->nodes[other].to ? last_edge(graph, number, other) : NULL;
 
-        if (!lane->nodes[other].to || !ends_in_work(graph, last_edge(graph, number, other), other))
+        if (!best && lane->nodes[other].outcome == OUTCOME_UNSPLIT)
+            found = UNKNOWN_WAIT;
+        if (!edge || !ends_in_work(graph, edge, other))
             continue;
-        if (lane->seen[other].place == lane->seen[instant].place)
-            return other;
-        found = found < 0 ? other : found;
+
+        const int score = 1 + 2 * (edge->slack_ns != NO_START) +
+                          (lane->seen[other].place == lane->seen[instant].place);
+
+        if (score > best) {
+            best = score;
+            found = other;
+        }
     }
     return found;
 }
@@ -124,9 +136,9 @@ static struct node walk(struct walker *walker, uint32_t waiter, int instant, siz
     for (int steps = 0;; steps++) {
         struct graph_lane *lane = &graph->lanes[edge->to];
         const bool has_slack = (float)late_ns <= edge->slack_ns;
-        const int earlier = has_slack ? find_own_wait(graph, edge->to, instant) : -1;
+        const int earlier = has_slack ? find_own_wait(graph, edge->to, instant) : NO_WAIT;
 
-        if (earlier < 0 && (!ends_in_work(graph, edge, instant) ||
+        if (earlier < 0 && (earlier == UNKNOWN_WAIT || !ends_in_work(graph, edge, instant) ||
                             (has_slack && is_mostly_inside(graph, lane, instant))))
             return (struct node){.outcome = OUTCOME_WAIT};
         if (earlier < 0)
@@ -186,8 +198,8 @@ static struct verdict verdict_of(struct walker *walker, uint32_t number, int ins
                               .instant = (uint16_t)(graph->stretch.first + instant),
                               .size_class = seen->size_class};
 
-    if (seen->state != STATE_INSIDE) {
-        verdict.outcome = seen->state == STATE_WORKING ? OUTCOME_TRANSFER : OUTCOME_UNSPLIT;
+    if (seen->state == STATE_WORKING) {
+        verdict.outcome = OUTCOME_TRANSFER;
     } else if (node->to && (float)(node->start_ns - seen->begin_ns) <=
                                clock_error_ns(lane, &graph->lanes[node->to], instant)) {
         verdict.outcome = OUTCOME_WAIT;

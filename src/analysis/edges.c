@@ -55,7 +55,7 @@ static void index_lane(struct graph *graph, struct graph_lane *lane)
     for (int i = 0; i < graph->stretch.length; i++) {
         if (lane->seen[i].error_ns > graph->worst_error_ns)
             graph->worst_error_ns = lane->seen[i].error_ns;
-        if (lane->seen[i].state == STATE_INSIDE)
+        if (lane->seen[i].state == STATE_INSIDE || lane->seen[i].state == STATE_UNSPLIT)
             lane->inside[lane->inside_count++] = (uint16_t)i;
         EACH_NEED (need, lane, i) {
             const uint64_t bit = filter_bit(need->stream, i);
@@ -284,7 +284,8 @@ static bool offer_return_of_peer(const struct graph *graph, struct graph_lane *w
             return true;
         if (seen->state == STATE_COMPUTING &&
             (!first_back.lane || seen->end_ns < first_back.start_ns))
-            first_back = (struct note){seen->end_ns, .lane = peer, .instant = instant};
+            first_back =
+                (struct note){seen->end_ns, .slack_ns = NO_START, .lane = peer, .instant = instant};
     }
     if (first_back.lane)
         offer(graph, waiter, &first_back);
@@ -294,7 +295,7 @@ static bool offer_return_of_peer(const struct graph *graph, struct graph_lane *w
 static void finish_node(const struct graph *graph, struct graph_lane *waiter, int instant)
 {
     struct node *node = &waiter->nodes[instant];
-    bool is_known = true;
+    bool is_known = waiter->seen[instant].state == STATE_INSIDE;
 
     EACH_NEED (need, waiter, instant)
         if (is_collective(need))
@@ -306,8 +307,10 @@ static void finish_node(const struct graph *graph, struct graph_lane *waiter, in
             is_known &= offer_return_of_peer(graph, waiter, instant, need->peer);
         else
             is_known &= need->kind != OP_UNKNOWN;
-    if (!node->to)
-        node->outcome = is_known ? OUTCOME_TRANSFER : OUTCOME_UNSPLIT;
+    if (!is_known)
+        *node = (struct node){.outcome = OUTCOME_UNSPLIT};
+    else if (!node->to)
+        node->outcome = OUTCOME_TRANSFER;
 }
 
 void wtimep_graph_connect(struct graph *graph)

@@ -26,6 +26,9 @@ struct verdict {
     uint64_t episode; /* one bit, which is the same for one spell of the cause's computing */
 };
 
+/* The slack of an edge that stands for a thread's coming back to MPI. */
+#define NO_START (-1.0F)
+
 /* Lanes, and notes, are numbered from 1 here, so that 0 is none. */
 struct node {
     int64_t start_ns; /* the edge: when the start came, with which slack, and from which lane */

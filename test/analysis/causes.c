@@ -351,7 +351,7 @@ static void slow_host_is_named(void)
     sim_free(&sim, &job);
 }
 
-/* Both overflow the log of starts, and the second so much that a lane has to forget some peers. */
+/* Both overflow the log of starts, so that the lanes lower their rate. */
 static void many_neighbours_do_not_hide_the_cause(void)
 {
     int offsets[MAX_SIDES / 2];
@@ -359,9 +359,9 @@ static void many_neighbours_do_not_hide_the_cause(void)
     for (int i = 0; i < MAX_SIDES / 2; i++)
         offsets[i] = i + 1;
     for (int count = 13; count <= MAX_SIDES / 2; count += 19) {
-        struct sim sim = sim_start(count == 13 ? 40 : 70);
+        struct sim sim = sim_start(2 * count + 1);
 
-        for (int step = 0; step < 300; step++) {
+        for (int step = 0; step < 20000 / count; step++) {
             work(&sim, SLOW, 3 * (int64_t)MS);
             sim_halo(&sim, offsets, count);
         }

@@ -232,7 +232,8 @@ static void save_rank(const struct sim *sim, int number, struct record *record)
     struct sim_rank *rank = sim->ranks[number];
     struct memory_sink memory = {{put}, record};
     struct record_process process = {.rank = number, .ranks = sim->size, .command = "simulated"};
-    const struct knot knot = {.local_ns = EPOCH_NS, .error_ns = rank->error_ns};
+    const struct knot knot = {
+        .local_ns = EPOCH_NS, .bound_ns = 10 * rank->error_ns, .error_ns = rank->error_ns};
 
     rank->run.ended_ns = process.saved_ns = EPOCH_NS + rank->skew_ns + rank->now_ns;
     rank->run.clock = rank->host;
