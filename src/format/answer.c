@@ -93,20 +93,19 @@ static void tell_ending(struct answer *answer, const struct findings *job)
 static void tell_reason(struct answer *answer, const struct findings *job,
                         const struct late_finding *late)
 {
+    static const char *const rivals[] = {[LATE_FOR_CPU] = "Another process",
+                                         [LATE_FOR_RANKS] = "Other ranks",
+                                         [LATE_FOR_THREADS] = "Its own threads"};
     const struct rank_finding *rank = &job->per_rank[late->rank];
-    const struct label starved =
-        wtimep_label_percent((double)rank->starved_ns, (double)rank->run_ns);
 
     if (late->reason == LATE_FOR_WORK)
-        say(answer, "It had its CPU, so it has more work.");
+        say(answer, "It had its CPU, so it has more work or a slower core.");
     else if (late->reason == LATE_FOR_SLEEP)
         say(answer, "It slept or was blocked, as for a file, for much of its time outside MPI.");
     else
-        say(answer, "It lacked a CPU for %s of the run: %s (CPUs %s).", starved.text,
-            late->reason == LATE_FOR_RANKS     ? "it shares its CPUs with other ranks"
-            : late->reason == LATE_FOR_THREADS ? "it has more busy threads than CPUs"
-                                               : "another process was running there",
-            NAME(rank->cpus));
+        say(answer, "%s kept it off CPU%s %s for %s of the run.", rivals[late->reason],
+            strpbrk(NAME(rank->cpus), ",-") ? "s" : "", NAME(rank->cpus),
+            PERCENT(rank->starved_ns, rank->run_ns));
 }
 
 static void tell_late_rank(struct answer *answer, const struct findings *job,
@@ -115,44 +114,64 @@ static void tell_late_rank(struct answer *answer, const struct findings *job,
     say(answer, "Rank %d on %s causes %s of the waiting", late->rank,
         NAME(job->per_rank[late->rank].host), PERCENT(late->caused_ns, job->wait_ns));
     if (late->site)
-        say(answer, ", computing before %s in %s", NAME(late->site->function),
-            wtimep_label_place(late->site, PLACE_WIDTH).text);
+        say(answer, ", computing before %s %s %s", NAME(late->site->function),
+            late->site->symbol ? "in" : "at", wtimep_label_place(late->site, PLACE_WIDTH).text);
     say(answer, ".\n");
     tell_reason(answer, job, late);
     if (late->is_late_throughout)
         say(answer, " It is late throughout the run.\n");
+    else if (late->from_ns == 0)
+        say(answer, " It is late in the first %s.\n", TIME(late->until_ns));
     else
         say(answer, " It is late from %s to %s.\n", TIME(late->from_ns), TIME(late->until_ns));
 }
 
+/* A host can be late even though none of its ranks stands out. */
+static void tell_late_host(struct answer *answer, const struct findings *job)
+{
+    struct rank_list ranks = {0};
+    double caused_ns = 0;
+
+    for (int i = 0; i < job->ranks; i++) {
+        if (job->per_rank[i].host && strcmp(job->per_rank[i].host, job->late_host) == 0) {
+            wtimep_ranks_add(&ranks, i);
+            caused_ns += (double)job->per_rank[i].caused_ns;
+        }
+    }
+    say(answer, "%s, which are all those on %s, cause %s of the waiting: look at that host.\n",
+        wtimep_ranks_label(&ranks).text, NAME(job->late_host), PERCENT(caused_ns, job->wait_ns));
+}
+
 static void tell_late_ranks(struct answer *answer, const struct findings *job)
 {
-    if (job->late_count > LATE_RANKS_TOLD || job->late_host) {
+    const bool are_many = job->late_count > LATE_RANKS_TOLD;
+
+    if (job->late_host) {
+        tell_late_host(answer, job);
+    } else if (are_many) {
         const struct rank_list late = wtimep_ranks_late(job);
         double caused_ns = 0;
 
         for (size_t i = 0; i < job->late_count; i++)
             caused_ns += (double)job->late[i].caused_ns;
-        say(answer, "%s cause %s of the waiting.", wtimep_ranks_label(&late).text,
+        say(answer, "%s cause %s of the waiting.\n", wtimep_ranks_label(&late).text,
             PERCENT(caused_ns, job->wait_ns));
-        if (job->late_host)
-            say(answer, " They are all on %s, so look at that host.", NAME(job->late_host));
-        say(answer, "\n");
     }
     /* Of many late ranks, the worst serves as the example. */
-    for (size_t i = 0; i < (job->late_count > LATE_RANKS_TOLD ? 1 : job->late_count); i++)
+    for (size_t i = 0; i < (are_many ? 1 : job->late_count); i++)
         tell_late_rank(answer, job, &job->late[i]);
 }
 
 static void tell_other_waiting(struct answer *answer, const struct findings *job)
 {
     const bool is_serialized = job->serialized_ns > job->wait_ns / 2;
+    const bool has_culprit = job->late_count || job->late_host;
 
     if (job->serialized_ns > job->wait_ns / NOTABLE_PART)
         say(answer, "%sIn %s of the waiting the ranks take turns: that work is serialized.\n",
-            is_serialized && !job->late_count ? "No rank is to blame. " : "",
+            is_serialized && !has_culprit ? "No rank is to blame. " : "",
             PERCENT(job->serialized_ns, job->wait_ns));
-    if (job->late_count || is_serialized || job->wait_ns <= 0)
+    if (has_culprit || is_serialized || job->wait_ns <= 0)
         return;
     if (job->caused_ns > job->wait_ns / 2)
         say(answer, "No one rank is to blame: the waiting is spread, with now one rank late and "
@@ -204,4 +223,6 @@ void wtimep_answer(struct answer *answer, const struct findings *job, const char
     tell_time_in_mpi(answer, job);
     if (lookup_note)
         say(answer, "%s\n", lookup_note);
+    else if (!job->is_balanced && job->site_count && job->sites->object && !job->sites->file)
+        say(answer, "Call sites have no lines where the code was built without -g.\n");
 }

@@ -2,7 +2,15 @@
 
 #include "columns.h"
 
-enum { UNKNOWN = -1 };
+enum {
+    UNKNOWN = -1,
+    MINOR_PART = 200 /* a screen leaves out what has less than this part of the time in MPI */
+};
+
+static int64_t weight(const struct findings *job, int64_t own_ns, int64_t family_ns)
+{
+    return family_ns < job->mpi_ns / MINOR_PART ? UNKNOWN : own_ns;
+}
 
 static int64_t share(int64_t part, int64_t whole)
 {
@@ -24,7 +32,8 @@ struct row wtimep_call_row(const struct findings *job, size_t index)
         {NULL, NULL, AS_WEIGHT, .number = call->total_ns + polls_ns},
         {"name", "function", AS_NAME, .name = call->name},
         {"count", "calls", AS_NUMBER, .number = call->count},
-        {"total_ns", "time", AS_TIME, .number = call->total_ns},
+        {NULL, "time", AS_TIME, .number = call->total_ns + polls_ns},
+        {"total_ns", NULL, AS_TIME, .number = call->total_ns},
         {polls_ns ? "between_polls_ns" : NULL, NULL, AS_TIME, .number = polls_ns},
         {NULL, "of MPI", AS_SHARE, .number = share(call->total_ns + polls_ns, job->mpi_ns)},
         {"wait_ns", "waiting", AS_TIME, .number = call->wait_ns},
@@ -55,7 +64,7 @@ struct row wtimep_size_row(const struct findings *job, size_t index)
     const int64_t rest_ns = size->total_ns > size->wait_ns ? size->total_ns - size->wait_ns : 0;
 
     return (struct row){{
-        {NULL, NULL, AS_WEIGHT, .number = size->total_ns},
+        {NULL, NULL, AS_WEIGHT, .number = weight(job, size->total_ns, call->total_ns)},
         {NULL, "collective", AS_NAME, .name = call->name},
         {"max_bytes", "bytes up to", AS_NUMBER, .number = size->max_bytes},
         {"count", "calls", AS_NUMBER, .number = size->count},
@@ -73,9 +82,10 @@ struct row wtimep_size_row(const struct findings *job, size_t index)
 struct row wtimep_site_row(const struct findings *job, size_t index)
 {
     const struct site_finding *site = &job->sites[index];
+    const int64_t both_ns = site->wait_ns + site->caused_ns;
 
     return (struct row){{
-        {NULL, NULL, AS_WEIGHT, .number = site->wait_ns + site->caused_ns},
+        {NULL, NULL, AS_WEIGHT, .number = weight(job, both_ns, both_ns)},
         {"function", "call site", AS_NAME, .name = site->function},
         {"symbol", NULL, AS_NAME, .name = site->symbol},
         {"file", NULL, AS_NAME, .name = site->file},

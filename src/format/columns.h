@@ -5,7 +5,8 @@
 #include "label.h"
 
 /* AS_SHARE is in millionths. AS_WEIGHT is not printed: it is the time that a row stands for, by
- * which rows are chosen for one screen. AS_END, which is zero, follows the last field. */
+ * which rows are chosen for one screen, or is negative for a row not worth a line. AS_END, which is
+ * zero, follows the last field. */
 enum field_kind {
     AS_END,
     AS_NAME,

@@ -13,7 +13,6 @@ enum {
     NAME_WIDTH = 32, /* enough for any MPI function */
     TABLE_LINES = 3, /* a blank line, the headings, and the line on rows that are left out */
     MAX_ROWS = 8,
-    MINOR_PART = 500, /* a table that is cut leaves out rows under this part of the time in MPI */
     GAP = 2
 };
 
@@ -85,7 +84,7 @@ static size_t choose_rows(struct row *rows, size_t limit, const struct findings 
         size_t lightest = 0;
 
         rows[chosen] = make_row(job, i);
-        chosen += count <= limit || rows[chosen].fields[0].number >= job->mpi_ns / MINOR_PART;
+        chosen += rows[chosen].fields[0].number >= 0;
         if (chosen <= limit)
             continue;
         for (size_t row = 1; row < chosen; row++)

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-STORIES = "late starved balanced serialized spread hang everything empty".split()
+STORIES = "late starved balanced serialized spread host hang everything empty".split()
 MARKUP = "</td></svg><script>alert(1)</script><img src=x>&lt;\"'%s%n"
 HOSTILE = [MARKUP.encode(), b"a\nb\x1b[2J\t\\\xff\xc2\x9b", b"<&>" * 2000, "\u00e9".encode() * 500,
            b"x " * 500, b"\x01" * 500]
@@ -45,9 +45,9 @@ def opening():
     assert report("r", "late", 8).splitlines()[:3] == [
         "8 ranks on 2 hosts ran for 10.0 s. With the waiting balanced away, that would be about 6.50 s.",
         "Rank 5 on node2 causes 94% of the waiting, computing before MPI_Irecv in exchange (comm.c:212).",
-        "It had its CPU, so it has more work. It is late throughout the run."]
+        "It had its CPU, so it has more work or a slower core. It is late throughout the run."]
     assert "40% of the ranks' time: 35% waiting (standard error 0.4%)" in words("late", 8)
-    assert "lacked a CPU for 50% of the run: another process" in words("starved", 8)
+    assert "Another process kept it off CPUs 0-3 for 50% of the run" in words("starved", 8)
     assert "too few samples" in words("late", 8)
 
 
@@ -63,9 +63,11 @@ def no_culprit():
 def circumstances():
     text = words("everything", 10000)
     for telling in ["3.00 s that MPI_Pcontrol switched off", "5000 ranks (0, 2, 4, 6, ...) cause 94%",
-                    "all on node1", "more busy threads than CPUs", "late from 2.00 s to 5.00 s",
+                    "Its own threads kept it off", "late from 2.00 s to 5.00 s",
                     "share CPUs", "mostly in MPI_Bcast, could not be split", "other calls too"]:
         assert telling in text, telling
+    text = words("host", 8)
+    assert "Ranks 4-7, which are all those on node2, cause 50%" in text and "to blame" not in text
 
 
 def hang():

@@ -173,7 +173,6 @@ static void make_everything(struct findings *job)
 {
     make_waiting(job, 0.4, 0, job->ranks / 2, 2);
     make_hang(job, 100);
-    job->late_host = name("node1");
     job->late[0].reason = LATE_FOR_THREADS;
     job->late[0].is_late_throughout = false;
     job->late[0].from_ns = 2 * SECOND;
@@ -217,12 +216,17 @@ int main(int argc, char **argv)
         make_everything(&job);
     } else if (strcmp(story, "empty") == 0) {
         job = (struct findings){.arena = job.arena, .ranks = ranks, .per_rank = job.per_rank};
-    } else { /* balanced, serialized, spread or hang */
+    } else { /* balanced, serialized, spread, host or hang */
         job.is_balanced = strcmp(story, "balanced") == 0;
         make_waiting(&job, job.is_balanced ? 0.01 : 0.4, 0, 0, 1);
         if (strcmp(story, "serialized") == 0) {
             job.serialized_ns = job.wait_ns;
             job.caused_ns = 0;
+        }
+        if (strcmp(story, "host") == 0) {
+            job.late_host = name("node2");
+            for (int i = ranks / 2; i < ranks; i++)
+                job.per_rank[i].caused_ns = job.wait_ns / ranks;
         }
         if (strcmp(story, "hang") == 0)
             make_hang(&job, 1);
