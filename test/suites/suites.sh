@@ -16,6 +16,7 @@ mpich=$cache/mpich/test/mpi
 : "${SUITE_FOLDERS:=errors attr comm group info init errhan mpi_t topo datatype pt2pt part coll rma
     io threads spawn impls mpi4py}" "${SUITE_SECONDS:=20}"
 : "${SUITE_PYTHON:=/usr/bin/python3}" "${SUITE_MPIEXEC:=mpiexec.openmpi}"
+WITHOUT_MPI_INIT='^init/session'
 SLOWDOWN=3 # the time limit under wtime-run, in units of the plain one
 build=$(cat "$top_builddir"/.libs/libwtime*.so | cksum | cut -d' ' -f1)
 same=0 different=0 unusable=0
@@ -33,7 +34,7 @@ timed_out() {
 }
 
 # A test may be meant to abort, and its output then holds addresses and process IDs. One that ends
-# well prints the same lines, and leaves a report and a trace unless wtime-run has said why not.
+# well prints the same lines, and leaves a report and a trace if it calls MPI_Init.
 is_the_same() {
     plain=$1 ours=$2
     if ! grep -qx 0 "$plain/status"; then
@@ -42,7 +43,7 @@ is_the_same() {
     fi
     cmp -s "$plain/status" "$ours/status" &&
         [ "$(sort "$plain/out")" = "$(sort "$ours/out")" ] &&
-        { grep -q '^wtime' "$ours/err" || python3 -c 'import json, sys
+        { echo "$name" | grep -qE "$WITHOUT_MPI_INIT" || python3 -S -c 'import json, sys
 for path in sys.argv[1:]: json.load(open(path))' "$ours/report.json" "$ours/trace.json"; }
 }
 
