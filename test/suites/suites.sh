@@ -14,7 +14,7 @@ cache=$(cd "$1" && pwd)
 here=$top_srcdir/test/suites
 mpich=$cache/mpich/test/mpi
 : "${SUITE_FOLDERS:=errors attr comm group info init errhan mpi_t topo datatype pt2pt part coll rma
-    io threads spawn impls mpi4py}" "${SUITE_SECONDS:=20}"
+    io threads spawn impls mpi4py}" "${SUITE_SECONDS:=60}"
 : "${SUITE_PYTHON:=/usr/bin/python3}" "${SUITE_MPIEXEC:=mpiexec.openmpi}"
 WITHOUT_MPI_INIT='^init/session'
 SLOWDOWN=3 # the time limit under wtime-run, in units of the plain one
@@ -52,7 +52,9 @@ compare() {
     name=$1 launcher=$2
     shift 2
     results=$cache/results/$(echo "$name" | tr -c 'A-Za-z0-9_\n' -)
-    [ -f "$results/plain/status" ] || attempt "$results/plain" "$SUITE_SECONDS" $launcher "$@"
+    if [ ! -f "$results/plain/status" ] || timed_out "$results/plain"; then
+        attempt "$results/plain" "$SUITE_SECONDS" $launcher "$@"
+    fi
     if timed_out "$results/plain"; then
         skip "$name" "it takes over $SUITE_SECONDS s without wtime"
         unusable=$((unusable + 1))
