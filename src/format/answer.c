@@ -101,7 +101,7 @@ static void tell_reason(struct answer *answer, const struct findings *job,
     if (late->reason == LATE_FOR_WORK)
         say(answer, "It had its CPU, so it has more work or a slower core.");
     else if (late->reason == LATE_FOR_SLEEP)
-        say(answer, "It slept or was blocked, as for a file, for much of its time outside MPI.");
+        say(answer, "For much of that time it slept or was blocked, as by file I/O.");
     else
         say(answer, "%s kept it off CPU%s %s for %s of the run.", rivals[late->reason],
             strpbrk(NAME(rank->cpus), ",-") ? "s" : "", NAME(rank->cpus),
@@ -162,22 +162,25 @@ static void tell_late_ranks(struct answer *answer, const struct findings *job)
         tell_late_rank(answer, job, &job->late[i]);
 }
 
+/* Why a program that is not balanced has no late rank. */
+static const char *why_nobody(const struct findings *job)
+{
+    if (job->serialized_ns > job->wait_ns / 2)
+        return "No rank is to blame: the work is serialized, so try to overlap it.";
+    if (job->caused_ns > job->wait_ns / 2)
+        return "No one rank is to blame: the waiting is spread, with now one late and now another.";
+    if (job->transfer_ns > job->mpi_ns / 2)
+        return "No rank is to blame: most of the time in MPI goes to moving data.";
+    return "No rank is named: most of the time in MPI could not be traced to a cause.";
+}
+
 static void tell_other_waiting(struct answer *answer, const struct findings *job)
 {
-    const bool is_serialized = job->serialized_ns > job->wait_ns / 2;
-    const bool has_culprit = job->late_count || job->late_host;
-
+    if (!job->late_count && !job->late_host && job->mpi_ns > 0)
+        say(answer, "%s\n", why_nobody(job));
     if (job->serialized_ns > job->wait_ns / NOTABLE_PART)
-        say(answer, "%sIn %s of the waiting the ranks take turns: that work is serialized.\n",
-            is_serialized && !has_culprit ? "No rank is to blame. " : "",
+        say(answer, "In %s of the waiting the ranks take turns, which no balancing would cure.\n",
             PERCENT(job->serialized_ns, job->wait_ns));
-    if (has_culprit || is_serialized || job->wait_ns <= 0)
-        return;
-    if (job->caused_ns > job->wait_ns / 2)
-        say(answer, "No one rank is to blame: the waiting is spread, with now one rank late and "
-                    "now another.\n");
-    else
-        say(answer, "No rank is named: most of the waiting could not be traced to its cause.\n");
 }
 
 static void tell_shared_cpus(struct answer *answer, const struct findings *job)

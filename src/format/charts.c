@@ -69,6 +69,12 @@ static struct shares *shares_at(const struct chart *chart, int lane, size_t colu
     return &chart->shares[(size_t)lane * chart->columns + column];
 }
 
+static int64_t end_ns(const struct findings *job, size_t slice)
+{
+    return job->slices[slice].start_ns + job->slices[slice].length_ns;
+}
+
+/* For the whole run, `caused` is left at 0, to be summed from the slices. */
 static struct shares measure(const struct findings *job, struct lane lane, size_t column)
 {
     struct shares sum = {0, 0, 0};
@@ -77,9 +83,9 @@ static struct shares measure(const struct findings *job, struct lane lane, size_
     for (int i = lane.first; i <= lane.last; i++) {
         const struct rank_finding *rank = &job->per_rank[i];
         const bool is_slice = column < job->slice_count;
-        const struct cell cell = is_slice ? job->cells[(size_t)i * job->slice_count + column]
-                                          : (struct cell){(float)rank->mpi_ns, (float)rank->wait_ns,
-                                                          (float)rank->caused_ns};
+        const struct cell cell = is_slice
+                                     ? job->cells[(size_t)i * job->slice_count + column]
+                                     : (struct cell){(float)rank->mpi_ns, (float)rank->wait_ns, 0};
 
         sum.mpi += cell.mpi;
         sum.wait += cell.wait;
@@ -93,19 +99,26 @@ static struct shares measure(const struct findings *job, struct lane lane, size_
 
 /* Caused waiting is a sum over those who waited, and is no part of the late rank's own time. So
  * it is scaled: the lane that causes most is late for as long as the lane that waits most waits. */
-static void measure_column(struct chart *chart, size_t column)
+static void measure_slice(struct chart *chart, size_t slice)
 {
+    const struct findings *job = chart->job;
+    const double part_of_run =
+        (double)job->slices[slice].length_ns / (double)end_ns(job, job->slice_count - 1);
     double most_wait = 0, most_caused = 0;
 
     for (int i = 0; i < chart->lane_count; i++) {
-        const struct shares shares = measure(chart->job, chart->lanes[i], column);
+        const struct shares shares = measure(job, chart->lanes[i], slice);
 
-        *shares_at(chart, i, column) = shares;
+        *shares_at(chart, i, slice) = shares;
         most_wait = shares.wait > most_wait ? shares.wait : most_wait;
         most_caused = shares.caused > most_caused ? shares.caused : most_caused;
     }
-    for (int i = 0; i < chart->lane_count && most_caused > 0; i++)
-        shares_at(chart, i, column)->caused *= most_wait / most_caused;
+    for (int i = 0; i < chart->lane_count && most_caused > 0; i++) {
+        struct shares *shares = shares_at(chart, i, slice);
+
+        shares->caused *= most_wait / most_caused;
+        shares_at(chart, i, job->slice_count)->caused += shares->caused * part_of_run;
+    }
 }
 
 static int in_units(double share)
@@ -118,11 +131,6 @@ static int top_of(const struct shares *shares, int layer)
     return in_units(layer == WAITING     ? shares->wait
                     : layer == OTHER_MPI ? shares->mpi
                                          : shares->mpi + shares->caused);
-}
-
-static int64_t end_ns(const struct findings *job, size_t slice)
-{
-    return job->slices[slice].start_ns + job->slices[slice].length_ns;
 }
 
 static void begin_picture(FILE *file)
@@ -192,8 +200,10 @@ void wtimep_chart_lanes(FILE *file, const struct findings *job)
         return;
     }
     deal_lanes(&chart);
-    for (size_t column = 0; column < chart.columns; column++)
-        measure_column(&chart, column);
+    for (int i = 0; i < chart.lane_count; i++)
+        *shares_at(&chart, i, job->slice_count) = measure(job, chart.lanes[i], job->slice_count);
+    for (size_t slice = 0; slice < job->slice_count; slice++)
+        measure_slice(&chart, slice);
 
     const int even_px = ALL_LANES_PX / (chart.lane_count + 1);
 

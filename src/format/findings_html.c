@@ -9,7 +9,7 @@
 #include "columns.h"
 #include "findings.h"
 
-enum { MAX_ROWS = 128, MAX_PEER_ROWS = 14, NAME_WIDTH = 64, PLACE_WIDTH = 160 };
+enum { MAX_ROWS = 128, MAX_PEER_ROWS = 16, NAME_WIDTH = 64, PLACE_WIDTH = 160 };
 
 /* The four colours differ in lightness too, so that they can be told apart without their hues. */
 static const char HEAD[] =
@@ -27,7 +27,7 @@ static const char HEAD[] =
     "td,th{text-align:right;white-space:nowrap;padding:.1em .7em}\n"
     ".name{text-align:left}.place{text-align:left;white-space:normal;overflow-wrap:anywhere}\n"
     ".rows{overflow-x:auto;margin:.5em 0}.rows tr{border-bottom:1px solid #e2e2e2}\n"
-    "@media screen{.rows{max-height:28em;width:fit-content;max-width:100%}}\n"
+    "@media screen{.rows{max-height:30em;width:fit-content;max-width:100%}}\n"
     ".rows th{position:sticky;top:0;background:#fff}\n"
     ".lanes{width:100%;font-size:.8em;line-height:1.1}.lanes td{padding:1px .5em}\n"
     ".lanes svg{display:block;width:100%;height:var(--lane)}.late{font-weight:700}\n"
