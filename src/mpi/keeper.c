@@ -13,7 +13,7 @@ enum { TICK_SHIFT = 10, MAX_CLOSED_NS = 1000000000 };
 enum { SLEW_NS = 4000000 }; /* a usual correction then changes the speed by some tens of ppm */
 
 struct keeper {
-    /* The tick at which the gate opens, for calls that do not synchronize and for those that do.
+    /* The tick at which the gate opens, for loose calls and for those that synchronize.
      * It orders nothing: a stale value only sends a call to the keeper early or late. */
     atomic_ulong opens[2];
 
@@ -91,8 +91,7 @@ static int create_core(struct keeper *keeper, struct wtime_mpi_clock *clock, wti
     keeper->clock = clock;
     keeper->tree = keeper->group = endpoint;
     keeper->tree.comm = clock->leaders;
-    /* The ranks that share rank 0's clock have nothing to learn. */
-    keeper->group.comm = clock->leader ? clock->group : wtimep_mpi.comm_null;
+    keeper->group.comm = clock->group;
 
     const wtime_sync_transport tree = wtimep_endpoint_transport(&keeper->tree);
     const wtime_sync_transport group = wtimep_endpoint_transport(&keeper->group);

@@ -29,7 +29,7 @@ bool wtimep_message_send(const wtime_sync_transport *transport, int peer,
 
 static bool is_sound(const struct message *message)
 {
-    if (message->ns < 0 || message->ns >= WORD_LIMIT)
+    if (message->ns < 0)
         return false;
     if (message->kind == PING || message->kind == PONG)
         return true;
@@ -37,8 +37,7 @@ static bool is_sound(const struct message *message)
     const wtime_sync_model model = wtimep_model_unpack(message->model);
 
     return (message->kind == PONG_WITH_MODEL || message->kind == MODEL) &&
-           message->interval_ns > 0 && message->interval_ns < WORD_LIMIT &&
-           wtimep_model_is_sound(&model);
+           message->interval_ns > 0 && wtimep_model_is_sound(&model);
 }
 
 bool wtimep_message_receive(const wtime_sync_transport *transport, int peer,
@@ -51,6 +50,9 @@ bool wtimep_message_receive(const wtime_sync_transport *transport, int peer,
         return false;
     for (int i = 0; i < WORDS; i++)
         words[i] = network_order(words[i]);
+    for (int i = NS; i < WORDS; i++)
+        if ((int64_t)words[i] <= -WORD_LIMIT || (int64_t)words[i] >= WORD_LIMIT)
+            return false;
     *message = (struct message){.kind = (enum message_kind)(uint8_t)(words[HEADER] >> 40),
                                 .number = (uint8_t)(words[HEADER] >> 32),
                                 .attempt = (uint32_t)words[HEADER],

@@ -1,15 +1,20 @@
-/* The resync protocol.
+/* The keeper, and its protocol of resyncs.
  *
- * In a *round*, each leader plays one burst of ping-pongs with its parent, whose last answer brings
- * the parent's model. It passes its own new model to the ranks that share its clock, and then
- * serves its children. The global clock says when a round is due, so no rank can be sure that the
- * others take part. Three rules make that safe:
+ * Of the ranks that read one clock, one is the *leader* and the others are its *followers*. In a
+ * *round*, each leader plays one burst of ping-pongs with its parent, whose last answer brings the
+ * parent's model. It passes its own new model to its followers, and then serves its children.
+ *
+ * No message announces a round. The global clock says when one is due, and a rank makes an
+ * *attempt* at the end of its next call. So no rank can be sure that the others take part. Three
+ * rules make that safe:
  *   1. Every wait has a deadline, and no send waits.
  *   2. A ping names its attempt and its number, and only the answer that repeats both is used. So
  *      whatever a missed round leaves behind is skipped.
  *   3. Links succeed or fail one by one. Any model is good within its own bound, however old.
- * A link that was missed is tried once more after the next collective call. After that the schedule
- * backs off. If those calls did not synchronize the ranks, the next that does is tried as well. */
+ * A link that was missed is tried once more after the next call. After that the schedule backs off.
+ *
+ * All ranks leave a call that *synchronizes* at about the same time, so such calls serve best. Any
+ * other call is *loose*, and is used only if the program makes few or none of the first kind. */
 #include "private_config.h"
 
 #include <stddef.h>
@@ -29,22 +34,25 @@ enum {
     BURST_NS = 30000, /* a burst ends with the first whole group of pings after this */
     MAX_PINGS = 8 * GROUP_PINGS,
     ATTEMPTS = 2,
-    MAX_ROUND_TRIP_NS = 1000000000,
+    LOOKS_PER_INTERVAL = 8,         /* by a follower in loose calls, for its leader's model */
+    LOOSE_DELAY_NS = 1 << 30,       /* a multiple of every shorter interval, about a second */
+    MAX_ROUND_TRIP_NS = 1000000000, /* keeps the arithmetic on a round's cost from overflowing */
     MAX_QUEUE_NS = 5000000 /* the first sync's round trips may be those of a busy machine */
 };
 
 #define MAX_FIXED_INTERVAL_NS (INT64_C(1) << 61)
 
 struct wtime_sync_keeper {
-    /* `tree` joins the *leaders*, one rank for each clock; on any other rank its size is 1. `group`
-     * joins the ranks of one clock, with the leader as rank 0. */
+    /* `tree` joins the leaders; on a follower its size is 1. `group` joins the ranks of one clock,
+     * with the leader as rank 0. */
     wtime_sync_transport tree, group;
 
-    wtime_instant due[2]; /* for calls that do not synchronize, and for those that do */
+    wtime_instant due[2];  /* local times, for loose calls and for calls that synchronize */
+    bool has_synchronized; /* such a call has come since the last round that a loose call ended */
     struct schedule schedule;
     struct resync_totals totals;
-    int levels;                          /* of the tree */
-    uint32_t attempt;                    /* counts all of this rank's */
+    int levels;                          /* of the tree; 0 on a rank that has nothing to do */
+    uint32_t attempt;                    /* how many this rank has made in all */
     int64_t children_need[MAX_CHILDREN]; /* the intervals that they last asked for */
 
     /* How long this rank may have to wait for its turn when all are there. On a slow network that
@@ -54,9 +62,10 @@ struct wtime_sync_keeper {
     /* The round in progress. */
     int attempts_made;
     int64_t outdated_ns; /* the global time from which the neighbours have begun a new round */
-    bool is_owed;        /* it was missed, and waits for a call that synchronizes */
+    bool is_owed; /* loose calls missed it, and the next call that synchronizes tries again */
+    int64_t next_look_ns; /* the global time at which a follower looks for a model again */
     bool awaits_parent;
-    int awaited_strides;
+    int awaited_strides; /* a bit for each child that is still to be served */
     int64_t cost_ns, began_ns, patience_ns;
     struct samples samples;
 };
@@ -174,7 +183,7 @@ static bool serve_child(wtime_sync_keeper *self, int stride, const wtime_sync_mo
 
     while (wtimep_message_receive(tree, tree->rank + stride, &ping, deadline_ns)) {
         pong.ns = now_ns(self);
-        /* A ping that was left behind comes without a first one, and so cannot end the burst. */
+        /* A burst begins with ping 0. A stray ping from a missed round must not end one. */
         if (ping.number == 0)
             burst_end_ns = pong.ns + BURST_NS;
 
@@ -247,48 +256,65 @@ static void attempt(wtime_sync_keeper *self, wtime_sync_model *model)
             self->awaited_strides -= stride;
 }
 
-static void end_round(wtime_sync_keeper *self, int64_t global_now_ns, bool has_missed)
+static void end_round(wtime_sync_keeper *self, int64_t global_now_ns, bool has_missed,
+                      bool synchronizes)
 {
     struct schedule *schedule = &self->schedule;
 
     ++*(has_missed ? &self->totals.missed : &self->totals.met);
-    if (!has_missed)
+    if (!has_missed && self->cost_ns > 0)
         self->queue_ns = min_ns(self->queue_ns, 2 * self->cost_ns);
     wtimep_schedule_book(schedule, global_now_ns, self->cost_ns);
-    /* Ranks that have met keep to what they agreed. The others can only go by their own costs. */
+    /* After a meeting a rank takes its parent's interval. After a miss it goes by its own costs. */
     wtimep_schedule_next(schedule, global_now_ns,
                          has_missed ? max_ns(schedule->interval_ns, schedule->needed_ns)
                                     : schedule->interval_ns,
                          has_missed);
     self->attempts_made = 0;
     self->cost_ns = 0;
+    self->has_synchronized = synchronizes;
+    self->is_owed = has_missed && !synchronizes;
 }
 
-/* Ranks leave a call that does not synchronize them at any time. So such calls get their chance
- * only if no better one has come in half an interval. */
+/* In global time. Loose calls leave a round to a better call for a while, if the program has been
+ * making such calls. Both times are multiples of the interval, so that ranks meet even if their
+ * intervals differ. */
 static int64_t due_ns(const wtime_sync_keeper *self, bool synchronizes)
 {
-    if (!synchronizes)
-        return self->schedule.due_ns + self->schedule.period_ns / 2;
-    return self->is_owed ? self->schedule.last_round_ns : self->schedule.due_ns;
+    const struct schedule *schedule = &self->schedule;
+
+    if (synchronizes)
+        return self->is_owed ? schedule->last_round_ns : schedule->due_ns;
+
+    const int64_t delay_ns =
+        self->has_synchronized ? max_ns(schedule->period_ns, LOOSE_DELAY_NS) : 0;
+
+    return max_ns(schedule->due_ns + delay_ns, self->next_look_ns);
 }
 
 /* Where calls follow each other closely, one of them would often end just before the due time on
- * one rank and just after it on another. So a rank that comes within this of the due time lets it
- * pass, and the next call ends after it on all ranks. */
+ * one rank and just after it on another. So a rank that comes within this of the due time waits
+ * until that has passed, and the next call ends after it on all ranks. */
 static int64_t guard_ns(const wtime_sync_keeper *self)
 {
     return wtimep_schedule_patience(&self->schedule, 0) / 8;
 }
 
+static wtime_instant wake_time(const wtime_sync_keeper *self, const wtime_sync_model *model,
+                               bool synchronizes)
+{
+    if (self->levels == 0)
+        return (wtime_instant){INT64_MAX};
+    /* The keeper wants to hear of the next call that synchronizes, even if no round is due. */
+    if (synchronizes && !self->has_synchronized)
+        return (wtime_instant){0};
+    return wtime_sync_to_local(model, (wtime_instant){due_ns(self, synchronizes) - guard_ns(self)});
+}
+
 static void set_due(wtime_sync_keeper *self, const wtime_sync_model *model)
 {
-    for (int synchronizes = 0; synchronizes < 2; synchronizes++)
-        self->due[synchronizes] =
-            self->levels == 0
-                ? (wtime_instant){INT64_MAX}
-                : wtime_sync_to_local(model,
-                                      (wtime_instant){due_ns(self, synchronizes) - guard_ns(self)});
+    self->due[false] = wake_time(self, model, false);
+    self->due[true] = wake_time(self, model, true);
 }
 
 wtime_instant wtime_sync_keeper_due(const wtime_sync_keeper *self, int synchronizes)
@@ -296,42 +322,63 @@ wtime_instant wtime_sync_keeper_due(const wtime_sync_keeper *self, int synchroni
     return self->due[synchronizes != 0];
 }
 
-int wtime_sync_keeper_resync(wtime_sync_keeper *self, int synchronizes, wtime_sync_model *model)
+/* After a loose call the leader may be anywhere. Nobody waits for a follower, so it need not wait
+ * either: it takes the model if that has come, and otherwise looks again later. */
+static void look_for_model(wtime_sync_keeper *self, wtime_sync_model *model)
 {
-    const int64_t began_ns = now_ns(self), epoch_ns = model->epoch.ns;
+    const int64_t global_now_ns = global_ns(model, self->began_ns);
 
-    if (began_ns < wtime_sync_keeper_due(self, synchronizes).ns)
-        return 0;
+    self->patience_ns = 0;
+    self->next_look_ns =
+        global_now_ns + self->schedule.period_ns / LOOKS_PER_INTERVAL + guard_ns(self);
+    if (follow_leader(self, model))
+        end_round(self, global_ns(model, model->epoch.ns), false, false);
+}
 
-    const int64_t early_ns =
-        min_ns(guard_ns(self), due_ns(self, synchronizes) - global_ns(model, began_ns));
-    const bool is_due = early_ns <= 0;
+static void take_part(wtime_sync_keeper *self, wtime_sync_model *model, bool synchronizes)
+{
+    const int64_t global_now_ns = global_ns(model, self->began_ns);
+    const int64_t early_ns = due_ns(self, synchronizes) - global_now_ns;
 
-    self->began_ns = began_ns;
-    self->patience_ns = max_ns(
-        self->queue_ns, wtimep_schedule_patience(&self->schedule, global_ns(model, began_ns)));
-    if (is_due)
+    if (early_ns > guard_ns(self))
+        return;
+    self->patience_ns =
+        max_ns(self->queue_ns, wtimep_schedule_patience(&self->schedule, global_now_ns));
+    if (early_ns <= 0)
         attempt(self, model);
     else
-        while (now_ns(self) < began_ns + early_ns + guard_ns(self) / 4)
+        while (now_ns(self) < self->began_ns + early_ns + guard_ns(self) / 4)
             continue;
 
-    const int64_t ended_ns = now_ns(self), spent_ns = ended_ns - began_ns;
+    const int64_t ended_ns = now_ns(self);
     const bool has_missed = self->awaits_parent || self->awaited_strides != 0;
 
-    self->totals.spent.ns += spent_ns;
     /* Time far past the deadlines was taken by the scheduler, and would have been in any case. */
-    self->cost_ns += min_ns(spent_ns, 4 * self->patience_ns);
-    if (is_due && (!has_missed || self->attempts_made == ATTEMPTS)) {
-        end_round(self, global_ns(model, ended_ns), has_missed);
-        self->is_owed = has_missed && !synchronizes;
-    }
+    self->cost_ns += min_ns(ended_ns - self->began_ns, 4 * self->patience_ns);
+    if (early_ns <= 0 && (!has_missed || self->attempts_made == ATTEMPTS))
+        end_round(self, global_ns(model, ended_ns), has_missed, synchronizes);
+}
+
+int wtime_sync_keeper_resync(wtime_sync_keeper *self, int synchronizes, wtime_sync_model *model)
+{
+    const int64_t epoch_ns = model->epoch.ns;
+
+    self->began_ns = now_ns(self);
+    if (self->began_ns < wtime_sync_keeper_due(self, synchronizes).ns)
+        return 0;
+    if (synchronizes)
+        self->has_synchronized = true;
+    if (synchronizes || is_leader(self))
+        take_part(self, model, synchronizes);
+    else
+        look_for_model(self, model);
     set_due(self, model);
+    self->totals.spent.ns += now_ns(self) - self->began_ns;
     return model->epoch.ns != epoch_ns;
 }
 
 /* The ranks must plan alike, so each goes by the largest of these that any rank has. */
-enum { CLOCKS, ROUND_TRIP_NS, INTERVAL_NS, TERMS };
+enum { CLOCKS, ROUND_TRIP_NS, INTERVAL_NS, SHARES_ROOTS_CLOCK, TERMS };
 
 static void start(wtime_sync_keeper *self, const int64_t terms[TERMS],
                   const wtime_sync_model *model)
@@ -341,6 +388,9 @@ static void start(wtime_sync_keeper *self, const int64_t terms[TERMS],
 
     for (int stride = tree_first_stride(0, (int)terms[CLOCKS]); stride > 0; stride /= 2)
         self->levels++;
+    /* Those who read rank 0's own clock have nothing to learn. */
+    if (terms[SHARES_ROOTS_CLOCK] && !is_leader(self))
+        self->levels = 0;
     self->queue_ns = min_ns(burst_ns * (self->levels - 1), MAX_QUEUE_NS);
     self->schedule = wtimep_schedule_start(global_ns(model, now_ns(self)), burst_ns * self->levels,
                                            terms[INTERVAL_NS]);
@@ -376,7 +426,8 @@ int wtime_sync_keeper_create(const wtime_sync_transport *transport,
         status = WTIME_SYNC_ERR_ARGUMENT;
     else if (!self)
         status = WTIME_SYNC_ERR_MEMORY;
-    wtimep_links_take_largest(&tree, &status, terms, TERMS);
+    wtimep_links_take_largest(&tree, &status, terms, SHARES_ROOTS_CLOCK);
+    terms[SHARES_ROOTS_CLOCK] = tree.rank == 0 && group.rank == 0;
     wtimep_links_take_largest(&group, &status, terms, TERMS);
     if (status != WTIME_SYNC_OK) {
         free(self);

@@ -71,7 +71,7 @@ PHONY += bench-sync bench-sync-scale bench-sync-sockets
 EXTRA_PROGRAMS += test/bench/sync_use test/bench/sync_kept test/bench/sync_scale \
 	test/bench/sync_sockets
 EXTRA_DIST += test/bench/sync.sh test/bench/sync_plot.awk
-CLEANFILES += sync-memory.txt sync-tcp.txt sync-memory.svg sync-tcp.svg
+CLEANFILES += sync-*.txt sync-*.svg
 
 crystal_sources = test/bench/sync_crystal.c test/bench/sync_crystal.h test/bench/sync_median.h
 test_bench_sync_use_SOURCES = test/bench/sync_use.c $(crystal_sources)
@@ -90,7 +90,7 @@ test_bench_sync_sockets_CFLAGS = $(test_cflags)
 test_bench_sync_sockets_LDADD = libwtime.la $(DL_LIBS) $(PTHREAD_FLAGS) -lm
 test_bench_sync_sockets_LDFLAGS = -no-install
 
-SYNC_SETUPS = costs memory tcp
+SYNC_SETUPS = costs memory tcp memory-sendrecv tcp-sendrecv
 SYNC_SECONDS = 600
 # Each is NETWORK:NODES:HOURS.
 SYNC_SIMULATIONS = ethernet:64:24 ethernet:4096:1 fabric:64:1

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Usage: MPIEXEC=... sync.sh costs|memory|tcp [SECONDS], in the build folder.
-# The last two run for so many seconds, and leave sync-NAME.txt and its plot, sync-NAME.svg.
+# Usage: MPIEXEC=... sync.sh costs|memory|tcp|memory-sendrecv|tcp-sendrecv [SECONDS], in the build folder.
+# All but the first run for so many seconds, and leave sync-NAME.txt and its plot, sync-NAME.svg.
 # shellcheck disable=SC2086 # the commands are lists of words
 set -eu
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
@@ -16,13 +16,15 @@ on_two_ranks() {
 
 # keep NAME SECONDS TARGETS
 keep() {
-    on_two_ranks CRYSTAL=1 --verbose test/bench/sync_kept "$2" "sync-$1.txt" 2>&1 |
+    on_two_ranks CRYSTAL=1 --verbose test/bench/sync_kept "$2" "sync-$1.txt" "$call" 2>&1 |
         sed -e '/^wtime: process/d' -e 's/^wtime:/ /'
     echo "  targets for the kept clock: $3; resyncs 0.1% of the run"
     awk -f "$(dirname "$0")/sync_plot.awk" "sync-$1.txt" >"sync-$1.svg"
 }
 
 rm -f "sync-$1.txt"
+call=MPI_Allreduce
+[ "$1" = "${1%-sendrecv}" ] || call=MPI_Sendrecv
 case $1 in
 costs)
     echo "Two pinned ranks on one clock"
@@ -30,18 +32,18 @@ costs)
     echo "Two pinned ranks on two clocks"
     on_two_ranks CRYSTAL=1 test/bench/sync_use
     ;;
-memory)
-    echo "Two pinned ranks, one with a wandering crystal, over shared memory"
-    keep memory "${2:-600}" "median 50 ns, worst 300 ns"
+memory | memory-sendrecv)
+    echo "Two pinned ranks, one with a wandering crystal, in $call over shared memory"
+    keep "$1" "${2:-600}" "median 50 ns, worst 300 ns"
     ;;
-tcp)
-    echo "Two pinned ranks, one with a wandering crystal, over TCP on the loopback device"
+tcp | tcp-sendrecv)
+    echo "Two pinned ranks, one with a wandering crystal, in $call over TCP on the loopback device"
     export MPIR_CVAR_NOLOCAL=1 UCX_TLS=tcp,self UCX_NET_DEVICES=lo FI_PROVIDER=tcp
     export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo
-    keep tcp "${2:-600}" "median 250 ns, worst 1500 ns"
+    keep "$1" "${2:-600}" "median 250 ns, worst 1500 ns"
     ;;
 *)
-    echo "sync.sh: the set-up is costs, memory or tcp, not '$1'" >&2
+    echo "sync.sh: the set-up is costs, memory, tcp, memory-sendrecv or tcp-sendrecv, not '$1'" >&2
     exit 2
     ;;
 esac

@@ -1,12 +1,13 @@
-/* Usage: sync_kept SECONDS FILE, on two ranks under wtime-run --global.
+/* Usage: sync_kept SECONDS FILE MPI_Allreduce|MPI_Sendrecv, on two ranks under wtime-run --global.
  *
- * It computes for 5 ms and then calls MPI_Allreduce, over and over. Every 20 ms it finds how far
+ * It computes for 5 ms and then makes that call, over and over. Every 20 ms it finds how far
  * three timers differ between the ranks. FILE gets the seconds and those three, for each sample. */
 #include "private_config.h"
 
 #include <math.h>
 #include <stdbool.h>
 #include <stdio.h>
+#include <string.h>
 #include <wtime/mpi.h>
 
 #include "sync_crystal.h"
@@ -19,6 +20,7 @@ static const char *const NAMES[TIMERS] = {"the MPI's own, from an equal start", 
                                           "kept by --global"};
 static double (*timers[TIMERS])(void);
 static wtime_mpi_clock *once;
+static bool uses_sendrecv;
 
 static double synced_once(void)
 {
@@ -44,6 +46,19 @@ static double offset_ns(double (*timer)(void))
     return offset;
 }
 
+static void add_up(int rank, double mine[TIMERS])
+{
+    double theirs[TIMERS] = {0};
+
+    if (uses_sendrecv)
+        MPI_Sendrecv(mine, TIMERS, MPI_DOUBLE, !rank, 0, theirs, TIMERS, MPI_DOUBLE, !rank, 0,
+                     MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+    else
+        MPI_Allreduce(MPI_IN_PLACE, mine, TIMERS, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+    for (int i = 0; i < TIMERS; i++)
+        mine[i] += theirs[i];
+}
+
 /* Fills `apart` with rank 1's timers less rank 0's. Returns false if MPI_Wtime went back. */
 static bool take_sample(int rank, double apart[TIMERS])
 {
@@ -61,7 +76,7 @@ static bool take_sample(int rank, double apart[TIMERS])
         }
         for (int i = 0; i < TIMERS; i++)
             apart[i] = step + 1 < STEPS_PER_SAMPLE ? 0 : (rank ? 1 : -1) * offset_ns(timers[i]);
-        MPI_Allreduce(MPI_IN_PLACE, apart, TIMERS, MPI_DOUBLE, MPI_SUM, MPI_COMM_WORLD);
+        add_up(rank, apart);
     }
     return is_in_order;
 }
@@ -95,16 +110,17 @@ static void report(double (*samples)[TIMERS], size_t count, FILE *file)
 
 int main(int argc, char **argv)
 {
-    const double seconds = argc == 3 ? strtod(argv[1], NULL) : 0;
+    const double seconds = argc == 4 ? strtod(argv[1], NULL) : 0;
     const size_t count = seconds >= 1 ? (size_t)(seconds * 1e9 / STEP_NS / STEPS_PER_SAMPLE) : 0;
     double(*samples)[TIMERS] = count ? calloc(count, sizeof *samples) : NULL;
     bool is_in_order = true;
     int rank;
 
     if (!samples) {
-        fputs("Usage: sync_kept SECONDS FILE\n", stderr);
+        fputs("Usage: sync_kept SECONDS FILE MPI_Allreduce|MPI_Sendrecv\n", stderr);
         return 2;
     }
+    uses_sendrecv = strcmp(argv[3], "MPI_Sendrecv") == 0;
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     if (wtime_mpi_sync(MPI_COMM_WORLD, wtime_span_from_ns(0), &once) != MPI_SUCCESS)

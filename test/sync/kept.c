@@ -227,6 +227,168 @@ static void changing_asymmetry_is_not_amplified(void)
     }
 }
 
+/* The point-to-point programs run for 3,000 steps of 20 ms, in which the last rank is late. */
+enum { STEPS = 3000, WORK_NS = 20000000 };
+static double late_ns;
+
+static void compute(int rank, int size)
+{
+    program_computes(WORK_NS + (rank == size - 1 ? late_ns : 0));
+}
+
+static void receive(int peer)
+{
+    program_receives(peer);
+    program_gives_chance();
+}
+
+static void sendrecv_in_a_ring(int rank, int size)
+{
+    for (int step = 0; step < STEPS; step++) {
+        compute(rank, size);
+        program_sends((rank + 1) % size);
+        receive((rank + size - 1) % size);
+    }
+}
+
+/* The early ranks spend both of their attempts on the sends, before the late rank has come. */
+static void send_twice_and_receive_twice(int rank, int size)
+{
+    const int neighbours[] = {(rank + 1) % size, (rank + size - 1) % size};
+
+    for (int step = 0; step < STEPS; step++) {
+        compute(rank, size);
+        for (int i = 0; i < 2; i++) {
+            program_sends(neighbours[i]);
+            program_gives_chance();
+        }
+        for (int i = 0; i < 2; i++)
+            receive(neighbours[i]);
+    }
+}
+
+/* Ranks 0 and 1 exchange messages. The others keep a pace of their own, and meet nobody. */
+static void only_leaders_communicate(int rank, int size)
+{
+    (void)size;
+    if (rank < 2)
+        sendrecv_in_a_ring(rank, 2);
+    for (int step = 0; rank >= 2 && step < STEPS; step++) {
+        program_computes(WORK_NS * 0.97);
+        program_gives_chance();
+    }
+}
+
+/* Returns the worst error of any rank. One sync alone would be off by 10,000 ns and more. */
+static double run_program(struct network *network, void (*program)(int rank, int size))
+{
+    double worst_ns = 0;
+
+    EXPECT(network_run(network, program));
+    for (int rank = 0; rank < network->size; rank++) {
+        worst_ns = fmax(worst_ns, network->nodes[rank].worst_error_ns);
+        EXPECT(network->nodes[rank].longest_chance_ns < 10.1e6);
+    }
+    return worst_ns;
+}
+
+static void point_to_point_program_is_kept(void)
+{
+    for (int size = 2; size <= 8; size += 6) {
+        struct network network = kept(size, 11, AUTOMATIC);
+
+        late_ns = size == 2 ? 30e6 : 0;
+        EXPECT(run_program(&network, sendrecv_in_a_ring) < 600);
+        finish(&network);
+    }
+}
+
+/* Their intervals come to differ after the first misses. */
+static void ranks_that_are_out_of_step_learn_to_meet(void)
+{
+    struct network network = kept(8, 12, AUTOMATIC);
+
+    late_ns = 200e3;
+    EXPECT(run_program(&network, send_twice_and_receive_twice) < 1500);
+    finish(&network);
+}
+
+/* No deadline is long enough here, so the attempts are all waste. */
+static void ranks_that_are_far_out_of_step_are_hardly_held_up(void)
+{
+    struct network network = kept(8, 13, AUTOMATIC);
+
+    late_ns = 70e6;
+    run_program(&network, send_twice_and_receive_twice);
+    EXPECT(totals(&network, 0).missed > 0);
+    finish(&network);
+}
+
+/* Ranks 2 and 4 read rank 0's clock, and ranks 3 and 5 read rank 1's. */
+static struct network two_nodes(void)
+{
+    struct network network = network_create(6, with_temperature(FABRIC), 14);
+
+    network_share_clocks(&network, 2);
+    EXPECT(network_sync(&network, wtime_span_from_ms(5)));
+    network_keep(&network, AUTOMATIC);
+    return network;
+}
+
+static void followers_have_their_leaders_model_after_a_barrier(void)
+{
+    struct network network = two_nodes();
+
+    EXPECT(run(&network, STEADY, 20) < 600);
+    EXPECT(network.nodes[5].model.epoch.ns == network.nodes[1].model.epoch.ns);
+    EXPECT(totals(&network, 5).missed == 0 && totals(&network, 4).spent.ns == 0);
+    finish(&network);
+}
+
+static void followers_never_wait_in_a_loose_call(void)
+{
+    struct network network = two_nodes();
+
+    late_ns = 0;
+    EXPECT(run_program(&network, only_leaders_communicate) < 600);
+    EXPECT(network.nodes[5].longest_chance_ns < 1000 && totals(&network, 5).met > 300);
+    finish(&network);
+}
+
+/* The loose calls of the two ranks are never at the same time. */
+static void loose_calls_leave_the_rounds_to_a_barrier_every_half_second(void)
+{
+    struct network network = kept(2, 15, AUTOMATIC);
+
+    for (int step = 0; step < 1000; step++) {
+        network.nodes[0].is_absent = step % 10 != 0 && step % 2 == 0;
+        network.nodes[1].is_absent = step % 2 == 1;
+        EXPECT(network_collective(&network, 5000, step % 10 == 0));
+        network.now_ns += 50e6;
+    }
+    EXPECT(totals(&network, 1).missed == 0 && totals(&network, 1).met >= 99);
+    finish(&network);
+}
+
+/* Wherever a send or a receive fails, no rank is left waiting for that one. */
+static void failure_to_create_a_keeper_is_reported(void)
+{
+    for (int i = 0; i < 2 * 6 * 8; i++) {
+        struct network network = network_create(6, FABRIC, 16);
+        struct node *victim = &network.nodes[i / 2 % 6];
+
+        network_share_clocks(&network, 3);
+        EXPECT(network_sync(&network, wtime_span_from_ns(0)));
+        victim->fault = i % 2 ? SEND_FAILS : RECEIVE_FAILS;
+        victim->fault_at = i / 12;
+        EXPECT(network_keep(&network, AUTOMATIC));
+        EXPECT(victim->result == (victim->was_struck ? WTIME_SYNC_ERR_TRANSPORT : WTIME_SYNC_OK));
+        for (int rank = 0; rank < network.size; rank++)
+            EXPECT(!network.nodes[rank].keeper == (network.nodes[rank].result != WTIME_SYNC_OK));
+        network_destroy(&network);
+    }
+}
+
 int main(void)
 {
     RUN(error_and_bound_do_not_grow_with_the_run);
@@ -240,5 +402,12 @@ int main(void)
     RUN(deep_tree_on_a_slow_network_meets_from_the_start);
     RUN(interval_that_was_asked_for_is_kept);
     RUN(changing_asymmetry_is_not_amplified);
+    RUN(point_to_point_program_is_kept);
+    RUN(ranks_that_are_out_of_step_learn_to_meet);
+    RUN(ranks_that_are_far_out_of_step_are_hardly_held_up);
+    RUN(followers_have_their_leaders_model_after_a_barrier);
+    RUN(followers_never_wait_in_a_loose_call);
+    RUN(loose_calls_leave_the_rounds_to_a_barrier_every_half_second);
+    RUN(failure_to_create_a_keeper_is_reported);
     return expect_finish();
 }

@@ -10,7 +10,8 @@ if COROUTINES
 sync_tests += test/sync/simulated test/sync/kept
 endif
 check_PROGRAMS += $(sync_tests)
-TESTS += $(sync_tests)
+TESTS += $(sync_tests) test/sync/example.sh
+EXTRA_DIST += test/sync/example.sh
 
 test_sync_wire_CFLAGS = $(test_cflags)
 test_sync_wire_LDADD = libwtime.la

@@ -13,6 +13,9 @@
 
 enum { STACK_BYTES = 48 * 1024, INBOX = 96, MESSAGE_BYTES = 80, CALL_NS = 20, NOBODY = -1 };
 
+/* Added to a sender's rank, it marks a message of the program's own. */
+enum { PROGRAM = 1 << 30 };
+
 const struct conditions ETHERNET = {.latency_ns = 10000,
                                     .jitter_ns = 1000,
                                     .asymmetry = 0.02,
@@ -61,6 +64,7 @@ struct process {
 /* Of the call in progress. */
 static struct network *net;
 static void (*task)(struct node *node);
+static void (*program)(int rank, int size);
 static wtime_span budget;
 static bool call_synchronizes;
 static struct process *running, *ready;
@@ -100,6 +104,12 @@ static int my_rank(void)
     return (int)(running - net->processes);
 }
 
+/* Only the transport among the sharers of a clock has a context. */
+static int in_network(const void *context, int peer)
+{
+    return context ? my_rank() % net->clocks + peer * net->clocks : peer;
+}
+
 static bool strikes(enum fault fault, long count)
 {
     struct node *node = &net->nodes[my_rank()];
@@ -134,27 +144,37 @@ static void make_ready(struct process *process)
     ready = process;
 }
 
-static int send_bytes(void *context, int peer, const void *bytes, size_t size)
+static struct message *post(int sender, int peer)
 {
     struct process *receiver = &net->processes[peer];
+
+    if (receiver->mail == INBOX)
+        abort();
+
+    struct message *message = &receiver->inbox[receiver->mail++];
+
+    *message = (struct message){sender, ++running->round, running->now_ns + delay_ns(peer), ""};
+    if (receiver->awaits == sender)
+        make_ready(receiver);
+    return message;
+}
+
+static int send_bytes(void *context, int peer, const void *bytes, size_t size)
+{
     const long count = net->nodes[my_rank()].sent++;
 
-    (void)context;
-    if (size > MESSAGE_BYTES || receiver->mail == INBOX)
+    if (size > MESSAGE_BYTES)
         abort();
     if (strikes(SEND_FAILS, count))
         return 1;
     if (strikes(CLOCK_JUMPS, count))
         running->origin_ns += 5000000;
 
-    struct message *message = &receiver->inbox[receiver->mail++];
+    struct message *message = post(my_rank(), in_network(context, peer));
 
-    *message = (struct message){my_rank(), ++running->round, running->now_ns + delay_ns(peer), ""};
     memcpy(message->bytes, bytes, size);
     if (strikes(MESSAGE_DAMAGED, count))
         message->bytes[(size_t)count % size] ^= 4;
-    if (receiver->awaits == my_rank())
-        make_ready(receiver);
     return 0;
 }
 
@@ -170,7 +190,7 @@ static int receive_by(void *context, int peer, void *bytes, size_t size, wtime_i
 {
     const int64_t deadline_ns = deadline.ns;
 
-    (void)context;
+    peer = in_network(context, peer);
     running->deadline_ns = INFINITY;
     if (deadline_ns != INT64_MAX)
         running->deadline_ns =
@@ -203,7 +223,7 @@ static int receive_bytes(void *context, int peer, void *bytes, size_t size)
 static wtime_sync_transport my_transport(void)
 {
     return (wtime_sync_transport){.rank = my_rank(),
-                                  .size = net->size,
+                                  .size = net->clocks,
                                   .send = send_bytes,
                                   .receive = receive_bytes,
                                   .receive_by = receive_by,
@@ -277,7 +297,8 @@ static void measure(struct node *node)
 {
     const wtime_sync_transport transport = my_transport();
 
-    node->result = wtime_sync_measure(&transport, sizeof transport, budget, &node->model);
+    if (my_rank() < net->clocks)
+        node->result = wtime_sync_measure(&transport, sizeof transport, budget, &node->model);
 }
 
 bool network_sync(struct network *network, wtime_span sync_budget)
@@ -290,16 +311,22 @@ bool network_sync(struct network *network, wtime_span sync_budget)
 static void create_keeper(struct node *node)
 {
     const wtime_sync_transport transport = my_transport();
+    wtime_sync_transport sharers = transport;
 
-    node->result = wtime_sync_keeper_create(&transport, NULL, sizeof transport, budget,
-                                            &node->model, &node->keeper);
+    sharers.rank = my_rank() / net->clocks;
+    sharers.size = net->size / net->clocks;
+    sharers.context = net;
+    node->model = net->nodes[my_rank() % net->clocks].model;
+    node->result = wtime_sync_keeper_create(sharers.rank == 0 ? &transport : NULL,
+                                            sharers.size > 1 ? &sharers : NULL, sizeof transport,
+                                            budget, &node->model, &node->keeper);
 }
 
-void network_keep(struct network *network, wtime_span interval)
+bool network_keep(struct network *network, wtime_span interval)
 {
     budget = interval;
     task = create_keeper;
-    run_all(network, 0, NULL);
+    return run_all(network, 0, NULL);
 }
 
 static double idle_ns(const struct network *network, int rank, double true_ns, bool synchronizes)
@@ -330,6 +357,57 @@ bool network_collective(struct network *network, double skew_ns, bool synchroniz
     return run_all(network, skew_ns, may_be_due);
 }
 
+static void run_program(struct node *node)
+{
+    (void)node;
+    program(my_rank(), net->size);
+}
+
+bool network_run(struct network *network, void (*network_program)(int rank, int size))
+{
+    program = network_program;
+    task = run_program;
+    return run_all(network, 0, NULL);
+}
+
+static bool receive_within(int peer, double patience_ns)
+{
+    const wtime_instant deadline = {
+        isinf(patience_ns) ? INT64_MAX : reading(net, my_rank(), running->now_ns + patience_ns)};
+    unsigned char byte;
+
+    return receive_by(NULL, PROGRAM + peer, &byte, 1, deadline) == 0;
+}
+
+/* Waiting for a message that never comes lets the ranks that are behind catch up. */
+void program_computes(double ns)
+{
+    receive_within(my_rank(), ns);
+}
+
+void program_sends(int peer)
+{
+    post(PROGRAM + my_rank(), peer);
+}
+
+void program_receives(int peer)
+{
+    receive_within(peer, INFINITY);
+}
+
+void program_gives_chance(void)
+{
+    struct node *node = &net->nodes[my_rank()];
+    const double began_ns = running->now_ns;
+    const wtime_instant local = {reading(net, my_rank(), began_ns)};
+    const int64_t error_ns =
+        wtime_sync_to_global(&node->model, local).ns - exact_reading(net, 0, began_ns);
+
+    wtime_sync_keeper_resync(node->keeper, false, &node->model);
+    node->worst_error_ns = fmax(node->worst_error_ns, fabs((double)error_ns));
+    node->longest_chance_ns = fmax(node->longest_chance_ns, running->now_ns - began_ns);
+}
+
 double network_share(const struct network *network)
 {
     double spent_ns = 0;
@@ -349,7 +427,8 @@ static void *allocated(void *memory)
 
 struct network network_create(int size, struct conditions conditions, uint64_t seed)
 {
-    struct network network = {.size = size, .conditions = conditions, .seed = random_next(&seed)};
+    struct network network = {
+        .size = size, .clocks = size, .conditions = conditions, .seed = random_next(&seed)};
 
     network.nodes = allocated(calloc((size_t)size, sizeof *network.nodes));
     network.processes = allocated(calloc((size_t)size, sizeof *network.processes));
@@ -362,6 +441,20 @@ struct network network_create(int size, struct conditions conditions, uint64_t s
         p->stack = allocated(malloc(STACK_BYTES));
     }
     return network;
+}
+
+void network_share_clocks(struct network *network, int clocks)
+{
+    network->clocks = clocks;
+    for (int rank = clocks; rank < network->size; rank++) {
+        struct process *follower = &network->processes[rank];
+        const struct process *leader = &network->processes[rank % clocks];
+
+        follower->origin_ns = leader->origin_ns;
+        follower->drift = leader->drift;
+        follower->period_ns = leader->period_ns;
+        follower->phase = leader->phase;
+    }
 }
 
 void network_destroy(struct network *network)

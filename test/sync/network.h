@@ -36,12 +36,14 @@ struct node {
     long fault_at; /* the send or receive that it hits, from 0 */
     long sent;
     wtime_sync_keeper *keeper;
+    double worst_error_ns, longest_chance_ns; /* in program_gives_chance() */
     bool was_struck;
     bool is_absent; /* from collective calls */
 };
 
 struct network {
     int size;
+    int clocks; /* rank r reads the same clock as rank r % clocks */
     struct conditions conditions;
     struct node *nodes;
     double now_ns; /* true time; a sync moves it to when the last rank was done */
@@ -51,17 +53,28 @@ struct network {
 };
 
 struct network network_create(int size, struct conditions conditions, uint64_t seed);
+void network_share_clocks(struct network *network, int clocks);
 void network_destroy(struct network *network);
 
 /* False if a rank was left waiting. */
 bool network_sync(struct network *network, wtime_span budget);
 
-/* Starts automatic resyncs, after a sync. An interval of 0 is the default. */
-void network_keep(struct network *network, wtime_span interval);
+/* Starts automatic resyncs, after a sync. An interval of 0 is the default. False if a rank
+ * was left waiting. */
+bool network_keep(struct network *network, wtime_span interval);
 
 /* A collective call, which the ranks leave up to `skew_ns` from now, each to try a resync. False if
  * a rank was left waiting. */
 bool network_collective(struct network *network, double skew_ns, bool synchronizes);
+
+/* Runs a point-to-point program on all ranks. False if a rank was left waiting. */
+bool network_run(struct network *network, void (*program)(int rank, int size));
+
+/* For that program. A send never waits. */
+void program_computes(double ns);
+void program_sends(int peer);
+void program_receives(int peer);
+void program_gives_chance(void);
 
 /* For how long rank 0 is sure not to try. */
 double network_idle_ns(const struct network *network);

@@ -219,6 +219,123 @@ static void bad_arguments_are_refused(void)
     EXPECT(strstr(wtime_sync_strerror(WTIME_SYNC_ERR_ARGUMENT), "argument"));
 }
 
+/* A child's keeper, against a parent whose clock is OFFSET_NS ahead, and that answers at once. */
+struct parent {
+    int64_t now_ns;
+    unsigned char last[72];
+    int terms, pings, damaged_byte;
+};
+
+static wtime_instant parents_now(void *context)
+{
+    return (wtime_instant){((struct parent *)context)->now_ns += 1000};
+}
+
+static int note_message(void *context, int peer, const void *bytes, size_t size)
+{
+    struct parent *parent = context;
+
+    memcpy(parent->last, bytes, size);
+    parent->pings += size == sizeof parent->last;
+    return peer;
+}
+
+/* It agrees to the child's terms by repeating them, as the next word in turn. */
+static int repeat_term(void *context, int peer, void *bytes, size_t size)
+{
+    struct parent *parent = context;
+    uint64_t word = 0;
+
+    for (int i = 8; i < BYTES; i++)
+        word = word << 8 | parent->last[i];
+    memcpy(bytes, parent->last, size);
+    forge(bytes, 2 * parent->terms++ + 1, word);
+    return peer;
+}
+
+static int answer_ping(void *context, int peer, void *bytes, size_t size, wtime_instant deadline)
+{
+    const struct parent *parent = context;
+    unsigned char *pong = memset(bytes, 0, size);
+
+    (void)deadline;
+    memcpy(pong, parent->last, 8);
+    pong[2] = pong[3] == 15 ? 3 : 2; /* the sixteenth answer brings the model, which is all zeros */
+    for (int i = 0; i < 8; i++)
+        pong[8 + i] = (unsigned char)((parent->now_ns + OFFSET_NS) >> (56 - 8 * i));
+    pong[20] = 0x08; /* an interval of 2^27 ns */
+    if (parent->damaged_byte != NEVER)
+        pong[parent->damaged_byte] ^= 0x80;
+    return peer;
+}
+
+static int resync_with(struct parent *parent, wtime_sync_model *model)
+{
+    const wtime_sync_transport transport = {.rank = 1,
+                                            .size = 2,
+                                            .context = parent,
+                                            .send = note_message,
+                                            .receive = repeat_term,
+                                            .now = parents_now,
+                                            .receive_by = answer_ping};
+    wtime_sync_keeper *keeper;
+
+    *model = (wtime_sync_model){.drift = 0};
+    EXPECT(wtime_sync_keeper_create(&transport, NULL, sizeof transport, (wtime_span){0}, model,
+                                    &keeper) == WTIME_SYNC_OK);
+    EXPECT(wtime_sync_keeper_resync(keeper, 0, model) == 0 && parent->pings == 0);
+    parent->now_ns = wtime_sync_keeper_due(keeper, 0).ns + 1000000;
+
+    const int has_changed = wtime_sync_keeper_resync(keeper, 0, model);
+
+    wtime_sync_keeper_destroy(keeper);
+    return has_changed;
+}
+
+static void resync_is_the_same_bytes_on_every_platform(void)
+{
+    const unsigned char last_ping[72] = {'w', 'k', 1, 15, 0, 0, 0, 1, 0, 0, 0, 0, 0x08};
+    struct parent parent = {.damaged_byte = NEVER};
+    wtime_sync_model model;
+
+    EXPECT(resync_with(&parent, &model) == 1 && parent.pings == 16);
+    EXPECT(memcmp(parent.last, last_ping, sizeof last_ping) == 0);
+    EXPECT(llabs(model.offset.ns - OFFSET_NS) <= 1000);
+}
+
+/* The damage is to the protocol's name, or to the sign of each word in turn. */
+static void malformed_answer_leaves_the_model_alone(void)
+{
+    for (int byte = 0; byte < 72; byte += 8) {
+        struct parent parent = {.damaged_byte = byte};
+        wtime_sync_model model;
+
+        EXPECT(resync_with(&parent, &model) == 0 && model.offset.ns == 0);
+    }
+}
+
+static void keeper_refuses_bad_arguments(void)
+{
+    struct replay replay = FAITHFUL;
+    wtime_sync_transport alone = transport_for(&replay);
+    const wtime_sync_model model = {.drift = 0};
+    const wtime_span none = {0}, negative = {-1};
+    const size_t size = sizeof alone;
+    wtime_sync_keeper *keeper;
+    const int refused = WTIME_SYNC_ERR_ARGUMENT;
+
+    alone.size = 1;
+    EXPECT(wtime_sync_keeper_create(&alone, NULL, size, none, &model, &keeper) == refused);
+    alone.receive_by = answer_ping;
+    EXPECT(wtime_sync_keeper_create(NULL, NULL, size, none, &model, &keeper) == refused);
+    EXPECT(wtime_sync_keeper_create(&alone, NULL, size, negative, &model, &keeper) == refused);
+    EXPECT(wtime_sync_keeper_create(&alone, NULL, size, none, NULL, &keeper) == refused);
+    EXPECT(wtime_sync_keeper_create(&alone, NULL, size, none, &model, NULL) == refused && !keeper);
+    EXPECT(wtime_sync_keeper_create(&alone, NULL, size, none, &model, &keeper) == WTIME_SYNC_OK);
+    EXPECT(wtime_sync_keeper_due(keeper, 1).ns == INT64_MAX);
+    wtime_sync_keeper_destroy(keeper);
+}
+
 int main(void)
 {
     RUN(messages_are_the_same_bytes_on_every_platform);
@@ -226,5 +343,8 @@ int main(void)
     RUN(any_failed_callback_is_reported);
     RUN(absurd_word_gives_an_error_or_a_usable_model);
     RUN(bad_arguments_are_refused);
+    RUN(resync_is_the_same_bytes_on_every_platform);
+    RUN(malformed_answer_leaves_the_model_alone);
+    RUN(keeper_refuses_bad_arguments);
     return expect_finish();
 }
