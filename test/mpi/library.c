@@ -18,6 +18,8 @@
 #define RUN_ON_ALL(test)                                                                           \
     (current_test = (test), rank == 0 ? expect_run(run_on_all, #test) : run_on_all())
 
+enum { READING_ERROR_NS = 1000 }; /* the whole bound of a rank that has rank 0's clock */
+
 static const wtime_span BRIEF = {10000000};
 static int rank, size;
 static wtime_mpi_clock *world;
@@ -47,7 +49,9 @@ static wtime_mpi_clock_info info_of(const wtime_mpi_clock *clock)
     return info;
 }
 
-static void expect_true_time(const wtime_mpi_clock *clock)
+/* `began` is when the clock's last measurement did. However busy the machine is, no round trip took
+ * longer than the time since then, and the bound is a few round trips at most. */
+static void expect_true_time(const wtime_mpi_clock *clock, wtime_instant began)
 {
     const int64_t before_ns = skew_undo(wtime_now_reference().ns);
     const int64_t global_ns = wtime_mpi_now(clock).ns;
@@ -55,14 +59,17 @@ static void expect_true_time(const wtime_mpi_clock *clock)
     const int64_t bound_ns = wtime_mpi_bound(clock).ns;
 
     EXPECT(before_ns - bound_ns <= global_ns && global_ns <= after_ns + bound_ns);
-    EXPECT(bound_ns < INT64_C(100000000000)); /* far less than the clocks differ by */
+    EXPECT(bound_ns < 8 * wtime_diff(began, wtime_now()).ns + READING_ERROR_NS);
+    EXPECT(skew_shift_ns != 0 || bound_ns == READING_ERROR_NS);
 }
 
 static void global_time_is_within_its_bound(void)
 {
+    const wtime_instant began = wtime_now();
+
     if (!EXPECT(wtime_mpi_sync(MPI_COMM_WORLD, BRIEF, &world) == MPI_SUCCESS))
         MPI_Abort(MPI_COMM_WORLD, 1);
-    expect_true_time(world);
+    expect_true_time(world, began);
 }
 
 static void ranks_share_a_model_just_when_they_share_a_clock(void)
@@ -102,6 +109,7 @@ static void *keep_reading(void *unused)
 
 static void resync_never_turns_time_back_for_any_thread(void)
 {
+    const wtime_instant began = wtime_now();
     pthread_t threads[2];
 
     for (int i = 0; i < 2; i++)
@@ -112,7 +120,7 @@ static void resync_never_turns_time_back_for_any_thread(void)
     for (int i = 0; i < 2; i++)
         pthread_join(threads[i], NULL);
     EXPECT(wrong_reads == 0);
-    expect_true_time(world);
+    expect_true_time(world, began);
 }
 
 static void no_rank_leaves_before_the_agreed_start(void)
@@ -282,10 +290,12 @@ static void expect_failed_resync(void)
 
 static void failed_send_on_one_rank_keeps_the_clock_on_all(void)
 {
+    const wtime_instant began = wtime_now();
+
     sends_until_failure = rank == 1 ? 3 : -1;
     expect_failed_resync();
     EXPECT(wtime_mpi_resync(world, BRIEF) == MPI_SUCCESS);
-    expect_true_time(world);
+    expect_true_time(world, began);
 }
 
 /* So as not to wait out the time limit, the clock leaps at every poll. */
@@ -322,6 +332,7 @@ int PMPI_Cancel(MPI_Request *request)
 /* Rank 0's held message is sent after the timeout, and would spoil a retry that received it. */
 static void stopped_rank_is_reported_within_10_s_and_fails_nothing(void)
 {
+    const wtime_instant began = wtime_now();
     const int real_stderr = dup(STDERR_FILENO);
     FILE *errors = tmpfile();
     char line[200] = "";
@@ -331,7 +342,7 @@ static void stopped_rank_is_reported_within_10_s_and_fails_nothing(void)
     sends_until_stop = rank == 0 ? 8 : -1;
     watches_rank_0 = rank == size - 1;
     if (EXPECT(wtime_mpi_sync(MPI_COMM_WORLD, BRIEF, &fresh) == MPI_SUCCESS))
-        expect_true_time(fresh);
+        expect_true_time(fresh, began);
     dup2(real_stderr, STDERR_FILENO);
     rewind(errors);
     if (rank == size - 1) {
@@ -382,7 +393,7 @@ int main(int argc, char **argv)
     RUN_ON_ALL(bad_argument_on_one_rank_is_an_error_on_all);
     RUN_ON_ALL(any_intracommunicator_works_and_no_other);
     RUN_ON_ALL(users_pending_receive_catches_nothing_of_ours);
-    if (info_of(world).clocks > 1) {
+    if (!same_on_all(skew_shift_ns)) {
         RUN_ON_ALL(failed_send_on_one_rank_keeps_the_clock_on_all);
         RUN_ON_ALL(stopped_rank_is_reported_within_10_s_and_fails_nothing);
         RUN_ON_ALL(rank_that_is_cut_off_hangs_nobody);

@@ -85,18 +85,14 @@ assert [step["within_bound"] for step in report["errors"]] == [True] * 10
 assert report["errors"][-1]["bound_ns"] > report["errors"][0]["bound_ns"]'
 }
 
-# The clocks run ten times as fast as real time. On a busy machine the ranks may miss each other for
-# a while, so the run is lengthened until they have met.
+# The clocks run ten times as fast as real time.
 tool_shows_the_kept_clock() {
-    for seconds in 10 40 160 640; do
-        launch 1 env LD_PRELOAD="$skew" SKEW_PPM=9000000 "$tree/wtime-sync" -j -b 1 -d $seconds : \
-            -n 1 env LD_PRELOAD="$skew" SKEW_PPM=9000500 "$tree/wtime-sync" >out
-        if python3 -c '
+    launch 1 env LD_PRELOAD="$skew" SKEW_PPM=9000000 "$tree/wtime-sync" -j -b 1 -d 10 : \
+        -n 1 env LD_PRELOAD="$skew" SKEW_PPM=9000500 "$tree/wtime-sync" >out
+    python3 -c '
 import json
 steps = json.load(open("out"))["errors"]
-assert any(step["kept_bound_ns"] < step["bound_ns"] for step in steps)'; then return; fi
-    done
-    false
+assert any(step["kept_bound_ns"] < step["bound_ns"] for step in steps)'
 }
 
 # Any reading may be a whole step off.
@@ -163,7 +159,8 @@ test_mpi() {
     if [ "$tree" = "$top_builddir" ]; then
         library_on 'two ranks on one clock' '0 0'
         check "$mpi: the example runs" example_runs
-        check_with python3 "$mpi: wtime-sync shows the kept clock" tool_shows_the_kept_clock
+        check_with python3 "$mpi: wtime-sync shows the kept clock" \
+            unless_busy tool_shows_the_kept_clock
         check_with python3 "$mpi: the bound uses the observed step" \
             bound_covers_a_step_that_the_clock_does_not_admit
         check "$mpi: wtime-sync refuses a bad time, once" tool_refuses_a_bad_time

@@ -341,7 +341,7 @@ static void followers_have_their_leaders_model_after_a_barrier(void)
 
     EXPECT(run(&network, STEADY, 20) < 600);
     EXPECT(network.nodes[5].model.epoch.ns == network.nodes[1].model.epoch.ns);
-    EXPECT(totals(&network, 5).missed == 0 && totals(&network, 4).spent.ns == 0);
+    EXPECT(totals(&network, 5).missed == 0 && network.nodes[4].spent_ns == 0);
     finish(&network);
 }
 

@@ -347,7 +347,11 @@ double network_idle_ns(const struct network *network)
 
 static void try_resync(struct node *node)
 {
+    const double began_ns = running->now_ns;
+
     wtime_sync_keeper_resync(node->keeper, call_synchronizes, &node->model);
+    node->spent_ns += running->now_ns - began_ns;
+    node->longest_chance_ns = fmax(node->longest_chance_ns, running->now_ns - began_ns);
 }
 
 bool network_collective(struct network *network, double skew_ns, bool synchronizes)
@@ -366,6 +370,7 @@ static void run_program(struct node *node)
 bool network_run(struct network *network, void (*network_program)(int rank, int size))
 {
     program = network_program;
+    call_synchronizes = false;
     task = run_program;
     return run_all(network, 0, NULL);
 }
@@ -398,14 +403,12 @@ void program_receives(int peer)
 void program_gives_chance(void)
 {
     struct node *node = &net->nodes[my_rank()];
-    const double began_ns = running->now_ns;
-    const wtime_instant local = {reading(net, my_rank(), began_ns)};
+    const wtime_instant local = {reading(net, my_rank(), running->now_ns)};
     const int64_t error_ns =
-        wtime_sync_to_global(&node->model, local).ns - exact_reading(net, 0, began_ns);
+        wtime_sync_to_global(&node->model, local).ns - exact_reading(net, 0, running->now_ns);
 
-    wtime_sync_keeper_resync(node->keeper, false, &node->model);
     node->worst_error_ns = fmax(node->worst_error_ns, fabs((double)error_ns));
-    node->longest_chance_ns = fmax(node->longest_chance_ns, running->now_ns - began_ns);
+    try_resync(node);
 }
 
 double network_share(const struct network *network)
@@ -413,8 +416,7 @@ double network_share(const struct network *network)
     double spent_ns = 0;
 
     for (int rank = 0; rank < network->size; rank++)
-        spent_ns =
-            fmax(spent_ns, (double)wtimep_resync_totals(network->nodes[rank].keeper).spent.ns);
+        spent_ns = fmax(spent_ns, network->nodes[rank].spent_ns);
     return spent_ns / network->now_ns;
 }
 

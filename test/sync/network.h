@@ -36,7 +36,9 @@ struct node {
     long fault_at; /* the send or receive that it hits, from 0 */
     long sent;
     wtime_sync_keeper *keeper;
-    double worst_error_ns, longest_chance_ns; /* in program_gives_chance() */
+    double spent_ns,
+        longest_chance_ns; /* true time in the keeper: all of it, and the most at once */
+    double worst_error_ns; /* as seen by program_gives_chance() */
     bool was_struck;
     bool is_absent; /* from collective calls */
 };
