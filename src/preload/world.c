@@ -17,15 +17,19 @@
 
 enum { MIN_INTERVAL_NS = 1000000, LAST_BUDGET_NS = 5000000 };
 
+/* Resyncs that meet keep thousands of nodes within about this, so more is worth a warning. */
+enum { NOTABLE_ERROR_NS = 20000 };
+
 /* The clock is never freed, since MPI_Wtime and the reports outlive MPI_Finalize. */
 static struct wtime_mpi_clock *_Atomic world;
 static struct keeper *_Atomic keeper; /* NULL on a rank that takes no part in resyncs */
-static struct keeper *started_keeper;
+static struct keeper *started_keeper; /* on every rank, since stopping it is collective */
 static atomic_bool is_synced, is_finished;
 static wtime_instant synced_at;
 
 /* What the ranks agree on after the first sync. */
 static int is_global;
+static bool was_starved; /* on any rank */
 static int64_t half_round_trip_ns, interval_ns;
 
 /* 0 for the default, and -1 for a text that cannot be read. */
@@ -50,9 +54,8 @@ static int take_largest(const struct wtime_mpi_clock *clock, int64_t *values, in
     return wtimep_mpi_reduce(clock, clock->all, wtimep_mpi.max, values, count);
 }
 
-/* The bound allows for two steps of the clock, which on a fine clock are only the time of two
- * reads. Like the counter's error, they are left out of the attribute, unless the clock is coarse.
- */
+/* The model's error includes two steps of the clock. On a fine clock a step is only the time that a
+ * read takes, which does not count against MPI_WTIME_IS_GLOBAL, so it is subtracted here. */
 static int64_t model_error_ns(const wtime_sync_model *model)
 {
     const int64_t steps_ns = 2 * wtime_span_from_s(wtime_resolution()).ns;
@@ -75,7 +78,7 @@ static int find_skew(const struct wtime_mpi_clock *clock, int64_t *skew_ns)
     return error;
 }
 
-static void report_start(const struct wtime_mpi_clock *clock, int64_t skew_ns, bool was_starved)
+static void report_start(const struct wtime_mpi_clock *clock, int64_t skew_ns)
 {
     if (clock->clocks == 1)
         fprintf(stderr, "wtime: all ranks share one clock: MPI_WTIME_IS_GLOBAL is %d\n", is_global);
@@ -102,8 +105,9 @@ static int agree_on_terms(const struct wtime_mpi_clock *clock)
     error = first_error(error, find_skew(clock, &skew_ns));
     half_round_trip_ns = -most[MINUS_ROUND_TRIP] / 2;
     interval_ns = most[INTERVAL];
+    was_starved = most[STARVED];
     /* A round trip that includes waits for a CPU says nothing about how fast later messages are. */
-    is_global = !error && skew_ns <= half_round_trip_ns && !most[STARVED] && most[SHADOWED] < 0;
+    is_global = !error && skew_ns <= half_round_trip_ns && !was_starved && most[SHADOWED] < 0;
     if (error || clock->rank != 0)
         return error;
     if (most[BAD_INTERVAL])
@@ -116,7 +120,7 @@ static int agree_on_terms(const struct wtime_mpi_clock *clock)
                 "defines it ahead of wtime-run\n",
                 most[SHADOWED]);
     if (wtimep_is_verbose())
-        report_start(clock, skew_ns, most[STARVED]);
+        report_start(clock, skew_ns);
     return 0;
 }
 
@@ -172,6 +176,7 @@ void wtimep_world_after_call(void)
 
 void world_after_collective(mpi_handle comm, bool synchronizes)
 {
+    /* Pairs with the store in keep_global(). */
     struct keeper *const active = atomic_load_explicit(&keeper, memory_order_acquire);
 
     if (active)
@@ -192,11 +197,13 @@ static const char *likely_cause(struct resync_totals totals)
 static void report_end(const struct wtime_mpi_clock *clock, struct resync_totals totals,
                        wtime_span run)
 {
-    enum { FOUND, PROVEN, SPENT, WORDS };
-    int64_t most[WORDS] = {clock->worst_found_ns, clock->worst_proven_ns, totals.spent.ns};
+    enum { FOUND, PROVEN, SPENT, MISSED, WORDS };
+    int64_t most[WORDS] = {clock->worst_found_ns, clock->worst_proven_ns, totals.spent.ns,
+                           totals.missed};
 
     if (take_largest(clock, most, WORDS) || clock->rank != 0)
         return;
+    totals.missed = most[MISSED];
     if (wtimep_is_verbose())
         fprintf(stderr,
                 "wtime: %" PRId64 " resyncs (and %" PRId64
@@ -204,19 +211,24 @@ static void report_end(const struct wtime_mpi_clock *clock, struct resync_totals
                 "the worst error that they and MPI_Finalize found was %" PRId64 " ns\n",
                 totals.met, totals.missed, (double)most[SPENT] / 1e6,
                 100 * (double)most[SPENT] / (double)run.ns, most[FOUND]);
-    /* A measurement has its own error, so only what exceeds that counts against the attribute. */
-    if (is_global && most[PROVEN] > half_round_trip_ns)
+    /* A measurement has its own error, so only what exceeds that is held against the clock. */
+    if (most[PROVEN] <= half_round_trip_ns)
+        return;
+    if (is_global)
         fprintf(stderr,
                 "wtime: MPI_WTIME_IS_GLOBAL read 1, but MPI_Wtime was up to %" PRId64
                 " ns off, where half a round trip is %" PRId64 " ns: %s\n",
                 most[FOUND], half_round_trip_ns, likely_cause(totals));
+    else if (totals.missed > 0 && !was_starved && most[PROVEN] > NOTABLE_ERROR_NS)
+        fprintf(stderr, "wtime: MPI_Wtime was up to %" PRId64 " ns off: %s\n", most[FOUND],
+                likely_cause(totals));
 }
 
 static void measure_once_more(struct wtime_mpi_clock *clock)
 {
     struct resync_totals totals = {0};
 
-    /* Ranks may come to MPI_Finalize hours apart, which the sync itself would warn of. */
+    /* Ranks may come to MPI_Finalize hours apart. They wait here, since a sync warns after 5 s. */
     wtimep_mpi_agree(clock, 0);
 
     const wtime_span run = wtime_diff(synced_at, wtime_now());
@@ -257,11 +269,6 @@ struct wtime_mpi_clock *wtimep_world_clock(void)
 const int *wtimep_world_is_global(void)
 {
     return atomic_load(&is_synced) ? &is_global : NULL;
-}
-
-int64_t wtimep_world_map_fresh(int64_t local_ns)
-{
-    return wtimep_origin_map(local_ns);
 }
 
 int64_t wtimep_world_map(int64_t local_ns, int64_t *bound_ns)

@@ -16,10 +16,8 @@ struct wtime_mpi_clock *wtimep_world_clock(void);
 /* What MPI_WTIME_IS_GLOBAL is to read; NULL before the first sync. */
 const int *wtimep_world_is_global(void);
 
-/* What MPI_Wtime read, in nanoseconds, when wtime_now() read `local_ns`. The first is cheap, and is
- * for a stamp of a moment ago. The second is for a stamp of any age, and gives the most that the
- * result is off. Any thread may call them, also after MPI_Finalize. */
-int64_t wtimep_world_map_fresh(int64_t local_ns);
+/* What MPI_Wtime read, in nanoseconds, when wtime_now() read `local_ns`, and the most that this is
+ * off. Any thread may call it, for a stamp of any age, also after MPI_Finalize. */
 int64_t wtimep_world_map(int64_t local_ns, int64_t *bound_ns);
 
 /* Rank 0's OS clock when wtime_now() read `local_ns`, a moment ago. It takes a few nanoseconds and
@@ -33,7 +31,7 @@ int64_t wtimep_world_worst_bound_ns(void);
 void wtimep_world_save(struct record_sink *sink);
 
 /* Whether this rank takes part in resyncs, and so needs the two calls below. It does not change
- * between wtimep_world_start() and wtimep_world_finish(), and may differ between ranks. */
+ * between wtimep_world_start() and wtimep_world_stop(), and may differ between ranks. */
 bool wtimep_world_needs_chances(void);
 
 /* Called by any thread after a blocking collective on `comm`, which is as the program passed it.

@@ -59,7 +59,7 @@ static void compare_calls(void)
         send[batch] -= own;
     }
     if (rank == 1)
-        printf("  a collective call gains %.1f ns (target 10), a send %.1f ns (target 0)\n",
+        printf("  a collective call gains %.1f ns, and a send %.1f ns (target 10 for both)\n",
                median(barrier, BATCHES), median(send, BATCHES));
 }
 

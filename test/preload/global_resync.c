@@ -1,7 +1,7 @@
 /* Usage: global_resync TRIES CASE...
  *
  * A program that knows nothing of wtime, on clocks that skew.c moves 100 s apart at each leap. Only
- * a resync can bring them together again. For each case it leaps, makes that case's collective
+ * a resync can bring them together again. For each case it leaps, makes that case's MPI
  * calls, and compares the clocks. A busy machine may miss a resync, so it has several tries. Rank 0
  * prints the attribute, and for each case "kept" or "lost". */
 #include <mpi.h>
@@ -50,6 +50,27 @@ static void broadcast(void)
     MPI_Bcast(&word, 1, MPI_INT, 0, MPI_COMM_WORLD);
 }
 
+static void exchange(void)
+{
+    MPI_Sendrecv(NULL, 0, MPI_INT, (rank + 1) % size, 0, NULL, 0, MPI_INT, (rank + size - 1) % size,
+                 0, MPI_COMM_WORLD, MPI_STATUS_IGNORE);
+}
+
+static void exchange_and_wait(void)
+{
+    MPI_Request requests[2];
+    MPI_Status statuses[2];
+
+    MPI_Irecv(NULL, 0, MPI_INT, (rank + size - 1) % size, 0, MPI_COMM_WORLD, &requests[0]);
+    MPI_Isend(NULL, 0, MPI_INT, (rank + 1) % size, 0, MPI_COMM_WORLD, &requests[1]);
+    MPI_Waitall(2, requests, statuses);
+}
+
+static void barrier_of_one(void)
+{
+    MPI_Barrier(MPI_COMM_SELF);
+}
+
 /* Calls in quick succession, and then one after 1000 s. */
 static void change_pace(void)
 {
@@ -88,8 +109,9 @@ static void run(const char *name, long tries)
         const char *name;
         void (*call)(void);
     } cases[] = {
-        {"barrier", barrier},     {"duplicate", duplicate}, {"reordered", gather_reordered},
-        {"broadcast", broadcast}, {"pace", change_pace},    {"threads", threads}};
+        {"barrier", barrier},     {"duplicate", duplicate},       {"reordered", gather_reordered},
+        {"broadcast", broadcast}, {"pace", change_pace},          {"threads", threads},
+        {"sendrecv", exchange},   {"waitall", exchange_and_wait}, {"subset", barrier_of_one}};
     bool is_kept = false;
 
     for (size_t i = 0; i < sizeof cases / sizeof *cases; i++) {

@@ -1,4 +1,6 @@
-TESTS += test/preload/report.sh test/preload/dropin.sh test/preload/global.sh
+TESTS += test/preload/report.sh test/preload/dropin.sh test/preload/global.sh \
+	test/preload/chances.sh
+EXTRA_DIST += test/preload/chances.sh
 EXTRA_DIST += test/preload/global.sh test/preload/global_resync.c \
 	test/preload/global_resync.py test/preload/global_origin.c \
 	test/preload/global_uncovered.c
