@@ -28,8 +28,7 @@ static const double SLEW = 2000e-6;
 static const double MIN_NS_PER_TICK = 0.01, MAX_NS_PER_TICK = 2000;
 
 /* Reads the OS clock and the counter alternately. A bracket counts only if the counter advanced
- * within it, so that a coarse counter is timed at the moment of a step, not somewhere between two.
- */
+ * within it, so that a coarse counter is timed at a step, not between two steps. */
 enum finding wtimep_bracket(struct bracket *best)
 {
     int64_t before_ns, os_ns, after_ns;

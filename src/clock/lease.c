@@ -358,8 +358,7 @@ __attribute__((noinline)) static int64_t read_slowly(void)
  *
  * The next read's fence waits for the arithmetic here, so each cycle of it adds 1.3% to the cost of
  * a read. The statements are therefore ordered so that the CPU can load the lease while it reads
- * the counter, and multiply, which needs only the counter's low 32 bits, while it runs the checks.
- */
+ * the counter, and multiply, which needs only the counter's low 32 bits, during the checks. */
 ALWAYS_INLINE bool read_quickly(uint64_t sequence, bool ordered, uint64_t *elapsed, int64_t *ns)
 {
     if (UNLIKELY(sequence < FIRST_COPY))
@@ -373,8 +372,7 @@ ALWAYS_INLINE bool read_quickly(uint64_t sequence, bool ordered, uint64_t *elaps
     (void)atomic_load_explicit(&copy->rate, memory_order_relaxed);
 
     /* The caller may just have loaded another thread's stamp, so the counter must be read after all
-     * earlier loads. On Arm and Power, that takes load_line()'s fence and a branch on its result.
-     */
+     * earlier loads. On Arm and Power, that takes load_line()'s fence and the branch after it. */
     const bool line_first = ordered && COUNTER_NEEDS_BRANCH;
 
     if (line_first && UNLIKELY(!load_line(sequence, copy, &lease)))

@@ -6,8 +6,8 @@
 #include "raise.h"
 
 enum {
-    BASELINE_PER_LEASE =
-        8, /* a lease lasts at most 1/8 of the time that its rate was measured for */
+    /* A lease lasts at most 1/8 of the time for which its rate has been measured. */
+    BASELINE_PER_LEASE = 8,
     /* If the old line is within BAND_NS of the OS clock, the new one continues it, at a rate that
      * removes the difference in about STEERING_NS, which is eight leases. */
     BAND_NS = 125,
@@ -84,8 +84,7 @@ READ_PATH enum extension wtimep_line_extend(struct lease *lease, const struct le
         UNLIKELY(!within((int32_t)(error >> RATE_SHIFT), limit_ns)))
         return EXTENSION_DISAGREES;
 
-    /* Start a little in the past, so that a CPU whose counter lags by a step is inside the lease.
-     */
+    /* Start in the past, so that a CPU whose counter lags by a step is inside the lease. */
     const uint64_t margin_ticks = old->due_ticks / MARGIN_FRACTION;
 
     *lease = (struct lease){.start_tick = tick_after - margin_ticks,

@@ -29,8 +29,7 @@ enum { PERIOD_SHIFT = 30 };
 #endif
 
 /* The end of the latest period, as the number of periods since the origin, shifted left by one bit.
- * The low bit, HELD, is set once a failed read has returned that time. Reads then return no less.
- */
+ * The low bit, HELD, is set once a failed read has returned that time. No later read is less. */
 static _Alignas(8) _Atomic mark_word high_water_mark;
 enum { HELD = 1 };
 static atomic_int has_failed;
