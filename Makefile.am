@@ -73,6 +73,7 @@ include src/preload/local.mk
 include src/bindings/fortran/local.mk
 include src/bindings/cmake/local.mk
 include src/bindings/mpich/local.mk
+include src/bindings/openmpi/local.mk
 include src/bindings/short/local.mk
 include src/tools/local.mk
 include doc/local.mk

@@ -20,6 +20,8 @@ status=0
 for file; do
     # Its system headers are not on Debian; the cross matrix compiles it.
     [ "$file" != src/usage/elapsed_bsd.c ] || continue
+    # These compile only inside Open MPI, which make check-openmpi does.
+    [ "${file%/*}" != src/bindings/openmpi ] || continue
     # shellcheck disable=SC2046 # a list of flags
     said=$(clang-tidy --quiet "$file" -- -Iinclude -Isrc -Itest -I"$build/include" \
         -I"$build/src" $(flags_for "$file") 2>&1) || {

@@ -10,8 +10,10 @@ check_PROGRAMS += test/bindings/mpich/adapters
 TESTS += test/bindings/mpich/adapters
 test_bindings_mpich_adapters_CFLAGS = $(test_cflags)
 
-EXTRA_DIST += test/bindings/mpich/check.sh test/bindings/mpich/proof.sh test/bindings/mpich/cost.c \
-	test/bindings/mpich/step.c
+EXTRA_DIST += test/bindings/mpich/check.sh test/bindings/mpich/proof.sh \
+	test/bindings/openmpi/check.sh test/bindings/openmpi/proof.sh test/bindings/openmpi/reads.c \
+	test/bindings/host/build.sh test/bindings/host/compare.sh test/bindings/host/cost.c \
+	test/bindings/host/step.c
 
 # The headers under a newer compiler than the system's: CLANG, or else conda-forge's Clang 22.
 PHONY += check-newer-clang
@@ -26,3 +28,8 @@ MPICH_CACHE = build-mpich
 PHONY += check-mpich
 check-mpich:
 	@MAKE='$(MAKE)' JOBS='$(JOBS)' $(SHELL) $(srcdir)/test/bindings/mpich/check.sh '$(MPICH_CACHE)'
+
+OPENMPI_CACHE = build-openmpi
+PHONY += check-openmpi
+check-openmpi:
+	@MAKE='$(MAKE)' JOBS='$(JOBS)' $(SHELL) $(srcdir)/test/bindings/openmpi/check.sh '$(OPENMPI_CACHE)'

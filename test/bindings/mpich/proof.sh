@@ -1,28 +1,10 @@
 #!/bin/sh
-# What `make check-mpich` runs on the two builds that check.sh has left in $top_builddir.
-# shellcheck source=test/tap.sh
-. "${top_srcdir:?}/test/tap.sh"
+# What `make check-mpich` runs on the two builds that check.sh has made.
+# shellcheck source=test/bindings/host/compare.sh
+. "${top_srcdir:?}/test/bindings/host/compare.sh"
 
 mpich=$top_builddir/mpich
-ours=$top_builddir/installed/lib
-stock=$top_builddir/stock-lib
-PATH=$top_builddir/installed/bin:$PATH
 TARGET_RATIO=0.8
-
-# launch RANKS COMMAND...: what it prints goes to the file `out`, and into the case's log.
-launch() {
-    status=0
-    timeout 300 mpiexec -n "$@" >out || status=$?
-    cat out
-    return "$status"
-}
-
-# shown NAME COMMAND...: check, and show the output of what it launches.
-shown() {
-    : >out
-    check "$@"
-    sed 's/^/#   /' out
-}
 
 holds_only_our_timer() {
     nm "$stock/libmpi.so" | grep ' MPL_wtime$'
@@ -78,33 +60,6 @@ example_times_every_size() {
     awk 'NR > 1 && $2 > 0 && $4 > 0 && $5 >= $4 { rows++ } END { exit rows != 5 }' out
 }
 
-# step_moves_mpi_wtime LIBRARIES LEAST MOST: in seconds.
-step_moves_mpi_wtime() {
-    cc -shared -fPIC "$top_srcdir/test/clock/bad_clocks.c" -o bad_clocks.so
-    mpicc "$top_srcdir/test/bindings/mpich/step.c" -o step
-    launch 1 env LD_LIBRARY_PATH="$1" LD_PRELOAD="$PWD/bad_clocks.so" ./step
-    awk -v least="$2" -v most="$3" '$3 < -3500 && $6 >= least && $6 <= most { good++ }
-        END { exit !good }' out
-}
-
-both_costs_are_measured() {
-    cc -O2 "$top_srcdir/test/bindings/mpich/cost.c" -ldl -o cost
-    ./cost "$stock/libmpi.so" "$ours/libmpi.so" >rounds
-    [ -s rounds ]
-}
-
-# median COLUMN
-median() {
-    cut -d ' ' -f "$1" rounds | LC_ALL=C sort -n |
-        awk '{ sorted[NR] = $1 } END { print sorted[(NR + 1) / 2] }'
-}
-
-print_costs() {
-    echo "#   MPI_Wtime: stock $(median 1) ns, with wtime $(median 2) ns"
-    median 3 | awk -v target="$TARGET_RATIO" \
-        '{ print "#   ratio " $1 ", target " target ": " ($1 <= target ? "met" : "MISSED") }'
-}
-
 mpichversion | sed -n '1s/^/# /p'
 check 'libmpi holds our timer, prefixed, and not its own' holds_only_our_timer
 check "MPICH's test/mpi/perf/timer passes" suite_passes perf timer 1
@@ -115,6 +70,7 @@ check "MPICH's test/util/timer/timertest measures five seconds" timertest_measur
 shown 'the example benchmark runs on two ranks' example_times_every_size
 shown 'stock MPI_Wtime goes back with the wall clock' step_moves_mpi_wtime "$stock" -3600 -3500
 shown 'ours goes on' step_moves_mpi_wtime "$ours" 0.099 100
-check 'the cost of both is measured' both_costs_are_measured
-[ ! -s rounds ] || print_costs
+shown 'ours starts at 0 after 100 days of uptime' starts_at_zero "$mpich/src/mpl/wtime"
+check 'the cost of both is measured' both_costs_are_measured -DNEEDS_MPI_INIT
+print_costs "$TARGET_RATIO"
 finish

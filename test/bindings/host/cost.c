@@ -21,11 +21,14 @@ static void *find(const char *library, const char *symbol)
     return found;
 }
 
+/* MPICH's MPI_Wtime needs MPI_Init. Open MPI's does not, and cannot be initialized twice. */
 static timer *load(const char *library)
 {
+#ifdef NEEDS_MPI_INIT
     int (*init)(int *, char ***) = find(library, "MPI_Init");
 
     init(NULL, NULL);
+#endif
     return find(library, "MPI_Wtime");
 }
 
