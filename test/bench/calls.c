@@ -50,27 +50,53 @@ static void *real(const char *name)
 #define SEND(function) NS_PER(function(&word, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD))
 #define REDUCE(function) NS_PER(function(&word, &sum, 1, MPI_INT, MPI_MAX, MPI_COMM_WORLD))
 
+/* A rank's message to itself, so that no other rank's timing is in the figure. */
+struct exchange {
+    __typeof__(MPI_Irecv) *receive;
+    __typeof__(MPI_Isend) *send;
+    __typeof__(MPI_Waitall) *wait;
+};
+
+static inline int exchange(struct exchange calls, int rank)
+{
+    MPI_Request requests[2];
+    MPI_Status statuses[2];
+    int got;
+
+    calls.receive(&got, 1, MPI_INT, rank, 0, MPI_COMM_WORLD, &requests[0]);
+    calls.send(&rank, 1, MPI_INT, rank, 0, MPI_COMM_WORLD, &requests[1]);
+    return calls.wait(2, requests, statuses);
+}
+
 static void measure_cost(int rank)
 {
     __typeof__(MPI_Send) *real_send = real("PMPI_Send");
     __typeof__(MPI_Allreduce) *real_reduce = real("PMPI_Allreduce");
     __typeof__(MPI_Wtime) *real_wtime = real("PMPI_Wtime");
-    double send_ns[ROUNDS], reduce_ns[ROUNDS], wtime_ns[ROUNDS];
+    const struct exchange own = {MPI_Irecv, MPI_Isend, MPI_Waitall};
+    const struct exchange reals = {real("PMPI_Irecv"), real("PMPI_Isend"), real("PMPI_Waitall")};
+    double added_ns[3][ROUNDS], wtime_ns[ROUNDS];
     int word = 0, sum;
 
     for (int round = 0; round < ROUNDS; round++) {
-        send_ns[round] = SEND(MPI_Send);
-        send_ns[round] -= SEND(real_send);
-        reduce_ns[round] = REDUCE(MPI_Allreduce);
-        reduce_ns[round] -= REDUCE(real_reduce);
+        added_ns[0][round] = SEND(MPI_Send);
+        added_ns[0][round] -= SEND(real_send);
+        added_ns[1][round] = REDUCE(MPI_Allreduce);
+        added_ns[1][round] -= REDUCE(real_reduce);
+        added_ns[2][round] = NS_PER(exchange(own, rank));
+        added_ns[2][round] -= NS_PER(exchange(reals, rank));
         wtime_ns[round] = NS_PER(real_wtime());
     }
+    if (rank != 0)
+        return;
 
-    const double unit = median_of(wtime_ns, ROUNDS), send = median_of(send_ns, ROUNDS);
-    const double reduce = median_of(reduce_ns, ROUNDS);
+    const double unit_ns = median_of(wtime_ns, ROUNDS);
 
-    if (rank == 0)
-        printf("result %8.0f %8.2f %13.0f %8.2f\n", send, send / unit, reduce, reduce / unit);
+    printf("result %9.0f", unit_ns);
+    for (int i = 0; i < 3; i++)
+        printf(" %8.0f %5.2f", median_of(added_ns[i], ROUNDS),
+               median_of(added_ns[i], ROUNDS) / unit_ns);
+    putchar('\n');
 }
 
 static void measure_spread(int rank)
