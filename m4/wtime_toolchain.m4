@@ -34,6 +34,9 @@ AC_DEFUN([WTIME_TOOLCHAIN], [
     # The clock's state must outlive dlclose, or time could go back after the next dlopen.
     WTIME_TRY_FLAG([WTIME_LDFLAGS], [-Wl,-z,nodelete])
   ])
+  # Tracking variables for a debugger would double the time to compile the 300 MPI wrappers.
+  WTIME_TRY_FLAG([WRAP_CFLAGS], [-fno-var-tracking])
+  AC_SUBST([WRAP_CFLAGS])
   AC_SUBST([WTIME_CFLAGS])
   AC_SUBST([WTIME_LDFLAGS])
   AM_CONDITIONAL([WINDOWS], [test "$wtime_windows" = yes])

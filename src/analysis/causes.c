@@ -97,7 +97,7 @@ static bool is_mostly_inside(const struct graph *graph, const struct graph_lane 
 }
 
 /* The instant of a nearby sample in which the thread waited for another's work. Earlier ones come
- * first. The best is a wait for a start, in the call that took most of its recent time in MPI. */
+ * first. The best is a wait for a start, at the place of the thread's latest long call. */
 static int find_own_wait(const struct graph *graph, uint32_t number, int instant)
 {
     enum { BEST = 4 };

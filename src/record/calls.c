@@ -16,19 +16,16 @@ static const struct {
               {BLOCK_PEERS, sizeof(struct traffic)},  {BLOCK_LANE, sizeof(struct record_lane)}};
 enum { LANE_BLOCKS = sizeof LAYOUT / sizeof *LAYOUT };
 
-/* 36 years. Sums and differences of a few such values cannot overflow. */
-#define MAX_VALUE (INT64_C(1) << 60)
-
 #define IS_TEXT(array) (memchr(array, '\0', sizeof(array)) != NULL)
 
 static bool is_time(int64_t ns)
 {
-    return ns > -MAX_VALUE && ns < MAX_VALUE;
+    return ns >= -MAX_AMOUNT && ns <= MAX_AMOUNT;
 }
 
 static bool is_amount(int64_t value)
 {
-    return value >= 0 && value < MAX_VALUE;
+    return value >= 0 && value <= MAX_AMOUNT;
 }
 
 bool wtimep_calls_next_lane(const struct record *record, size_t *cursor, struct lane_blocks *lane)

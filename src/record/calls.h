@@ -11,6 +11,9 @@
 
 enum { FUNCTION_NAME_BYTES = 40, MAX_CPUS = 1024 };
 
+/* No time or count is larger, so sums and differences of a few cannot overflow. It is 36 years. */
+#define MAX_AMOUNT (INT64_C(1) << 60)
+
 /* BLOCK_RUN */
 struct record_run {
     int64_t epoch_ns; /* the origin of job time, on rank 0's OS clock */
@@ -76,7 +79,7 @@ struct sample {
     uint16_t state;
     uint16_t row;   /* of the call */
     uint16_t site;  /* of the call, or of the one that ended the computing; from 1, or 0 for none */
-    uint32_t place; /* a hash of the call's caller, or of the longest recent call's */
+    uint32_t place; /* a hash of the call's caller, or of the latest long call's */
 };
 
 /* Class 0 is an empty message, and class n holds the sizes up to 2^(n-1) bytes. */

@@ -37,11 +37,12 @@ struct row *wtimep_lane_find_row(struct lane *lane, unsigned size_class)
     while (number < count && lane->rows[number].key != key)
         number++;
     if (number == count) {
-        lane->rows[number] = (struct row){.key = key, .size_class = size_class};
+        lane->rows[number] =
+            (struct row){.key = key, .size_class = size_class, .min_ns = MAX_AMOUNT};
         copy_name(lane->rows[number].function, lane->recorder->functions[call]);
         atomic_store_explicit(&lane->row_count, count + 1, memory_order_release);
     }
-    lane->row_slots[row_slot(call, size_class)] = (uint16_t)number;
+    lane->row_slots[row_slot(call, size_class)] = &lane->rows[number];
     return &lane->rows[number];
 }
 
@@ -99,8 +100,8 @@ void wtimep_lane_save(struct lane *lane, struct record_sink *sink)
                                  .entry_ns = event.entry_ns,
                                  .exit_ns = lane->exit_ns,
                                  .polled_ns = lane->polled_ns,
-                                 .peer = event.peer_call == event.call + 1 ? event.peer : -1,
-                                 .tag = event.peer_call == event.call + 1 ? event.tag : -1};
+                                 .peer = event.has_peer ? event.peer : -1,
+                                 .tag = event.has_peer ? event.tag : -1};
 
     copy_name(header.function, lane->recorder->functions[event.call]);
     atomic_thread_fence(memory_order_acquire);

@@ -12,6 +12,7 @@
 #include "calls.h"
 #include "instants.h"
 
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define HOT static inline __attribute__((always_inline))
 
@@ -19,7 +20,8 @@ enum {
     TAG_BITS = 3, /* the messages between two ranks fall into this many bits' worth of streams */
     TAG_STREAMS = 1 << TAG_BITS,
     MAX_ROWS = 4096,
-    ROW_SLOTS = 1024,
+    MAX_CALLS = 512,
+    ROW_SLOTS = 2 * MAX_CALLS,
     LINK_SLOT_BITS = 12,
     MAX_LINKS = 1 << (LINK_SLOT_BITS - 1),
     GROUP_SLOTS = 256
@@ -50,11 +52,11 @@ struct recorder {
 };
 
 struct event {
-    unsigned call;
+    uint16_t call;
+    uint16_t has_peer;
+    int peer, tag;
     const void *caller;
     int64_t entry_ns, exit_ns;
-    unsigned peer_call; /* one more than the latest call that set the next two */
-    int peer, tag;
 };
 
 /* What a lane knows of its messages with one rank; the first index is 1 for receives. A stream has
@@ -76,13 +78,13 @@ struct collectives {
 struct lane {
     struct event event;
     struct recorder *recorder;
-    int64_t due_ns;        /* nothing is sampled before this local time */
-    int64_t passed_ns;     /* just after the latest instant that was sampled, in job time */
-    int64_t exit_ns;       /* of the latest call that has ended */
-    int64_t mpi_ns;        /* all the time in calls that communicate */
-    int64_t world_mark_ns; /* `mpi_ns` when all ranks last left a collective together */
-    int64_t longest_ns;    /* the length of the longest recent call, which decays */
-    const void *longest_caller;
+    int64_t due_ns;          /* nothing is sampled before this local time */
+    int64_t passed_ns;       /* just after the latest instant that was sampled, in job time */
+    int64_t exit_ns;         /* of the latest call that has ended */
+    int64_t mpi_ns;          /* all the time in calls that communicate */
+    int64_t world_mark_ns;   /* `mpi_ns` when all ranks last left a collective together */
+    int64_t long_ns;         /* a call that takes this long is like those that get sampled */
+    const void *long_caller; /* of the latest such call */
 
     /* The latest run of failed polls. */
     int64_t poll_begin_ns, polled_ns;
@@ -102,7 +104,7 @@ struct lane {
     struct operation *needs;
     struct start *starts;
 
-    uint16_t row_slots[ROW_SLOTS];
+    struct row *row_slots[ROW_SLOTS];
     uint16_t link_slots[1 << LINK_SLOT_BITS];
     struct {
         int64_t mark_ns, seen_ns;
@@ -136,16 +138,18 @@ HOT unsigned row_key(unsigned call, unsigned size_class)
     return (call + 1) * SIZE_CLASSES + size_class;
 }
 
+/* The rows without a size class have a slot each, and the others share the rest. */
 HOT size_t row_slot(unsigned call, unsigned size_class)
 {
-    return (call + 97 * size_class) % ROW_SLOTS;
+    return size_class == NO_SIZE_CLASS ? call : MAX_CALLS + (call + 97 * size_class) % MAX_CALLS;
 }
 
 HOT struct row *lane_row(struct lane *lane, unsigned size_class)
 {
-    struct row *row = &lane->rows[lane->row_slots[row_slot(lane->event.call, size_class)]];
+    struct row *row = lane->row_slots[row_slot(lane->event.call, size_class)];
 
-    if (UNLIKELY(row->key != row_key(lane->event.call, size_class)))
+    if (UNLIKELY(!row || (size_class != NO_SIZE_CLASS &&
+                          row->key != row_key(lane->event.call, size_class))))
         return wtimep_lane_find_row(lane, size_class);
     return row;
 }
@@ -266,7 +270,7 @@ HOT void lane_count(struct lane *lane, struct row *row, enum sample_state state)
     if (UNLIKELY(atomic_load_explicit(&lane->recorder->detours, memory_order_relaxed))) {
         wtimep_lane_detour(lane, row, state == STATE_POLLING);
     } else {
-        if (UNLIKELY(ns < row->min_ns || !row->count))
+        if (UNLIKELY(ns < row->min_ns))
             row->min_ns = ns;
         if (UNLIKELY(ns > row->max_ns))
             row->max_ns = ns;
@@ -277,12 +281,8 @@ HOT void lane_count(struct lane *lane, struct row *row, enum sample_state state)
     if (state == STATE_WORKING)
         return;
     lane->mpi_ns += ns;
-    if (4 * ns > lane->longest_ns) {
-        lane->longest_ns = ns;
-        lane->longest_caller = lane->event.caller;
-    } else {
-        lane->longest_ns -= lane->longest_ns >> 6;
-    }
+    if (UNLIKELY(ns > lane->long_ns))
+        lane->long_caller = lane->event.caller;
 }
 
 HOT bool lane_is_due(const struct lane *lane)

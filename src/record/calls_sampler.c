@@ -14,6 +14,7 @@ enum {
      * gives up only this factor of its rate, and then forgets the starts with some of its peers. */
     MAX_SLOWING = 16,
     MIN_INSTANTS_KEPT = 64,
+    LONG_PART = 4,
     EARLY_PART = 1024 /* local and global time differ in speed by less than one part in this */
 };
 
@@ -235,7 +236,7 @@ void wtimep_sample_computing(struct lane *lane)
     const struct sample sample = {.begin_ns = lane->exit_ns,
                                   .end_ns = lane->event.entry_ns,
                                   .state = STATE_COMPUTING,
-                                  .place = place_of(lane->longest_caller)};
+                                  .place = place_of(lane->long_caller)};
 
     take(lane, sample, NULL, sample.end_ns);
 }
@@ -253,6 +254,9 @@ void wtimep_sample_call(struct lane *lane, const struct row *row, enum sample_st
                                   .place = place_of(event->caller)};
 
     take(lane, sample, needs, sample.end_ns);
+    /* Samples fall into calls by their lengths, so a running mean of those follows the long calls.
+     */
+    lane->long_ns += ((event->exit_ns - event->entry_ns) / LONG_PART - lane->long_ns) / LONG_PART;
     /* The chores come after the sample, so that a copy of the record has all of this call. */
     if (event->exit_ns >= lane->chores_ns) {
         lane->chores_ns = lane->recorder->do_chores(event->exit_ns);

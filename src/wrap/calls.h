@@ -5,7 +5,7 @@
  *
  * and wrappers.c makes a wrapper of it. The three hooks are expressions that see the parameters:
  *
- *   before  runs first, also if the call is not measured. Then `thread` is NULL.
+ *   before  runs first, also inside another call. Then `thread` is NULL.
  *   after   runs after the exit stamp of a call that has succeeded, and ends the event.
  *   last    runs if the call has failed, or if the clock needs chances to resync. It sees `error`.
  *

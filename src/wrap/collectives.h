@@ -64,7 +64,7 @@ void wtimep_after_collective(int error, mpi_handle comm, bool synchronizes);
 /* Under --harmonize the barrier has had its chance to resync before the ranks left together. */
 #define COLLECTIVE_CALLS(X)                                                                        \
     X(Barrier, next = barrier_to_call(thread, next), BLOCKS(NEEDS_ALL, 0),                         \
-      wrapping & WRAP_HARMONIZE && !error ? NOTHING : wtimep_after_collective(error, comm, true),  \
+      wrapping() & WRAP_HARMONIZE && !error ? NOTHING : wtimep_after_collective(error, comm, true),\
       comm)                                                                                        \
     DEFERRED_FORMS(X, Barrier, Ibarrier, NEEDS_ALL, comm)
 

@@ -14,7 +14,7 @@ typedef int barrier_function(mpi_handle comm);
 
 HOT barrier_function *barrier_to_call(struct mpi_thread *thread, barrier_function *next)
 {
-    if (!thread || !(atomic_load_explicit(&wtimep_wrapping, memory_order_relaxed) & WRAP_HARMONIZE))
+    if (!thread || !(wrapping() & WRAP_HARMONIZE))
         return next;
     thread->barrier = next;
     return wtimep_harmonized_barrier;

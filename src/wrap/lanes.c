@@ -160,7 +160,7 @@ static void switch_measuring(struct mpi_thread *thread, bool pauses)
 #define WRAP_PCONTROL(symbol)                                                                      \
     WTIME_API int symbol(int level, ...)                                                           \
     {                                                                                              \
-        ENTER_WRAPPER(atomic_load(&wtimep_wrapping) & WRAP_TIMES, CALL_Pcontrol);                  \
+        ENTER_WRAPPER(wrapping() & WRAP_TIMES, CALL_Pcontrol);                                     \
         void *more[4];                                                                             \
         va_list arguments;                                                                         \
                                                                                                    \

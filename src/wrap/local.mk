@@ -10,4 +10,4 @@ libwtime_wrap_la_SOURCES = src/wrap/calls.h src/wrap/collectives.c src/wrap/coll
 	src/wrap/thread.c src/wrap/thread.h src/wrap/windows.c src/wrap/windows.h \
 	src/wrap/wrappers.c
 # An error handler may throw a C++ exception through a wrapper.
-libwtime_wrap_la_CFLAGS = $(AM_CFLAGS) -fexceptions
+libwtime_wrap_la_CFLAGS = $(AM_CFLAGS) -fexceptions $(WRAP_CFLAGS)

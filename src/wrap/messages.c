@@ -2,52 +2,14 @@
 
 #include "messages.h"
 
-/* A negative peer other than the wildcard is MPI_PROC_NULL. */
-HOT struct operation operation_of(struct mpi_thread *thread, enum operation_kind kind,
-                                  struct message message)
-{
-    if (message.peer < 0 && message.peer != wtimep_mpi.any_source)
-        return (struct operation){.kind = OP_NONE};
-
-    struct object *object = comm_of(thread, message.comm);
-    const uint32_t stream = tag_stream(&object->collectives, message.tag);
-
-    if (message.peer < 0)
-        return (struct operation){object->is_local ? kind : OP_UNKNOWN, stream, .peer = ANY_PEER};
-
-    const int peer = world_rank_of(object, message.comm, message.peer);
-
-    return (struct operation){peer == NOT_IN_WORLD ? OP_UNKNOWN : kind, stream, .peer = peer};
-}
-
-HOT struct operation start(struct mpi_thread *thread, enum operation_kind kind,
-                           struct message message, int64_t bytes)
-{
-    const struct operation operation = operation_of(thread, kind, message);
-
-    return operation.kind == kind ? lane_start_message(&thread->lane, operation, bytes) : operation;
-}
-
-void wtimep_end_send(struct mpi_thread *thread, struct message to, int64_t bytes, void *request)
-{
-    lane_begin(&thread->lane);
-    end_or_defer(thread, start(thread, OP_SEND, to, bytes), request);
-}
-
-void wtimep_end_receive(struct mpi_thread *thread, struct message from, void *request)
-{
-    lane_begin(&thread->lane);
-    end_or_defer(thread, start(thread, OP_RECEIVE, from, 0), request);
-}
-
 void wtimep_end_exchange(struct mpi_thread *thread, struct message to, int64_t bytes,
                          struct message from, void *request)
 {
     struct operation both[2];
 
     lane_begin(&thread->lane);
-    both[0] = start(thread, OP_SEND, to, bytes);
-    both[1] = start(thread, OP_RECEIVE, from, 0);
+    both[0] = start_message(thread, OP_SEND, to, bytes);
+    both[1] = start_message(thread, OP_RECEIVE, from, 0);
     if (request)
         end_or_defer(thread, both[both[1].kind != OP_NONE], request);
     else

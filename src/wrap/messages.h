@@ -11,9 +11,45 @@ struct message {
     int peer, tag;
 };
 
-/* With a `request`, the call only starts the messages. */
-void wtimep_end_send(struct mpi_thread *thread, struct message to, int64_t bytes, void *request);
-void wtimep_end_receive(struct mpi_thread *thread, struct message from, void *request);
+/* A negative peer other than the wildcard is MPI_PROC_NULL. */
+HOT struct operation operation_of(struct mpi_thread *thread, enum operation_kind kind,
+                                  struct message message)
+{
+    if (message.peer < 0 && message.peer != wtimep_mpi.any_source)
+        return (struct operation){.kind = OP_NONE};
+
+    struct object *object = comm_of(thread, message.comm);
+    const uint32_t stream = tag_stream(&object->collectives, message.tag);
+
+    if (message.peer < 0)
+        return (struct operation){object->is_local ? kind : OP_UNKNOWN, stream, .peer = ANY_PEER};
+
+    const int peer = world_rank_of(object, message.comm, message.peer);
+
+    return (struct operation){peer == NOT_IN_WORLD ? OP_UNKNOWN : kind, stream, .peer = peer};
+}
+
+HOT struct operation start_message(struct mpi_thread *thread, enum operation_kind kind,
+                                   struct message message, int64_t bytes)
+{
+    const struct operation operation = operation_of(thread, kind, message);
+
+    return operation.kind == kind ? lane_start_message(&thread->lane, operation, bytes) : operation;
+}
+
+/* These three only start their messages if there is a `request`. */
+HOT void end_send(struct mpi_thread *thread, struct message to, int64_t bytes, void *request)
+{
+    lane_begin(&thread->lane);
+    end_or_defer(thread, start_message(thread, OP_SEND, to, bytes), request);
+}
+
+HOT void end_receive(struct mpi_thread *thread, struct message from, void *request)
+{
+    lane_begin(&thread->lane);
+    end_or_defer(thread, start_message(thread, OP_RECEIVE, from, 0), request);
+}
+
 void wtimep_end_exchange(struct mpi_thread *thread, struct message to, int64_t bytes,
                          struct message from, void *request);
 
@@ -27,7 +63,7 @@ void wtimep_end_message_init(struct mpi_thread *thread, enum operation_kind kind
 HOT void note_peer(struct mpi_thread *thread, int peer, int tag)
 {
     if (thread) {
-        thread->lane.event.peer_call = thread->lane.event.call + 1;
+        thread->lane.event.has_peer = true;
         thread->lane.event.peer = peer;
         thread->lane.event.tag = tag;
     }
@@ -40,9 +76,9 @@ HOT void note_peer(struct mpi_thread *thread, int peer, int tag)
 /* clang-format off */
 
 #define SENDS(X, name, iname)                                                                      \
-    X(name, note_peer(thread, peer, tag), wtimep_end_send(thread, FIRST, SENT_BYTES, NULL),        \
+    X(name, note_peer(thread, peer, tag), end_send(thread, FIRST, SENT_BYTES, NULL),               \
       WAITED, buffer, count, type, peer, tag, comm)                                                \
-    X(iname, NOTHING, wtimep_end_send(thread, FIRST, SENT_BYTES, request),                         \
+    X(iname, NOTHING, end_send(thread, FIRST, SENT_BYTES, request),                                \
       NOTHING, buffer, count, type, peer, tag, comm, request)                                      \
     X(name##_init, NOTHING, wtimep_end_message_init(thread, OP_SEND, FIRST, SENT_BYTES, request),  \
       NOTHING, buffer, count, type, peer, tag, comm, request)
@@ -64,9 +100,9 @@ HOT void note_peer(struct mpi_thread *thread, int peer, int tag)
     SENDS(X, Bsend, Ibsend)                                                                        \
     SENDS(X, Rsend, Irsend)                                                                        \
     SENDS(X, Ssend, Issend)                                                                        \
-    X(Recv, note_peer(thread, peer, tag), wtimep_end_receive(thread, FIRST, NULL), WAITED,         \
+    X(Recv, note_peer(thread, peer, tag), end_receive(thread, FIRST, NULL), WAITED,                \
       buffer, count, type, peer, tag, comm, status)                                                \
-    X(Irecv, NOTHING, wtimep_end_receive(thread, FIRST, request), NOTHING,                         \
+    X(Irecv, NOTHING, end_receive(thread, FIRST, request), NOTHING,                                \
       buffer, count, type, peer, tag, comm, request)                                               \
     X(Recv_init, NOTHING, wtimep_end_message_init(thread, OP_RECEIVE, FIRST, 0, request), NOTHING, \
       buffer, count, type, peer, tag, comm, request)                                               \

@@ -104,7 +104,7 @@ void wtimep_count_failure(mpi_handle comm)
 
 void wtimep_forget_object(struct mpi_thread *thread, enum object_kind kind, const void *address)
 {
-    if (!address || !atomic_load_explicit(&wtimep_wrapping, memory_order_relaxed))
+    if (!address || !wrapping())
         return;
 
     const mpi_handle handle = handle_at(kind, address);

@@ -53,8 +53,8 @@ static size_t find_needs(const struct mpi_thread *thread, struct operation needs
 
 /* A non-blocking collective may move on only inside MPI. So for the instants at which this thread
  * was computing, its coming back to the request counts as another start. */
-__attribute__((noinline)) static void sample(struct mpi_thread *thread, struct row *row,
-                                             enum sample_state state, int64_t seen_ns)
+void wtimep_sample_completion(struct mpi_thread *thread, struct row *row, enum sample_state state,
+                              int64_t seen_ns)
 {
     struct lane *lane = &thread->lane;
     struct operation needs[MAX_NEEDS];
@@ -66,25 +66,6 @@ __attribute__((noinline)) static void sample(struct mpi_thread *thread, struct r
                              (struct operation){OP_COLLECTIVE, needs[i].stream, needs[i].ordinal,
                                                 needs[i].peer});
     wtimep_sample_call(lane, row, state, needs, count);
-}
-
-/* `seen_ns` is the lane's `passed_ns` from before the event. */
-HOT void end_completion(struct mpi_thread *thread, enum sample_state state, int64_t seen_ns)
-{
-    struct lane *lane = &thread->lane;
-    struct row *row = lane_row(lane, NO_SIZE_CLASS);
-
-    lane_count(lane, row, state);
-    if (lane_is_due(lane) || UNLIKELY(seen_ns != lane->passed_ns))
-        sample(thread, row, state, seen_ns);
-}
-
-void wtimep_end_wait(struct mpi_thread *thread)
-{
-    const int64_t seen_ns = thread->lane.passed_ns;
-
-    lane_begin(&thread->lane);
-    end_completion(thread, STATE_INSIDE, seen_ns);
 }
 
 void wtimep_end_test(struct mpi_thread *thread, bool is_done)

@@ -48,7 +48,28 @@ HOT void keep_requests(struct mpi_thread *thread, int count, const void *request
         thread->requests[i] = mpi_load_element(requests, i);
 }
 
-void wtimep_end_wait(struct mpi_thread *thread);
+void wtimep_sample_completion(struct mpi_thread *thread, struct row *row, enum sample_state state,
+                              int64_t seen_ns);
+
+/* `seen_ns` is the lane's `passed_ns` from before the event. */
+HOT void end_completion(struct mpi_thread *thread, enum sample_state state, int64_t seen_ns)
+{
+    struct lane *lane = &thread->lane;
+    struct row *row = lane_row(lane, NO_SIZE_CLASS);
+
+    lane_count(lane, row, state);
+    if (lane_is_due(lane) || UNLIKELY(seen_ns != lane->passed_ns))
+        wtimep_sample_completion(thread, row, state, seen_ns);
+}
+
+HOT void end_wait(struct mpi_thread *thread)
+{
+    const int64_t seen_ns = thread->lane.passed_ns;
+
+    lane_begin(&thread->lane);
+    end_completion(thread, STATE_INSIDE, seen_ns);
+}
+
 void wtimep_end_test(struct mpi_thread *thread, bool is_done);
 void wtimep_end_starting(struct mpi_thread *thread, enum operation_kind kind, void *request);
 void wtimep_end_start(struct mpi_thread *thread, int count, void *requests);
@@ -60,7 +81,7 @@ void wtimep_end_start(struct mpi_thread *thread, int count, void *requests);
     X(name, NOTHING, wtimep_end_starting(thread, kind, request), NOTHING, __VA_ARGS__, request)
 
 #define WAITS(X, name, count, ...)                                                                 \
-    X(name, keep_requests(thread, count, request), wtimep_end_wait(thread), WAITED, __VA_ARGS__)
+    X(name, keep_requests(thread, count, request), end_wait(thread), WAITED, __VA_ARGS__)
 
 #define TESTS(X, name, count, requests, ...)                                                       \
     X(name, keep_requests(thread, count, requests), wtimep_end_test(thread, *(int *)flag),         \

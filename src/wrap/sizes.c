@@ -12,7 +12,7 @@ void wtimep_learn_type(struct cached *cached, mpi_handle type)
 #define WRAP_TYPE_FREE(symbol)                                                                     \
     WTIME_API int symbol(void *type)                                                               \
     {                                                                                              \
-        if (type && atomic_load_explicit(&wtimep_wrapping, memory_order_relaxed))                  \
+        if (type && wrapping())                                                                    \
             wtimep_uncache(TYPE_CACHE, mpi_load(type));                                            \
         return NEXT(symbol)(type);                                                                 \
     }

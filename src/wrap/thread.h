@@ -8,6 +8,11 @@
 enum wrapping { WRAP_TIMES = 1, WRAP_CHANCES = 2, WRAP_HARMONIZE = 4 };
 extern atomic_uint wtimep_wrapping __attribute__((visibility("hidden")));
 
+HOT unsigned wrapping(void)
+{
+    return atomic_load_explicit(&wtimep_wrapping, memory_order_relaxed);
+}
+
 enum { CACHE_BITS = 4, MAX_KEPT_REQUESTS = 256 };
 
 /* The answer to the thread's latest question about a handle. Whoever frees a handle clears it in
@@ -70,7 +75,8 @@ HOT struct mpi_thread *enter_wrapper(unsigned call, const void *caller, const vo
     if (UNLIKELY((uintptr_t)frame < thread->frame))
         return NULL;
     thread->frame = (uintptr_t)frame;
-    thread->lane.event.call = call;
+    thread->lane.event.call = (uint16_t)call;
+    thread->lane.event.has_peer = false;
     thread->lane.event.caller = caller;
     return thread;
 }

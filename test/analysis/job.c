@@ -75,8 +75,10 @@ struct sim sim_start(int size)
 /* Fills in the event of a call from now to `exit_ns`, and moves the rank there. */
 static struct lane *stamp(struct sim_rank *rank, enum sim_call call, int64_t exit_ns)
 {
-    rank->lane.event = (struct event){call, NAMES[call], EPOCH_NS + rank->skew_ns + rank->now_ns,
-                                      EPOCH_NS + rank->skew_ns + exit_ns, .peer_call = 0};
+    rank->lane.event = (struct event){.call = (uint16_t)call,
+                                      .caller = NAMES[call],
+                                      .entry_ns = EPOCH_NS + rank->skew_ns + rank->now_ns,
+                                      .exit_ns = EPOCH_NS + rank->skew_ns + exit_ns};
     rank->now_ns = exit_ns;
     latest_exit_ns = rank->lane.event.exit_ns;
     return &rank->lane;
