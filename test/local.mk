@@ -24,6 +24,7 @@ include test/sync/local.mk
 include test/mpi/local.mk
 include test/preload/local.mk
 include test/suites/local.mk
+include test/wrap/local.mk
 include test/tools/local.mk
 include test/bindings/local.mk
 include test/cross/local.mk

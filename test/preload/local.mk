@@ -1,4 +1,4 @@
-TESTS += test/preload/report.sh test/preload/dropin.sh test/preload/global.sh \
+TESTS += test/preload/dropin.sh test/preload/global.sh \
 	test/preload/chances.sh
 EXTRA_DIST += test/preload/chances.sh
 EXTRA_DIST += test/preload/global.sh test/preload/global_resync.c \
@@ -6,6 +6,3 @@ EXTRA_DIST += test/preload/global.sh test/preload/global_resync.c \
 	test/preload/global_uncovered.c
 EXTRA_DIST += test/preload/dropin.sh test/preload/dropin.c test/preload/dropin.F90 \
 	test/preload/global.c test/preload/global.F90 test/preload/plugin.c
-EXTRA_DIST += test/preload/report.sh test/preload/report.py test/preload/late.c \
-	test/preload/late.F90 test/preload/late.py test/preload/signatures.cc \
-	test/preload/stacked.c

@@ -1,4 +1,4 @@
-! The planted delay of late.c, through the binding that BINDING numbers: mpif.h, use mpi, mpi_f08.
+! The planted delay of programs.c, through the binding that BINDING numbers: mpif.h, use mpi, mpi_f08.
 program late
 #if BINDING == 2
   use mpi

@@ -1,4 +1,4 @@
-"""The planted delay of late.c, through mpi4py."""
+"""The planted delay of programs.c, through mpi4py."""
 import array
 import time
 

@@ -1,10 +1,9 @@
-/* An unmodified MPI program on three ranks or more. Its argument names what it does, and
+/* An unmodified MPI program. Its argument names what it does, and
  * report.py knows what each report has to say. The last rank is the late one. */
 #define _GNU_SOURCE
 #include <malloc.h>
 #include <mpi.h>
 #include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
@@ -169,7 +168,7 @@ static void callbacks(void)
         MPI_Abort(MPI_COMM_WORLD, 5);
 }
 
-/* Batches fill while the copy is in progress, and one rank has driven that further. */
+/* Collectives go on while the copy is in progress, and one rank has driven that further. */
 static void idup(void)
 {
     MPI_Comm copy;
@@ -219,21 +218,72 @@ static void barriers(void)
     MPI_Barrier(MPI_COMM_SELF);
 }
 
-static void aborts(void)
+/* The broadcast is truncated, and so fails, on rank 1 alone. */
+static void failure(void)
 {
-    barriers();
+    int two[2] = {0};
+
+    MPI_Comm_set_errhandler(MPI_COMM_WORLD, MPI_ERRORS_RETURN);
+    MPI_Barrier(MPI_COMM_WORLD);
+    MPI_Bcast(two, rank == 1 ? 1 : 2, MPI_INT, 0, MPI_COMM_WORLD);
+    for (int i = 0, sum; i < 40; i++) {
+        MPI_Request request;
+
+        MPI_Iallreduce(&i, &sum, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD, &request);
+        if (MPI_Wait(&request, MPI_STATUS_IGNORE) != MPI_SUCCESS || sum != size * i)
+            MPI_Abort(MPI_COMM_WORLD, 6);
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
     if (rank == 0)
-        MPI_Abort(MPI_COMM_WORLD, 7);
-    pause();
+        usleep(DELAY_US);
+    MPI_Allreduce(from, to, 1, MPI_INT, MPI_SUM, MPI_COMM_WORLD);
 }
 
-static void is_terminated(void)
+static void paused(void)
 {
-    barriers();
-    if (rank == 0)
-        raise(SIGTERM);
-    for (;;)
-        pause();
+    MPI_Pcontrol(0);
+    be_late();
+    MPI_Bcast(to, 1, MPI_INT, size - 1, MPI_COMM_WORLD);
+    MPI_Pcontrol(1);
+    MPI_Barrier(MPI_COMM_WORLD);
+}
+
+/* Each rank sends as many messages as the next one's rank, plus one. */
+static void traffic(void)
+{
+    const int next = (rank + 1) % size, before = (rank + size - 1) % size;
+    MPI_Comm reversed;
+
+    MPI_Comm_split(MPI_COMM_WORLD, 0, -rank, &reversed);
+    for (int i = 0; i <= next; i++)
+        MPI_Send(from, 3, MPI_DOUBLE, size - 1 - next, i, reversed);
+    MPI_Send(from, 3, MPI_DOUBLE, MPI_PROC_NULL, 0, reversed);
+    for (int i = 0; i <= rank; i++)
+        MPI_Recv(to, 3, MPI_DOUBLE, size - 1 - before, i, reversed, MPI_STATUS_IGNORE);
+}
+
+/* Whether the target has to do anything for these is the MPI's business. */
+static void passive(void)
+{
+    MPI_Win window;
+    int *base;
+
+    MPI_Win_allocate(sizeof *base, sizeof *base, MPI_INFO_NULL, MPI_COMM_WORLD, &base, &window);
+    for (int i = 0; i < 1000; i++) {
+        MPI_Win_lock(MPI_LOCK_EXCLUSIVE, 0, 0, window);
+        MPI_Put(&i, 1, MPI_INT, 0, 0, 1, MPI_INT, window);
+        MPI_Win_unlock(0, window);
+    }
+    MPI_Win_free(&window);
+}
+
+/* With a region that is never ended, the regions' tree soon has no depth left. */
+static void deep(void)
+{
+    for (int i = 0; i < 1000; i++) {
+        wtime_region_begin("step");
+        MPI_Barrier(MPI_COMM_WORLD);
+    }
 }
 
 int main(int argc, char **argv)
@@ -241,17 +291,13 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"planted", planted},
-                 {"every", every_collective},
-                 {"threads", threads},
-                 {"communicators", communicators},
-                 {"callbacks", callbacks},
-                 {"idup", idup},
-                 {"churn", churn},
-                 {"types", types},
-                 {"barriers", barriers},
-                 {"aborts", aborts},
-                 {"terminated", is_terminated}};
+    } cases[] = {{"planted", planted},     {"every", every_collective},
+                 {"threads", threads},     {"communicators", communicators},
+                 {"callbacks", callbacks}, {"idup", idup},
+                 {"churn", churn},         {"types", types},
+                 {"barriers", barriers},   {"failure", failure},
+                 {"paused", paused},       {"traffic", traffic},
+                 {"passive", passive},     {"deep", deep}};
     const int level = strcmp(argv[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
     int provided;
 

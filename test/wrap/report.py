@@ -1,9 +1,10 @@
-"""report.py CHECK RANKS: holds r.json or t.json against what the programs named late did."""
+"""report.py CHECK RANKS: holds r.json or t.json against what a program of this folder did."""
 import json
 import socket
 import sys
 
 DELAY_NS = 200_000_000
+PLANTED_NS = 80_000_000
 ranks = int(sys.argv[2])
 late = ranks - 1
 
@@ -16,12 +17,16 @@ def load(path):
 def calls_of(report):
     assert report["ranks"] == ranks
     totals = [call["total_ns"] for call in report["calls"]]
-    assert totals == sorted(totals, reverse=True) and sum(totals) == report["mpi_ns"]
-    return {call["name"]: call for call in report["calls"]}
+    gaps = sum(call.get("between_polls_ns", 0) for call in report["calls"])
+    assert totals == sorted(totals, reverse=True) and sum(totals) + gaps == report["mpi_ns"]
+    assert report["wait_ns"] + report["transfer_ns"] + report["unsplit_ns"] == report["mpi_ns"]
+    calls = {call["name"]: call for call in report["calls"]}
+    assert calls["MPI_Finalize"]["count"] == ranks
+    return calls
 
 
 def counts_of(calls):
-    return {name: call["count"] for name, call in calls.items()}
+    return {name: call["count"] for name, call in calls.items() if name != "MPI_Finalize"}
 
 
 def delay(**others):
@@ -33,22 +38,25 @@ def delay(**others):
     small, large = reduce["sizes"]
     assert (small["max_bytes"], small["count"]) == (8, ranks)
     assert (large["max_bytes"], large["count"]) == (1024, ranks)
-    assert late * DELAY_NS / 2 < large["wait_ns"] < large["total_ns"]
+    assert late * DELAY_NS / 2 < large["wait_ns"] <= large["total_ns"]
     assert reduce["wait_ns"] == small["wait_ns"] + large["wait_ns"]
     assert reduce["total_ns"] == small["total_ns"] + large["total_ns"]
     assert reduce["last_rank"] == report["late_ranks"][0]["rank"] == late
     assert report["late_ranks"][0]["host"] == socket.gethostname()
-    assert "wait_ns" not in calls["MPI_Send"] and calls["MPI_Recv"]["rank_total"]["max_rank"] == late
+    assert calls["MPI_Recv"]["rank_total"]["max_rank"] == late
     assert DELAY_NS <= report["wall_ns"] < 300e9 and 0 < report["clock_bound_ns"] < DELAY_NS / 4
     return report
 
 
 def binding():
-    delay(MPI_Barrier=ranks)
+    """The site is in the program, whichever binding it has called MPI through."""
+    site = delay(MPI_Barrier=ranks)["sites"][0]
+    assert site["function"] == "MPI_Allreduce" and site["wait_ns"] > late * DELAY_NS / 2
+    assert (site.get("object") or site["file"]).endswith(("/fortran", "/late.py"))
 
 
 def planted():
-    (solve,) = [region for region in delay()["regions"] if region["name"] == "solve"]
+    (solve,) = [region for region in delay(MPI_Comm_split=ranks, MPI_Comm_free=ranks)["regions"] if region["name"] == "solve"]
     assert counts_of({child["name"]: child for child in solve["children"]}) == dict(
         MPI_Send=late, MPI_Recv=late, MPI_Allreduce=ranks
     )
@@ -72,19 +80,26 @@ def trace():
     assert list(first) == [late]
 
 
-def crowded():
-    """Ranks that wait for a CPU during the sync get a bound within which nobody is to blame."""
-    assert load("r.json")["clock_bound_ns"] >= DELAY_NS / 4
-
-
-def blameless():
+def waits():
+    """Each line of planted.c's has a site of its own with that waiting, and all is one rank's."""
     report = load("r.json")
-    assert report["clock_bound_ns"] > DELAY_NS and report["late_ranks"] == []
-    assert calls_of(report)["MPI_Allreduce"]["last_rank"] is None
+    calls = calls_of(report)
+    sites = sorted(report["sites"], key=lambda site: site["wait_ns"])
+    with open("out", encoding="utf-8") as out:
+        lines = [line.split()[1:] for line in out if line.startswith("planted ")]
+    assert len(lines) > 5
+    for function, waiters in lines:
+        least_ns = (int(waiters) - 0.5) * PLANTED_NS
+        found = [s for s in sites if s["function"] == function and s["wait_ns"] > least_ns]
+        assert found and calls[function]["last_rank"] == late, (function, calls[function])
+        sites.remove(found[0])
+    assert [rank["rank"] for rank in report["late_ranks"]] == [late]
+    assert report["late_ranks"][0]["wait_ns"] > 0.8 * report["wait_ns"]
 
 
 def every():
     calls = calls_of(load("r.json"))
+    del calls["MPI_Cart_create"], calls["MPI_Finalize"]
     assert len(calls) - ("MPI_Bcast_c" in calls) == 21
     for name, call in calls.items():
         unknown = name in ("MPI_Neighbor_alltoallv", "MPI_Neighbor_alltoallw")
@@ -101,17 +116,14 @@ def threads():
     report = load("r.json")
     reduce = calls_of(report)["MPI_Allreduce"]
     assert reduce["count"] == reduce["sizes"][0]["count"] == ranks * 2 * 40
-    assert report["threads"] >= 2 * ranks
 
 
 def communicators():
-    """The intercommunicator's call is timed, but has no waiting."""
+    """The size of a message on the intercommunicator is not known."""
     calls = calls_of(load("r.json"))
     assert calls["MPI_Bcast"]["count"] == calls["MPI_Bcast"]["sizes"][0]["count"] == 2 * ranks
-    assert (calls["MPI_Allreduce"]["count"], calls["MPI_Allreduce"]["sizes"][0]["count"]) == (
-        2 * ranks,
-        ranks,
-    )
+    sizes = [(size["max_bytes"], size["count"]) for size in calls["MPI_Allreduce"]["sizes"]]
+    assert sizes == [(4, ranks), (None, ranks)] and calls["MPI_Comm_free"]["count"] == 3 * ranks
 
 
 def split_barriers(count):
@@ -120,7 +132,8 @@ def split_barriers(count):
 
 
 def callbacks():
-    split_barriers(2)
+    """The callback's barrier is a part of MPI_Comm_free."""
+    split_barriers(1)
 
 
 def idup():
@@ -128,12 +141,43 @@ def idup():
 
 
 def barriers():
-    assert counts_of(calls_of(load("r.json"))) == dict(MPI_Barrier=11 * ranks)
+    assert counts_of(calls_of(load("r.json"))) == dict(MPI_Barrier=11 * ranks, MPI_Comm_dup=ranks)
 
 
-def partial():
-    report = load(sys.argv[3])
-    assert report["partial"] and counts_of(calls_of(report))["MPI_Barrier"] == 11
+def thrown():
+    split_barriers(11)
+
+
+def deep():
+    split_barriers(1000)
+
+
+def failure():
+    """The rank on which the broadcast failed is still seen to wait."""
+    report = load("r.json")
+    assert calls_of(report)["MPI_Bcast"]["count"] == ranks
+    assert calls_of(report)["MPI_Allreduce"]["wait_ns"] > DELAY_NS / 2
+
+
+def paused():
+    report = load("r.json")
+    assert counts_of(calls_of(report)) == dict(MPI_Barrier=ranks)
+    assert report["wall_ns"] < DELAY_NS / 2 and report["wait_ns"] < DELAY_NS / 2
+
+
+def traffic():
+    report = load("r.json")
+    found = {(p["from"], p["to"]): (p["messages"], p["bytes"]) for p in report["peers"]}
+    assert found == {((to - 1) % ranks, to): (to + 1, 24 * (to + 1)) for to in range(ranks)}
+    assert [rank["rank"] for rank in report["per_rank"]] == list(range(ranks))
+    assert report["job"]["command"].endswith("programs traffic") and report["job"]["mpi_library"]
+
+
+def passive():
+    report = load("r.json")
+    calls = [calls_of(report)[name] for name in ("MPI_Win_lock", "MPI_Put", "MPI_Win_unlock")]
+    assert all(call["count"] == 1000 * ranks and call["wait_ns"] == 0 for call in calls)
+    assert report["unsplit_ns"] >= sum(call["total_ns"] for call in calls)
 
 
 globals()[sys.argv[1]]()

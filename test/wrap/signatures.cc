@@ -1,14 +1,27 @@
-// Compiles only if each row of the table of calls has the parameters that MPICH 4's mpi.h declares.
+// Compiles only if each row that table.sh has listed passes on the parameters that mpi.h declares.
+#include <cstdint>
 #include <mpi.h>
 #include <type_traits>
 
-#include "wrap/calls.h"
+// A handle may be an int or a pointer. The table's is a type of its own here, to tell it apart.
+struct mpi_handle {
+};
 
-// A handle is an int in MPICH, and a wider integer in the table.
+template <class Type, class... Types>
+constexpr bool is_one_of = (std::is_same_v<Type, Types> || ...);
+
 template <class Ours, class Theirs> constexpr bool passed_alike()
 {
-    if (std::is_pointer<Ours>::value || std::is_pointer<Theirs>::value)
-        return std::is_pointer<Ours>::value == std::is_pointer<Theirs>::value;
+    if (std::is_same_v<Ours, mpi_handle>)
+        return is_one_of<Theirs, MPI_Comm, MPI_Datatype, MPI_Errhandler, MPI_Group, MPI_Info,
+                         MPI_Op, MPI_Request, MPI_Win
+#if MPI_VERSION >= 4 || OMPI_MAJOR_VERSION >= 5
+                         ,
+                         MPI_Session
+#endif
+                         >;
+    if (std::is_pointer_v<Ours> || std::is_pointer_v<Theirs>)
+        return std::is_pointer_v<Ours> == std::is_pointer_v<Theirs>;
     return sizeof(Ours) >= sizeof(Theirs);
 }
 
@@ -17,20 +30,8 @@ template <class... Ours, class... Theirs> constexpr bool agree(int (*)(Ours...),
     return (passed_alike<Ours, Theirs>() && ...);
 }
 
-#define CALL(name, ...)                                                                            \
-    static_assert(agree((int (*)(PARAMETERS(__VA_ARGS__))) nullptr, MPI_##name));
-#define COLLECTIVE(name, synchronizes, bytes, ...) CALL(name, __VA_ARGS__)
-#define LARGE_CALL(name, ...) CALL(name##_c, __VA_ARGS__)
-#define LARGE_COLLECTIVE(name, ...) COLLECTIVE(name##_c, __VA_ARGS__)
+#define ROW(function, ...) static_assert(agree((int (*)(__VA_ARGS__)) nullptr, function))
 
-#if defined(MPICH_VERSION) && MPI_VERSION >= 4
-#define COUNT int
-THE_BARRIER(COLLECTIVE)
-EACH_LARGE_COLLECTIVE(COLLECTIVE)
-EACH_LARGE_CALL(CALL)
-EACH_OTHER_CALL(CALL)
-#undef COUNT
-#define COUNT int64_t
-EACH_LARGE_COLLECTIVE(LARGE_COLLECTIVE)
-EACH_LARGE_CALL(LARGE_CALL)
+#if __has_include("rows.inc")
+#include "rows.inc"
 #endif
