@@ -1,5 +1,3 @@
-/* In the binomial tree, a rank's parent is the rank without its lowest set bit. Its children are
- * the rank plus each lower power of two. */
 #include "private_config.h"
 
 #include <errno.h>
@@ -7,25 +5,15 @@
 #include <stdlib.h>
 
 #include "channel.h"
+#include "sync/tree.h"
+
+const struct channel wtimep_channel_alone = {.size = 1};
 
 /* A child offers its state. The parent answers with an error of its own, or with 0 to ask for it.
  */
 struct offer {
     int64_t error, size;
 };
-
-/* The children are less than this far above the rank. */
-static int64_t reach_of(const struct channel *channel)
-{
-    const int lowest_bit = channel->rank & -channel->rank, above = channel->size - channel->rank;
-
-    return lowest_bit && lowest_bit < above ? lowest_bit : above;
-}
-
-static int parent_of(const struct channel *channel)
-{
-    return channel->rank & (channel->rank - 1);
-}
 
 static int take_from(const struct channel *channel, int child, int error, channel_absorb *absorb,
                      void *state)
@@ -53,7 +41,7 @@ static int give_to_parent(const struct channel *channel, int error, channel_pack
     const size_t size = error ? 0 : pack(state, NULL);
     void *bytes = malloc(size + 1);
     const struct offer offer = {error || bytes ? error : ENOMEM, (int64_t)size};
-    const int parent = parent_of(channel);
+    const int parent = tree_parent(channel->rank);
     int refusal = 0;
 
     if (!offer.error)
@@ -69,8 +57,10 @@ static int give_to_parent(const struct channel *channel, int error, channel_pack
 int wtimep_channel_reduce(const struct channel *channel, int error, channel_pack *pack,
                           channel_absorb *absorb, void *state)
 {
-    for (int64_t step = 1; step < reach_of(channel); step *= 2)
-        error = take_from(channel, channel->rank + (int)step, error, absorb, state);
+    const int widest = tree_first_stride(channel->rank, channel->size);
+
+    for (int64_t stride = 1; stride <= widest; stride *= 2)
+        error = take_from(channel, channel->rank + (int)stride, error, absorb, state);
 
     const int failure = channel->rank ? give_to_parent(channel, error, pack, state) : 0;
 
@@ -81,15 +71,11 @@ int wtimep_channel_reduce(const struct channel *channel, int error, channel_pack
 int wtimep_channel_broadcast(const struct channel *channel, void *bytes, size_t size)
 {
     int error = 0;
-    int64_t step = 1;
 
     if (channel->rank)
-        error = channel->receive(channel->context, parent_of(channel), bytes, size);
-    while (step < reach_of(channel))
-        step *= 2;
-    /* The child with the most ranks behind it goes first. */
-    while (step /= 2) {
-        const int failure = channel->send(channel->context, channel->rank + (int)step, bytes, size);
+        error = channel->receive(channel->context, tree_parent(channel->rank), bytes, size);
+    for (int stride = tree_first_stride(channel->rank, channel->size); stride; stride /= 2) {
+        const int failure = channel->send(channel->context, channel->rank + stride, bytes, size);
 
         error = error ? error : failure;
     }
@@ -101,4 +87,21 @@ int wtimep_channel_announce(const struct channel *channel, int error)
     const int failure = wtimep_channel_broadcast(channel, &error, sizeof error);
 
     return error ? error : failure;
+}
+
+static size_t pack_nothing(const void *state, void *bytes)
+{
+    (void)state, (void)bytes;
+    return 0;
+}
+
+static int absorb_nothing(void *state, const void *bytes, size_t size)
+{
+    (void)state, (void)bytes, (void)size;
+    return 0;
+}
+
+int wtimep_channel_agree(const struct channel *channel, int error)
+{
+    return wtimep_channel_reduce(channel, error, pack_nothing, absorb_nothing, NULL);
 }

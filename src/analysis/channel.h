@@ -16,6 +16,9 @@ struct channel {
     int (*receive)(void *context, int peer, void *bytes, size_t size);
 };
 
+/* For a process that has all the records itself. It never sends. */
+extern const struct channel wtimep_channel_alone;
+
 /* Returns the size of `state` in bytes, and writes them unless `bytes` is NULL. */
 typedef size_t channel_pack(const void *state, void *bytes);
 
@@ -33,5 +36,8 @@ int wtimep_channel_broadcast(const struct channel *channel, void *bytes, size_t 
 
 /* Gives every rank the `error` of rank 0. */
 int wtimep_channel_announce(const struct channel *channel, int error);
+
+/* Gives every rank an error if any has one. */
+int wtimep_channel_agree(const struct channel *channel, int error);
 
 #endif

@@ -1,5 +1,5 @@
-/* On the wire, a header is followed by each path in the order of a walk: its struct region_sum,
- * and then its name with a NUL. */
+/* In the flat form, a header is followed by each path in the order of a walk: its struct
+ * region_sum, and then its name with a NUL. */
 #include "private_config.h"
 
 #include <errno.h>
@@ -12,17 +12,37 @@ struct summed_path {
     struct region_sum sum;
 };
 
+/* As in wtime_profile_summary, which may grow. */
 struct header {
-    wtime_profile_summary totals;
-    int64_t ranks;
+    int64_t threads, unbalanced, too_deep, no_room, dropped, overhead_ns, ranks;
 };
 
 /* Takes the paths of a walk. */
 struct adder {
     struct summary *summary;
     struct path *last;
-    int rank;
 };
+
+static struct header header_of(const struct summary *summary)
+{
+    const wtime_profile_summary totals = summary ? summary->totals : wtimep_summary_totals(NULL);
+
+    return (struct header){(int64_t)totals.threads,     (int64_t)totals.unbalanced,
+                           (int64_t)totals.too_deep,    (int64_t)totals.no_room,
+                           (int64_t)totals.dropped,     totals.overhead.ns,
+                           summary ? summary->ranks : 1};
+}
+
+static void add_header(struct summary *summary, struct header header)
+{
+    summary->ranks += header.ranks;
+    summary->totals.threads += (uint64_t)header.threads;
+    summary->totals.unbalanced += (uint64_t)header.unbalanced;
+    summary->totals.too_deep += (uint64_t)header.too_deep;
+    summary->totals.no_room += (uint64_t)header.no_room;
+    summary->totals.dropped += (uint64_t)header.dropped;
+    summary->totals.overhead.ns = saturated_sum(summary->totals.overhead.ns, header.overhead_ns);
+}
 
 static void add_region(struct region_sum *sum, const struct region_sum *part)
 {
@@ -31,7 +51,7 @@ static void add_region(struct region_sum *sum, const struct region_sum *part)
         return;
     }
     wtimep_tally_add(&sum->calls, &part->calls);
-    sum->self_ns = wtime_span_add((wtime_span){sum->self_ns}, (wtime_span){part->self_ns}).ns;
+    sum->self_ns = saturated_sum(sum->self_ns, part->self_ns);
     sum->ranks += part->ranks;
     if (part->rank_min_ns < sum->rank_min_ns) {
         sum->rank_min_ns = part->rank_min_ns;
@@ -43,8 +63,9 @@ static void add_region(struct region_sum *sum, const struct region_sum *part)
     }
 }
 
-static int add_path(struct adder *adder, const char *name, const struct region_sum *region)
+static int add_path(const char *name, const struct region_sum *region, void *context)
 {
+    struct adder *adder = context;
     struct path *parent = adder->last;
 
     while (parent->parent && parent->level > region->depth)
@@ -57,65 +78,84 @@ static int add_path(struct adder *adder, const char *name, const struct region_s
     return 0;
 }
 
-static int add_own_path(const char *name, const struct region_sum *region, void *context)
-{
-    struct adder *adder = context;
-    struct region_sum own = *region;
-
-    own.min_rank = own.max_rank = adder->rank;
-    return add_path(adder, name, &own);
-}
-
-int wtimep_summary_take(struct summary *summary, int rank)
-{
-    summary->ranks = 1;
-    summary->totals = wtimep_summary_totals(NULL);
-    return wtimep_summary_walk(NULL, add_own_path,
-                               &(struct adder){summary, &summary->tree.root, rank});
-}
-
-int wtimep_summary_merge(struct summary *summary, const struct channel *channel)
-{
-    return wtimep_channel_reduce(channel, wtimep_summary_take(summary, channel->rank),
-                                 wtimep_summary_pack, wtimep_summary_absorb, summary);
-}
-
 void wtimep_summary_free(struct summary *summary)
 {
     wtimep_arena_free(summary->tree.table.arena);
     *summary = (struct summary){.ranks = 0};
 }
 
+static struct region_sum sum_of_one_rank(struct tally calls, int64_t self_ns, int rank)
+{
+    return (struct region_sum){.calls = calls,
+                               .self_ns = self_ns,
+                               .ranks = 1,
+                               .rank_min_ns = calls.total_ns,
+                               .rank_max_ns = calls.total_ns,
+                               .min_rank = rank,
+                               .max_rank = rank};
+}
+
 struct own_walk {
     summary_visitor *visit;
     void *context;
+    int rank;
 };
 
 static int visit_own(const wtime_region_stats *stats, void *context)
 {
     const struct own_walk *walk = context;
-    const struct region_sum region = {.depth = stats->depth,
-                                      .is_wrapped =
-                                          ((const struct walked_region *)stats)->is_wrapped,
-                                      .calls = {(int64_t)stats->count, (int64_t)stats->open,
-                                                stats->total.ns, stats->min.ns, stats->max.ns},
-                                      .self_ns = stats->self.ns,
-                                      .ranks = 1,
-                                      .rank_min_ns = stats->total.ns,
-                                      .rank_max_ns = stats->total.ns};
+    const struct tally calls = {(int64_t)stats->count, (int64_t)stats->open, stats->total.ns,
+                                stats->min.ns, stats->max.ns};
+    struct region_sum region = sum_of_one_rank(calls, stats->self.ns, walk->rank);
 
+    region.depth = stats->depth;
+    region.is_wrapped = ((const struct walked_region *)stats)->is_wrapped;
     return walk->visit(stats->name, &region, walk->context);
 }
 
-int wtimep_summary_walk(const struct summary *summary, summary_visitor *visit, void *context)
+static int walk(const struct summary *summary, int rank, summary_visitor *visit, void *context)
 {
     int result = 0;
 
     if (!summary)
-        return wtime_profile_walk(visit_own, &(struct own_walk){visit, context});
+        return wtime_profile_walk(visit_own, &(struct own_walk){visit, context, rank});
     for (const struct path *path = &summary->tree.root; !result && (path = wtimep_tree_next(path));)
         result = visit(path->entry.name, &((const struct summed_path *)path)->sum, context);
     return result;
+}
+
+int wtimep_summary_walk(const struct summary *summary, summary_visitor *visit, void *context)
+{
+    return walk(summary, 0, visit, context);
+}
+
+int wtimep_summary_take(struct summary *summary, int rank)
+{
+    add_header(summary, header_of(NULL));
+    return walk(NULL, rank, add_path, &(struct adder){summary, &summary->tree.root});
+}
+
+int wtimep_summary_add(struct summary *summary, const struct summary *part)
+{
+    add_header(summary, header_of(part));
+    return walk(part, 0, add_path, &(struct adder){summary, &summary->tree.root});
+}
+
+int wtimep_summary_add_calls(struct summary *summary, int rank, const char *name,
+                             const struct tally *calls)
+{
+    if (calls->count <= 0)
+        return 0;
+
+    struct summed_path *path = (struct summed_path *)wtimep_tree_child(
+        &summary->tree, &summary->tree.root, name, true, sizeof *path);
+
+    if (!path)
+        return ENOMEM;
+    wtimep_tally_add(&path->sum.calls, calls);
+    path->sum = sum_of_one_rank(path->sum.calls, path->sum.calls.total_ns, rank);
+    path->sum.is_wrapped = true;
+    return 0;
 }
 
 wtime_profile_summary wtimep_summary_totals(const struct summary *summary)
@@ -131,59 +171,101 @@ wtime_profile_summary wtimep_summary_totals(const struct summary *summary)
     return totals;
 }
 
+static int flatten_path(const char *name, const struct region_sum *region, void *printer)
+{
+    wtimep_print_bytes(printer, region, sizeof *region);
+    wtimep_print_bytes(printer, name, strlen(name) + 1);
+    return 0;
+}
+
+void wtimep_summary_flatten(const struct summary *summary, int rank, struct printer *printer)
+{
+    const struct header header = header_of(summary);
+
+    wtimep_print_bytes(printer, &header, sizeof header);
+    walk(summary, rank, flatten_path, printer);
+}
+
+/* Returns EINVAL if a path is cut short. */
+static int walk_flat(const void *bytes, size_t size, summary_visitor *visit, void *context)
+{
+    const char *at = (const char *)bytes + sizeof(struct header), *end = (const char *)bytes + size;
+    int result = 0;
+
+    while (at < end && !result) {
+        struct region_sum region;
+
+        if ((size_t)(end - at) <= sizeof region || end[-1])
+            return EINVAL;
+        memcpy(&region, at, sizeof region);
+        at += sizeof region;
+        result = visit(at, &region, context);
+        at += strlen(at) + 1;
+    }
+    return result;
+}
+
+static int check_path(const char *name, const struct region_sum *region, void *context)
+{
+    int64_t *last_depth = context;
+    const bool is_valid = region->depth >= 0 && region->depth <= *last_depth + 1 &&
+                          region->depth < WTIME_REGION_MAX_DEPTH && region->calls.count > 0 &&
+                          region->ranks == 1;
+
+    (void)name;
+    *last_depth = region->depth;
+    return is_valid ? 0 : EINVAL;
+}
+
+bool wtimep_summary_is_valid(const void *bytes, size_t size)
+{
+    const struct header *header = bytes;
+
+    return size >= sizeof *header && header->ranks == 1 &&
+           walk_flat(bytes, size, check_path, &(int64_t){-1}) == 0;
+}
+
+uint64_t wtimep_summary_dropped(const void *bytes)
+{
+    return (uint64_t)((const struct header *)bytes)->dropped;
+}
+
+int wtimep_summary_absorb(void *state, const void *bytes, size_t size)
+{
+    struct summary *summary = state;
+
+    add_header(summary, *(const struct header *)bytes);
+    return walk_flat(bytes, size, add_path, &(struct adder){summary, &summary->tree.root});
+}
+
 /* With NULL bytes, it only counts. */
 struct packer {
     char *bytes;
     size_t size;
 };
 
-static void put(struct packer *packer, const void *bytes, size_t size)
+static int drain_to_packer(void *context, const char *bytes, size_t size)
 {
+    struct packer *packer = context;
+
     if (packer->bytes)
         memcpy(packer->bytes + packer->size, bytes, size);
     packer->size += size;
-}
-
-static int pack_path(const char *name, const struct region_sum *region, void *packer)
-{
-    put(packer, region, sizeof *region);
-    put(packer, name, strlen(name) + 1);
     return 0;
 }
 
-size_t wtimep_summary_pack(const void *state, void *bytes)
+static size_t pack(const void *summary, void *bytes)
 {
-    const struct summary *summary = state;
-    const struct header header = {summary->totals, summary->ranks};
+    char buffer[4 * PRINTER_ROOM];
     struct packer packer = {bytes, 0};
+    struct printer printer = printer_over(buffer, sizeof buffer, drain_to_packer, &packer);
 
-    put(&packer, &header, sizeof header);
-    wtimep_summary_walk(summary, pack_path, &packer);
+    wtimep_summary_flatten(summary, 0, &printer);
+    wtimep_printer_flush(&printer);
     return packer.size;
 }
 
-int wtimep_summary_absorb(void *state, const void *bytes, size_t size)
+int wtimep_summary_merge(struct summary *summary, const struct channel *channel, int error)
 {
-    struct summary *summary = state;
-    const struct header *header = bytes;
-    const char *at = (const char *)(header + 1), *const end = (const char *)bytes + size;
-    struct adder adder = {summary, &summary->tree.root, 0};
-    int error = 0;
-
-    summary->ranks += header->ranks;
-    summary->totals.threads += header->totals.threads;
-    summary->totals.unbalanced += header->totals.unbalanced;
-    summary->totals.too_deep += header->totals.too_deep;
-    summary->totals.no_room += header->totals.no_room;
-    summary->totals.dropped += header->totals.dropped;
-    summary->totals.overhead.ns += header->totals.overhead.ns;
-    while (at < end && !error) {
-        struct region_sum region;
-        const char *name = at + sizeof region;
-
-        memcpy(&region, at, sizeof region);
-        error = add_path(&adder, name, &region);
-        at = name + strlen(name) + 1;
-    }
-    return error;
+    return wtimep_channel_reduce(channel, error, pack, wtimep_summary_absorb, summary);
 }

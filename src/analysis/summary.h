@@ -2,13 +2,14 @@
 #ifndef WTIME_SUMMARY_INCLUDED
 #define WTIME_SUMMARY_INCLUDED
 
+#include "base/printer.h"
 #include "channel.h"
 #include "profile/tree.h"
 
-/* One call path. It travels between ranks as it lies in memory, so all fields have 64 bits. */
+/* One call path. It is sent and saved as it lies in memory, so all fields have 64 bits. */
 struct region_sum {
     int64_t depth;      /* 0 for an outermost region */
-    int64_t is_wrapped; /* it came from wtimep_wrapped_begin(), and not from the program */
+    int64_t is_wrapped; /* it came from wtimep_region_add_call(), and not from the program */
     struct tally calls;
     int64_t self_ns;
     int64_t ranks;                    /* that have this path */
@@ -26,8 +27,15 @@ struct summary {
 /* Fills an empty summary with this process's profile. Free it even after a failure. */
 int wtimep_summary_take(struct summary *summary, int rank);
 
-/* Collective: takes every rank's profile, and leaves their sum on rank 0. */
-int wtimep_summary_merge(struct summary *summary, const struct channel *channel);
+/* Adds calls to the summary of that one rank, as an outermost path. */
+int wtimep_summary_add_calls(struct summary *summary, int rank, const char *name,
+                             const struct tally *calls);
+
+/* `part` covers ranks above those of `summary`. */
+int wtimep_summary_add(struct summary *summary, const struct summary *part);
+
+/* Collective: leaves the sum of all ranks' summaries on rank 0. `error` is this rank's so far. */
+int wtimep_summary_merge(struct summary *summary, const struct channel *channel, int error);
 
 void wtimep_summary_free(struct summary *summary);
 
@@ -38,8 +46,12 @@ int wtimep_summary_walk(const struct summary *summary, summary_visitor *visit, v
 /* Likewise for the totals, with the mean of the ranks' overheads. */
 wtime_profile_summary wtimep_summary_totals(const struct summary *summary);
 
-/* The wire form. */
-channel_pack wtimep_summary_pack;
+/* The flat form, for messages and records. The first allocates nothing; `rank` is for a NULL
+ * summary. The second checks one rank's. The others need bytes that are valid, and aligned for an
+ * int64_t. */
+void wtimep_summary_flatten(const struct summary *summary, int rank, struct printer *printer);
+bool wtimep_summary_is_valid(const void *bytes, size_t size);
+uint64_t wtimep_summary_dropped(const void *bytes);
 channel_absorb wtimep_summary_absorb;
 
 #endif

@@ -1,9 +1,12 @@
-/* What output.c needs of the system. A descriptor is -1 on failure, with errno set. */
+/* What writing files needs of the system. A descriptor is -1 on failure, with errno set. Nothing
+ * here allocates. */
 #ifndef WTIME_FILE_INCLUDED
 #define WTIME_FILE_INCLUDED
 
 #include <stdbool.h>
 #include <stdint.h>
+
+#include "filename.h"
 
 /* Tells a file from any other that had its name. All zeros stand for no file. */
 struct file_version {
@@ -13,18 +16,34 @@ struct file_version {
 
 struct file_version wtimep_file_version(const char *path);
 
+/* The present, on the clock of `modified_ns`. */
+int64_t wtimep_date_ns(void);
+
 /* A stream is "-" for stderr, a device, a FIFO, or the program's own output. */
 bool wtimep_file_is_stream(const char *path);
 int wtimep_file_open_stream(const char *path);
 
-/* The one full name of a file that need not exist, behind all symbolic links. To be freed. NULL,
- * with errno set, if its folder cannot be found. */
-char *wtimep_file_resolve(const char *path);
+/* 1 if `path` means standard output, 2 if it means standard error, and otherwise 0. */
+int wtimep_file_standard_number(const char *path);
+void wtimep_file_flush_standard(int number);
 
-/* A new file in the folder of `target`, with that file's permissions if it exists. The first has no
- * name until the second gives it one, so it vanishes with the process; not every system can make
- * one. The last two fail with EEXIST if `path` exists. */
-int wtimep_file_create_unnamed(const char *target);
+/* A descriptor for what 1 or 2 was when this code was loaded, or -1. The program may have closed
+ * it since, and got the number back for a file of its own. It is not to be closed. */
+int wtimep_file_original(int number);
+
+/* If `path`, which may be NULL, means one of those two, keeps a duplicate for that case. */
+void wtimep_file_keep_original(const char *path);
+
+/* Follows symbolic links to a file that need not exist. */
+void wtimep_file_follow_links(struct filename *name);
+
+/* Would a write to one replace a write to the other? */
+bool wtimep_file_is_same(const char *path, const char *other);
+
+/* A new file, with the permissions of `target` if that exists. The first has no name until the
+ * second gives it one, so it vanishes with the process; not every system can make one. The last two
+ * fail with EEXIST if `path` exists. */
+int wtimep_file_create_unnamed(const char *folder, const char *target);
 int wtimep_file_name(int descriptor, const char *path);
 int wtimep_file_create(const char *path, const char *target);
 

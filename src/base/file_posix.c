@@ -2,17 +2,16 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <limits.h>
+#include <pthread.h>
 #include <signal.h>
 #include <stdio.h>
-#include <stdlib.h>
 #include <string.h>
 #include <sys/file.h>
 #include <sys/stat.h>
+#include <time.h>
 #include <unistd.h>
 
 #include "file.h"
-#include "filename.h"
 
 #ifdef __APPLE__
 #define st_mtim st_mtimespec
@@ -29,47 +28,53 @@ struct file_version wtimep_file_version(const char *path)
                                      status.st_mtim.tv_nsec};
 }
 
-static bool is_behind(const char *path, int descriptor)
+int64_t wtimep_date_ns(void)
 {
-    struct stat named, opened;
+    struct timespec now;
 
-    return stat(path, &named) == 0 && fstat(descriptor, &opened) == 0 &&
-           named.st_dev == opened.st_dev && named.st_ino == opened.st_ino;
+    clock_gettime(CLOCK_REALTIME, &now);
+    return now.tv_sec * INT64_C(1000000000) + now.tv_nsec;
 }
 
-/* /dev/stdout may well be a regular file, but to replace that would lose the program's output. */
+static bool is_same_inode(const struct stat *a, const struct stat *b)
+{
+    return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
+}
+
+static bool is_open_as(const struct stat *file, int descriptor)
+{
+    struct stat opened;
+
+    return fstat(descriptor, &opened) == 0 && is_same_inode(file, &opened);
+}
+
+/* Standard output may well be a regular file, but to replace that would lose the program's text. */
+int wtimep_file_standard_number(const char *path)
+{
+    struct stat file;
+
+    if (strcmp(path, "-") == 0 || strcmp(path, "/dev/stderr") == 0)
+        return STDERR_FILENO;
+    if (strcmp(path, "/dev/stdout") == 0)
+        return STDOUT_FILENO;
+    for (int number = STDOUT_FILENO; number <= STDERR_FILENO; number++)
+        if (stat(path, &file) == 0 && is_open_as(&file, number))
+            return number;
+    return 0;
+}
+
 bool wtimep_file_is_stream(const char *path)
 {
     struct stat status;
 
-    return strcmp(path, "-") == 0 ||
+    return wtimep_file_standard_number(path) ||
            (stat(path, &status) == 0 && !S_ISREG(status.st_mode) && !S_ISDIR(status.st_mode)) ||
-           is_behind(path, STDOUT_FILENO) || is_behind(path, STDERR_FILENO) ||
-           strstr(path, "/dev/fd/") == path || strstr(path, "/dev/std") == path ||
-           strstr(path, "/proc/self/fd/") == path;
+           strstr(path, "/dev/fd/") == path || strstr(path, "/proc/self/fd/") == path;
 }
 
-/* By number, since the program may have closed the stream before it exits. A thread that a signal
- * has stopped may hold the stream's lock. */
-static int share(FILE *standard, int descriptor)
-{
-    if (fcntl(descriptor, F_GETFD) >= 0 && ftrylockfile(standard) == 0) {
-        fflush(standard);
-        funlockfile(standard);
-    }
-    return fcntl(descriptor, F_DUPFD_CLOEXEC, 0);
-}
-
+/* A FIFO that nobody reads is an error, not a reason to hang. */
 int wtimep_file_open_stream(const char *path)
 {
-    if (strcmp(path, "-") == 0)
-        return share(stderr, STDERR_FILENO);
-    if (is_behind(path, STDOUT_FILENO))
-        return share(stdout, STDOUT_FILENO);
-    if (is_behind(path, STDERR_FILENO))
-        return share(stderr, STDERR_FILENO);
-
-    /* A FIFO that nobody reads is an error, not a reason to hang. */
     const int descriptor = open(path, O_WRONLY | O_NONBLOCK | O_NOCTTY | O_CLOEXEC);
 
     if (descriptor >= 0)
@@ -77,44 +82,109 @@ int wtimep_file_open_stream(const char *path)
     return descriptor;
 }
 
-static char *folder_of(const char *path)
+/* The program may have closed the stream, and another thread may hold its lock for ever. */
+void wtimep_file_flush_standard(int number)
 {
-    return wtimep_filename_join(path, wtimep_filename_folder_length(path), ".", "");
+    FILE *stream = number == STDOUT_FILENO ? stdout : stderr;
+
+    if (fcntl(number, F_GETFD) >= 0 && ftrylockfile(stream) == 0) {
+        fflush(stream);
+        funlockfile(stream);
+    }
 }
 
-static char *follow_links(const char *path)
+/* By descriptor. A duplicate of 0 is none. */
+static struct {
+    struct stat file;
+    int duplicate;
+} originals[STDERR_FILENO + 1];
+
+/* The lowest priority runs first. A descriptor that is closed now leaves zeros, which no file has.
+ */
+__attribute__((constructor(101))) static void note_originals(void)
+{
+    for (int number = STDOUT_FILENO; number <= STDERR_FILENO; number++)
+        fstat(number, &originals[number].file);
+}
+
+int wtimep_file_original(int number)
+{
+    const int duplicate = originals[number].duplicate;
+
+    if (is_open_as(&originals[number].file, number))
+        return number;
+    return duplicate && is_open_as(&originals[number].file, duplicate) ? duplicate : -1;
+}
+
+/* A child that becomes a daemon must not hold the launcher's pipe open. */
+static void close_duplicates(void)
+{
+    for (int number = STDOUT_FILENO; number <= STDERR_FILENO; number++) {
+        const int duplicate = originals[number].duplicate;
+
+        if (duplicate && is_open_as(&originals[number].file, duplicate))
+            close(duplicate);
+        originals[number].duplicate = 0;
+    }
+}
+
+void wtimep_file_keep_original(const char *path)
+{
+    /* Above the numbers that scripts choose, and that a program's first files get. */
+    const int lowest = 241, number = path ? wtimep_file_standard_number(path) : 0;
+    const int duplicate =
+        number && !originals[number].duplicate ? fcntl(number, F_DUPFD_CLOEXEC, lowest) : -1;
+
+    if (duplicate >= 0) {
+        originals[number].duplicate = duplicate;
+        pthread_atfork(NULL, NULL, close_duplicates);
+    }
+}
+
+void wtimep_file_follow_links(struct filename *name)
 {
     const int max_links = 40;
-    char *followed = strdup(path);
+    char text[1024];
+    ssize_t length;
 
-    for (int links = 0; followed && links < max_links; links++) {
-        char text[PATH_MAX], *link = followed;
-        const ssize_t length = readlink(link, text, sizeof text - 1);
+    for (int links = 0;
+         links < max_links && (length = readlink(name->text, text, sizeof text)) > 0 &&
+         (size_t)length < sizeof text;
+         links++) {
+        const size_t kept = *text == '/' ? 0 : wtimep_filename_folder_length(name->text);
 
-        if (length < 0)
-            break;
-        text[length] = '\0';
-        followed = wtimep_filename_join(
-            link, *text == '/' ? 0 : wtimep_filename_folder_length(link), text, "");
-        free(link);
+        snprintf(name->text + kept, sizeof name->text - kept, "%.*s", (int)length, text);
     }
-    return followed;
 }
 
-char *wtimep_file_resolve(const char *path)
+/* Leaves only the file's own name in `name`. Returns false if its directory cannot be found. */
+static bool find_folder(struct filename *name, const char *path, struct stat *folder)
 {
-    char *file = follow_links(path), *folder = file ? folder_of(file) : NULL;
-    char *real = folder ? realpath(folder, NULL) : NULL, *resolved = NULL;
-    const int error = real ? ENOMEM : errno;
+    wtimep_filename_format(name, "%s", path);
+    wtimep_file_follow_links(name);
 
-    if (real)
-        resolved = wtimep_filename_join(real, real[1] ? strlen(real) : 0, "/",
-                                        file + wtimep_filename_folder_length(file));
-    free(real);
-    free(folder);
-    free(file);
-    errno = error;
-    return resolved;
+    char *file = name->text + wtimep_filename_folder_length(name->text);
+    const char first = *file;
+
+    *file = '\0';
+
+    const bool exists = stat(*name->text ? name->text : ".", folder) == 0;
+
+    *file = first;
+    memmove(name->text, file, strlen(file) + 1);
+    return exists;
+}
+
+bool wtimep_file_is_same(const char *path, const char *other)
+{
+    struct filename names[2];
+    struct stat folders[2];
+
+    if (wtimep_file_is_stream(path))
+        return false;
+    if (!find_folder(&names[0], path, &folders[0]) || !find_folder(&names[1], other, &folders[1]))
+        return strcmp(path, other) == 0;
+    return is_same_inode(&folders[0], &folders[1]) && strcmp(names[0].text, names[1].text) == 0;
 }
 
 static int create(const char *path, int flags, const char *target)
@@ -137,16 +207,12 @@ int wtimep_file_create(const char *path, const char *target)
 /* Not under /proc/self, which is empty once the main thread has ended. */
 #define DESCRIPTORS "/proc/thread-self/fd"
 
-int wtimep_file_create_unnamed(const char *target)
+int wtimep_file_create_unnamed(const char *folder, const char *target)
 {
 #ifdef O_TMPFILE
-    char *folder = access(DESCRIPTORS, X_OK) == 0 ? folder_of(target) : NULL;
-    const int descriptor = folder ? create(folder, O_TMPFILE, target) : -1;
-
-    free(folder);
-    return descriptor;
+    return access(DESCRIPTORS, X_OK) == 0 ? create(folder, O_TMPFILE, target) : -1;
 #else
-    (void)target;
+    (void)folder, (void)target;
     return -1;
 #endif
 }

@@ -11,19 +11,35 @@
 
 #include "file.h"
 
-struct file_version wtimep_file_version(const char *path)
+static int64_t ns_since_1970(FILETIME time)
 {
     const int64_t ticks_before_1970 = INT64_C(116444736000000000), tick_ns = 100;
+
+    return (((int64_t)time.dwHighDateTime << 32 | time.dwLowDateTime) - ticks_before_1970) *
+           tick_ns;
+}
+
+struct file_version wtimep_file_version(const char *path)
+{
     WIN32_FILE_ATTRIBUTE_DATA data;
 
     if (!GetFileAttributesExA(path, GetFileExInfoStandard, &data))
         return (struct file_version){0};
+    return (struct file_version){.size = (uint64_t)data.nFileSizeHigh << 32 | data.nFileSizeLow,
+                                 .modified_ns = ns_since_1970(data.ftLastWriteTime)};
+}
 
-    const FILETIME time = data.ftLastWriteTime;
-    const int64_t ticks = (int64_t)time.dwHighDateTime << 32 | time.dwLowDateTime;
+int64_t wtimep_date_ns(void)
+{
+    FILETIME now;
 
-    return (struct file_version){.size = data.nFileSizeLow,
-                                 .modified_ns = (ticks - ticks_before_1970) * tick_ns};
+    GetSystemTimeAsFileTime(&now);
+    return ns_since_1970(now);
+}
+
+int wtimep_file_standard_number(const char *path)
+{
+    return strcmp(path, "-") == 0 ? 2 : strcmp(path, "/dev/stdout") == 0;
 }
 
 /* The full names of devices and pipes, such as NUL and CON, start with \\.\ */
@@ -32,30 +48,46 @@ bool wtimep_file_is_stream(const char *path)
     char full[MAX_PATH] = "";
 
     GetFullPathNameA(path, sizeof full, full, NULL);
-    return strcmp(path, "-") == 0 || strcmp(path, "/dev/stdout") == 0 ||
-           strncmp(full, "\\\\.\\", 4) == 0;
+    return wtimep_file_standard_number(path) || strncmp(full, "\\\\.\\", 4) == 0;
 }
 
 int wtimep_file_open_stream(const char *path)
 {
-    FILE *standard = strcmp(path, "-") == 0             ? stderr
-                     : strcmp(path, "/dev/stdout") == 0 ? stdout
-                                                        : NULL;
-
-    if (!standard)
-        return _open(path, _O_WRONLY | _O_NOINHERIT);
-    fflush(standard);
-    return _dup(_fileno(standard));
+    return _open(path, _O_WRONLY | _O_NOINHERIT);
 }
 
-char *wtimep_file_resolve(const char *path)
+void wtimep_file_flush_standard(int number)
 {
-    return _fullpath(NULL, path, 0);
+    fflush(number == 1 ? stdout : stderr);
 }
 
-int wtimep_file_create_unnamed(const char *target)
+int wtimep_file_original(int number)
 {
-    (void)target;
+    return number;
+}
+
+void wtimep_file_keep_original(const char *path)
+{
+    (void)path;
+}
+
+void wtimep_file_follow_links(struct filename *name)
+{
+    (void)name;
+}
+
+bool wtimep_file_is_same(const char *path, const char *other)
+{
+    struct filename names[2];
+
+    return !wtimep_file_is_stream(path) && _fullpath(names[0].text, path, sizeof names[0].text) &&
+           _fullpath(names[1].text, other, sizeof names[1].text) &&
+           _stricmp(names[0].text, names[1].text) == 0;
+}
+
+int wtimep_file_create_unnamed(const char *folder, const char *target)
+{
+    (void)folder, (void)target;
     return -1;
 }
 

@@ -1,30 +1,37 @@
-/* The names of reports and traces. A name that is returned is to be freed, and is NULL if memory
- * ran out. */
+/* The names of reports, traces and records. Nothing here allocates, so a signal handler may make
+ * one. A name that does not fit is cut, and is then still too long for any system to accept. */
 #ifndef WTIME_FILENAME_INCLUDED
 #define WTIME_FILENAME_INCLUDED
 
 #include <stdbool.h>
 #include <stddef.h>
 
-#include "launcher.h"
+struct filename {
+    char text[4096 + 8];
+};
 
-bool wtimep_filename_is_json(const char *path);
+void wtimep_filename_format(struct filename *name, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
+/* Replaces %r by the rank, %p by the process ID, %j by the job's ID (without one, by the process
+ * ID), %h by the host and %% by %. */
+void wtimep_filename_expand(struct filename *name, const char *pattern, int rank);
 
 /* Does `pattern` hold the placeholder %`letter`? */
 bool wtimep_filename_has(const char *pattern, char letter);
 
-/* Replaces %p, %r and %%. */
-char *wtimep_filename_expand(const char *pattern, int rank);
+/* A pattern that names, from any working directory, what `pattern` names from the present one. */
+void wtimep_filename_anchor(struct filename *anchored, const char *pattern);
 
-/* The first `length` bytes of `head`, then the other two. */
-char *wtimep_filename_join(const char *head, size_t length, const char *middle, const char *tail);
+/* Puts `tag` before the extension. */
+void wtimep_filename_tag(struct filename *name, const char *tag);
 
-/* How much of `path` names its folder, with the last separator. */
+/* `path` as one word of a shell's command. */
+void wtimep_filename_quote(struct filename *quoted, const char *path);
+
+/* How much of `path` names its directory, with the last separator. */
 size_t wtimep_filename_folder_length(const char *path);
 
-bool wtimep_filename_is_absolute(const char *path);
-
-/* `path` with `tag` before its extension. */
-char *wtimep_filename_tagged(const char *path, const char *tag);
+bool wtimep_filename_is_json(const char *path);
 
 #endif

@@ -3,54 +3,87 @@
 #include "private_config.h"
 
 #include <errno.h>
-#include <stdarg.h>
-#include <stdlib.h>
+#include <stdio.h>
 #include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "filename.h"
+#include "launcher.h"
 #include "output.h"
+#include "warn.h"
 
-/* Enough that the reports of several ranks do not mix on stderr. */
-enum { BUFFER_BYTES = 1 << 16 };
+/* The tasks of an array may run one after another, so none takes a file for an earlier run's. */
+void wtimep_destination_claim(struct destination *destination, const char *setting,
+                              int64_t began_ns)
+{
+    const struct file_version found = wtimep_file_version(destination->name.text);
+    const bool is_array_task = wtimep_launcher_is_array_task();
+    const bool is_of_this_run =
+        began_ns < found.modified_ns && found.modified_ns <= wtimep_date_ns();
 
-struct output {
-    const char *path;
-    struct file_version *version;
+    snprintf(destination->setting, sizeof destination->setting, "%s", setting);
+    if (is_array_task)
+        snprintf(destination->tag, sizeof destination->tag, ".%s", wtimep_launcher_job_id());
+    else
+        snprintf(destination->tag, sizeof destination->tag, ".%d", (int)getpid());
+    destination->attempts = 0;
+    destination->version = is_array_task || is_of_this_run ? (struct file_version){0} : found;
+}
+
+struct writing {
+    struct output *output;
+    struct destination *destination;
     output_printer *print;
     void *context;
-    char *target;    /* NULL for a stream */
-    char *temporary; /* NULL while the file has no name */
 };
 
-int wtimep_output_error(FILE *file)
+static int print_to(const struct writing *writing, int descriptor)
 {
-    return !ferror(file) ? 0 : errno ? errno : EIO;
+    struct printer printer = printer_over(writing->output->buffer, sizeof writing->output->buffer,
+                                          wtimep_drain_to_descriptor, &descriptor);
+    const int error = writing->print(&printer, writing->context);
+
+    return error ? error : wtimep_printer_flush(&printer);
+}
+
+static int write_stream(void *context)
+{
+    const struct writing *writing = context;
+    const char *path = writing->destination->name.text;
+    const int standard = wtimep_file_standard_number(path);
+
+    if (standard) {
+        if (!writing->output->is_in_handler)
+            wtimep_file_flush_standard(standard);
+        return print_to(writing,
+                        *writing->destination->setting ? wtimep_file_original(standard) : standard);
+    }
+
+    const int descriptor = wtimep_file_open_stream(path);
+    const int error = descriptor < 0 ? errno : print_to(writing, descriptor);
+
+    if (descriptor >= 0)
+        close(descriptor);
+    return error;
 }
 
 /* Names the file `unnamed`, or creates one if that is -1. Returns its descriptor. */
 static int make_temporary(struct output *output, int unnamed)
 {
+    const char *target = output->target.text;
+
     for (unsigned attempt = 0;; attempt++) {
-        char name[48];
+        wtimep_filename_format(&output->temporary, "%.*swtime-%d-%u.part",
+                               (int)wtimep_filename_folder_length(target), target, (int)getpid(),
+                               attempt);
 
-        snprintf(name, sizeof name, "wtime-%d-%u.part", (int)getpid(), attempt);
+        const int descriptor = unnamed < 0 ? wtimep_file_create(output->temporary.text, target)
+                                           : wtimep_file_name(unnamed, output->temporary.text);
 
-        char *path = wtimep_filename_join(output->target,
-                                          wtimep_filename_folder_length(output->target), name, "");
-        const int descriptor = !path         ? -1
-                               : unnamed < 0 ? wtimep_file_create(path, output->target)
-                                             : wtimep_file_name(unnamed, path);
-        const int error = errno;
-
-        if (descriptor >= 0) {
-            output->temporary = path;
+        if (descriptor >= 0)
             return descriptor;
-        }
-        free(path);
-        errno = error;
-        if (error != EEXIST)
+        *output->temporary.text = '\0';
+        if (errno != EEXIST)
             return -1;
     }
 }
@@ -65,139 +98,132 @@ static int check_target(const char *target)
     return stat(target, &status) == 0 && S_ISDIR(status.st_mode) ? EISDIR : 0;
 }
 
-static int open_descriptor(struct output *output)
+/* The directory of `path`, as a name. */
+static const char *folder_of(struct filename *folder, const char *path)
 {
-    if (wtimep_file_is_stream(output->path))
-        return wtimep_file_open_stream(output->path);
-    output->target = wtimep_file_resolve(output->path);
-    if (!output->target)
-        return -1;
+    wtimep_filename_format(folder, "%.*s.", (int)wtimep_filename_folder_length(path), path);
+    return folder->text;
+}
 
-    int error = check_target(output->target);
+static void find_target(struct filename *target, const struct destination *destination)
+{
+    char tag[sizeof destination->tag + 16];
 
-    if (!error && output->version &&
-        file_is_foreign(wtimep_file_version(output->target), *output->version))
-        error = EEXIST;
-    errno = error;
+    *target = destination->name;
+    wtimep_file_follow_links(target);
+    snprintf(tag, sizeof tag, destination->attempts > 1 ? "%s-%d" : "%s", destination->tag,
+             (int)destination->attempts - 1);
+    if (destination->attempts)
+        wtimep_filename_tag(target, tag);
+}
+
+/* Whichever launcher started them, processes that live at one time keep each other's files. */
+static int give_name(struct output *output, struct destination *destination)
+{
+    const int64_t max_attempts = 100000, earlier_attempts = destination->attempts;
+    /* Taken now, since someone else may replace the file as soon as it has its name. */
+    const struct file_version written = wtimep_file_version(output->temporary.text);
+    const struct file_version *expected = *destination->setting ? &destination->version : NULL;
+    int error;
+
+    while ((error = wtimep_file_replace(output->temporary.text, output->target.text, expected)) ==
+               EEXIST &&
+           expected && destination->attempts < max_attempts) {
+        destination->attempts++;
+        destination->version = (struct file_version){0};
+        find_target(&output->target, destination);
+    }
     if (error)
-        return -1;
-
-    const int descriptor = wtimep_file_create_unnamed(output->target);
-
-    return descriptor >= 0 ? descriptor : make_temporary(output, -1);
-}
-
-static int print_and_close(struct output *output, int descriptor)
-{
-    FILE *file = fdopen(descriptor, "w");
-    int error = errno;
-
-    if (!file) {
-        close(descriptor);
         return error;
-    }
-
-    char *buffer = malloc(BUFFER_BYTES);
-
-    if (buffer)
-        setvbuf(file, buffer, _IOFBF, BUFFER_BYTES);
-    error = output->print(file, output->context);
-    fflush(file);
-    error = error ? error : wtimep_output_error(file);
-    if (!error && output->target && !output->temporary && make_temporary(output, descriptor) < 0)
-        error = errno;
-    if (fclose(file) != 0 && !error)
-        error = errno;
-    free(buffer);
-    return error;
+    destination->version = written;
+    if (destination->attempts > earlier_attempts)
+        wtimep_warn("%s (%s) was written by someone else, so this one is %s; a name with %%j or "
+                    "%%p avoids that",
+                    destination->name.text, destination->setting, output->target.text);
+    return 0;
 }
 
-static int write_output(void *context)
+static int write_file(void *context)
 {
-    struct output *output = context;
-    const int descriptor = open_descriptor(output);
-    int error = descriptor < 0 ? errno : print_and_close(output, descriptor);
+    const struct writing *writing = context;
+    struct output *output = writing->output;
 
-    if (output->temporary && !error) {
-        /* Taken now, since someone else may replace the file as soon as it has its name. */
-        const struct file_version written = wtimep_file_version(output->temporary);
+    find_target(&output->target, writing->destination);
 
-        error = wtimep_file_replace(output->temporary, output->target, output->version);
-        if (output->version && !error)
-            *output->version = written;
-    }
-    if (output->temporary && error)
-        remove(output->temporary);
-    free(output->temporary);
-    free(output->target);
-    return error;
-}
+    int error = check_target(output->target.text);
 
-int wtimep_output_update(const char *path, struct file_version *version, output_printer *print,
-                         void *context)
-{
-    struct output output = {.path = path, .version = version, .print = print, .context = context};
+    if (error)
+        return error;
 
-    return *path ? wtimep_file_without_signals(write_output, &output) : ENOENT;
-}
+    int descriptor = wtimep_file_create_unnamed(folder_of(&output->temporary, output->target.text),
+                                                output->target.text);
 
-int wtimep_output_write(const char *path, output_printer *print, void *context)
-{
-    return wtimep_output_update(path, NULL, print, context);
-}
-
-int wtimep_output_check(const char *path)
-{
-    if (wtimep_file_is_stream(path))
-        return 0;
-
-    char *target = wtimep_file_resolve(path);
-    int error = target ? check_target(target) : errno;
-
-    if (target && !error) {
-        target[wtimep_filename_folder_length(target)] = '\0';
-        error = access(target, W_OK) == 0 ? 0 : errno;
-    }
-    free(target);
-    return error;
-}
-
-bool wtimep_output_is_same_file(const char *path, const char *other)
-{
-    if (wtimep_file_is_stream(path))
-        return false;
-
-    char *first = wtimep_file_resolve(path), *second = wtimep_file_resolve(other);
-    const bool is_same = first && second ? strcmp(first, second) == 0 : strcmp(path, other) == 0;
-
-    free(first);
-    free(second);
-    return is_same;
-}
-
-static int write_line(void *line)
-{
-    const int descriptor = wtimep_file_open_stream("-");
-
-    if (descriptor < 0)
+    *output->temporary.text = '\0';
+    if (descriptor < 0 && (descriptor = make_temporary(output, -1)) < 0)
         return errno;
-
-    const int error = write(descriptor, line, (unsigned)strlen(line)) < 0 ? errno : 0;
-
-    close(descriptor);
+    error = print_to(writing, descriptor);
+    if (!error && !*output->temporary.text && make_temporary(output, descriptor) < 0)
+        error = errno;
+    if (close(descriptor) != 0 && !error)
+        error = errno;
+    error = error ? error : give_name(output, writing->destination);
+    if (error && *output->temporary.text)
+        unlink(output->temporary.text);
     return error;
 }
 
-void wtimep_warn(const char *format, ...)
+int wtimep_output_write(struct output *output, struct destination *destination,
+                        output_printer *print, void *context)
 {
-    char line[2048] = "wtime: ";
-    size_t length = strlen(line);
-    va_list arguments;
+    struct writing writing = {output, destination, print, context};
 
-    va_start(arguments, format);
-    vsnprintf(line + length, sizeof line - length - 1, format, arguments);
-    va_end(arguments);
-    length = strlen(line);
-    memcpy(line + length, "\n", 2);
-    wtimep_file_without_signals(write_line, line);
+    if (!is_wanted(destination))
+        return ENOENT;
+    return wtimep_file_without_signals(
+        wtimep_file_is_stream(destination->name.text) ? write_stream : write_file, &writing);
+}
+
+int wtimep_output_write_report(struct output *output, struct destination *destination,
+                               output_printer *print, void *context)
+{
+    int error = wtimep_output_write(output, destination, print, context);
+
+    if (!error)
+        return 0;
+    wtimep_output_warn(destination, error, "; here is the report");
+
+    struct destination other = {.name = {"-"}, .setting = "stderr"};
+
+    error = wtimep_output_write(output, &other, print, context);
+    if (error != EBADF)
+        return error;
+    wtimep_filename_format(&other.name, "wtime-report.txt");
+    wtimep_destination_claim(&other, "stderr", 0);
+    return wtimep_output_write(output, &other, print, context);
+}
+
+void wtimep_output_warn(const struct destination *destination, int error, const char *consequence)
+{
+    wtimep_warn("cannot write %.1024s (%s): %s%s", destination->name.text, destination->setting,
+                strerror(error), consequence);
+}
+
+int wtimep_output_check(const struct destination *destination, bool is_trace, bool may_warn)
+{
+    struct filename target;
+
+    if (wtimep_file_is_stream(destination->name.text))
+        return 0;
+    find_target(&target, destination);
+
+    int error = check_target(target.text);
+
+    target.text[wtimep_filename_folder_length(target.text)] = '\0';
+    if (!error && access(*target.text ? target.text : ".", W_OK) != 0)
+        error = errno;
+    if (error && may_warn)
+        wtimep_output_warn(destination, error,
+                           is_trace ? "; unless that changes, the trace will be lost"
+                                    : "; unless that changes, the report goes to stderr");
+    return error;
 }

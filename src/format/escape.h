@@ -4,10 +4,14 @@
 
 #include <stdio.h>
 
-/* For a text report: the name stays on its line, and cannot steer a terminal. */
-void wtimep_put_text(FILE *file, const char *name);
+#include "base/printer.h"
 
-/* With its quotes. */
+/* The name stays on its line, and cannot steer a terminal. `quote` is escaped too, unless it is 0.
+ */
+void wtimep_print_escaped(struct printer *printer, const char *name, char quote);
+
+/* Likewise for a stream. The second adds the quotes. */
+void wtimep_put_text(FILE *file, const char *name);
 void wtimep_put_json_string(FILE *file, const char *name);
 
 /* Writes as much of `*name` as fits before `end`, with `quote` escaped too, and moves `*name` past

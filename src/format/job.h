@@ -1,27 +1,18 @@
-/* The report of `wtime-run --report`: the finding and the MPI calls, and then the regions. Results
- * are 0 or an errno value. */
-#ifndef WTIME_REPORT_JOB_INCLUDED
-#define WTIME_REPORT_JOB_INCLUDED
+/* The report and the trace of a job, for MPI_Finalize and for wtime-report alike. */
+#ifndef WTIME_FORMAT_JOB_INCLUDED
+#define WTIME_FORMAT_JOB_INCLUDED
 
-#include "findings.h"
-#include "record/record.h"
-#include "report.h"
+#include "analysis/channel.h"
+#include "record/stored.h"
 
-/* Empty when zeroed. It must not move. */
-struct job_report {
-    enum report_format format;
-    const char *partial; /* why the run is not all there, or NULL */
-    struct findings findings;
-    struct summary profile;
-};
-
-/* Collective: leaves the report on rank 0. `error` is this rank's so far. */
-int wtimep_job_report_make(struct job_report *report, const struct channel *channel,
-                           const struct record *record, int error);
-
-/* An output_printer, for a struct job_report. */
-int wtimep_job_report_print(FILE *file, void *report);
-
-void wtimep_job_report_free(struct job_report *report);
+/* Collective: rank 0 writes the files that are wanted, which must be the same on all ranks. Each
+ * rank gives at least one record, in the order of the ranks. `error` is this rank's so far.
+ *
+ * Returns 0 or an errno value. A file that cannot be written has then been named on stderr. ENOMEM
+ * and EIO can also mean that the merging failed, and then nothing has been said. `after_report`,
+ * unless it is NULL, is called on all ranks between the two files. */
+int wtimep_job_write(struct job_files *files, const struct channel *channel,
+                     const struct record *records, size_t count, int error,
+                     void (*after_report)(void));
 
 #endif

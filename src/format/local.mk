@@ -1,20 +1,20 @@
 # What keeps no state. libwtime compiles it in, and the other libraries and the tools link it.
-report_stateless_sources = src/analysis/channel.c src/analysis/channel.h src/format/escape.c \
-	src/format/escape.h src/base/file.h src/base/filename.c src/base/filename.h \
-	src/base/launcher.c src/base/launcher.h src/base/output.c src/base/output.h \
-	src/format/report.c src/format/report.h \
-	src/base/settings.c src/base/settings.h src/analysis/summary.c src/analysis/summary.h \
+report_stateless_sources = src/analysis/channel.c src/analysis/channel.h src/analysis/summary.c \
+	src/analysis/summary.h src/base/file.h src/base/filename.c src/base/filename.h \
+	src/base/launcher.c src/base/launcher.h src/base/output.c src/base/output.h src/base/printer.c \
+	src/base/printer.h src/base/settings.c src/base/settings.h src/base/warn.c src/base/warn.h \
+	src/format/escape.c src/format/escape.h src/format/report.c src/format/report.h \
 	src/format/timeline.c src/format/timeline.h
-report_sources = $(report_stateless_sources) src/record/begin.c src/record/documents.c \
-	src/record/documents.h src/record/watch.h src/format/write.c
+report_sources = $(report_stateless_sources) src/format/write.c src/record/begin.c \
+	src/record/ending.h src/record/own_files.c src/record/own_files.h
 measure_sources += $(report_sources)
 
 if WINDOWS
 report_stateless_sources += src/base/file_windows.c
-report_sources += src/record/watch_windows.c
+report_sources += src/record/ending_windows.c
 else
 report_stateless_sources += src/base/file_posix.c
-report_sources += src/record/watch_posix.c src/record/writer.h src/record/writer_posix.c
+report_sources += src/record/ending_posix.c
 endif
 
 noinst_LTLIBRARIES += libwtime-report.la
@@ -28,7 +28,8 @@ if PRELOAD
 noinst_LTLIBRARIES += libwtime-job-report.la
 endif
 libwtime_job_report_la_SOURCES = src/format/job.c src/format/job.h
-libwtime_job_report_la_SOURCES += src/record/record.h src/record/take.c src/record/take.h
+libwtime_job_report_la_SOURCES += src/record/record.h src/record/load.c src/record/load.h \
+	src/record/save.c src/record/save.h src/record/stored.h src/record/take.c src/record/take.h
 
 # The findings as text, JSON and HTML.
 libwtime_job_report_la_SOURCES += src/format/answer.c src/format/answer.h src/format/charts.c \

@@ -2,50 +2,72 @@
 #include "private_config.h"
 
 #include <errno.h>
+#include <stdio.h>
 #include <stdlib.h>
 
-#include "base/filename.h"
-#include "base/output.h"
-#include "record/documents.h"
+#include "base/launcher.h"
+#include "record/own_files.h"
 #include "report.h"
 #include "timeline.h"
 
-static int print_report(FILE *file, void *path)
+static int drain_to_stream(void *stream, const char *bytes, size_t size)
 {
-    return wtimep_report_print(file, wtimep_filename_is_json(path), NULL, NULL);
-}
-
-static int print_trace(FILE *file, void *path)
-{
-    (void)path;
-    return wtimep_timeline_print(file, wtimep_launcher_rank(), NULL, NULL);
-}
-
-static int expand_and_write(const char *pattern, output_printer *print)
-{
-    if (!pattern)
-        return EINVAL;
-
-    char *path = wtimep_filename_expand(pattern, wtimep_launcher_rank());
-    const int error = path ? wtimep_output_write(path, print, path) : ENOMEM;
-
-    if (!error)
-        wtimep_documents_note_write(path);
-    free(path);
-    return error;
+    errno = 0;
+    if (fwrite(bytes, 1, size, stream) == size && fflush(stream) == 0)
+        return 0;
+    return errno ? errno : EIO;
 }
 
 int wtime_profile_print(FILE *stream)
 {
-    return wtimep_report_print(stream, false, NULL, NULL);
+    char buffer[4 * PRINTER_ROOM];
+    struct printer printer = printer_over(buffer, sizeof buffer, drain_to_stream, stream);
+
+    wtimep_report_print(&printer, &(struct report){0});
+    return wtimep_printer_flush(&printer);
+}
+
+static int write_report(struct output *output, struct destination *destination)
+{
+    struct report report = {.is_json = wtimep_filename_is_json(destination->name.text)};
+
+    return wtimep_output_write(output, destination, wtimep_report_print, &report);
+}
+
+static int write_trace(struct output *output, struct destination *destination)
+{
+    const struct timeline_lane lane = wtimep_timeline_own_lane(wtimep_launcher_rank(), NULL);
+
+    return wtimep_timeline_write(&(struct timeline){.lanes = &lane, .lane_count = 1}, 0, output,
+                                 destination);
+}
+
+static int expand_and_write(const char *pattern,
+                            int (*write)(struct output *output, struct destination *destination))
+{
+    struct {
+        struct output output;
+        struct destination destination;
+    } *call = pattern ? calloc(1, sizeof *call) : NULL;
+
+    if (!call)
+        return pattern ? ENOMEM : EINVAL;
+    wtimep_filename_expand(&call->destination.name, pattern, wtimep_launcher_rank());
+
+    const int error = write(&call->output, &call->destination);
+
+    if (!error)
+        wtimep_own_files_note_write(&call->destination);
+    free(call);
+    return error;
 }
 
 int wtime_profile_write(const char *path)
 {
-    return expand_and_write(path, print_report);
+    return expand_and_write(path, write_report);
 }
 
 int wtime_trace_write(const char *path)
 {
-    return expand_and_write(path, print_trace);
+    return expand_and_write(path, write_trace);
 }

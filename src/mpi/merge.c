@@ -5,7 +5,6 @@
 #include <stdlib.h>
 
 #include "api.h"
-#include "base/filename.h"
 #include "base/output.h"
 #include "channel.h"
 #include "format/report.h"
@@ -38,23 +37,21 @@ static int from_errno(int number)
     }
 }
 
-/* Only rank 0's pattern counts. Returns an errno value. */
-static int expand(const wtime_mpi_clock *clock, const char *pattern, char **path)
-{
-    *path = clock->rank == 0 && pattern ? wtimep_filename_expand(pattern, 0) : NULL;
-    return clock->rank != 0 || *path ? 0 : pattern ? ENOMEM : EINVAL;
-}
-
-struct job_report {
-    struct summary summary;
-    char *path;
+struct call {
+    struct output output;
+    struct destination destination;
 };
 
-static int print_report(FILE *file, void *context)
+/* Only rank 0's pattern counts. Returns an errno value. */
+static int prepare(struct call *call, const wtime_mpi_clock *clock, const char *pattern)
 {
-    const struct job_report *report = context;
-
-    return wtimep_report_print(file, wtimep_filename_is_json(report->path), &report->summary, NULL);
+    if (!call)
+        return ENOMEM;
+    if (clock->rank == 0 && !pattern)
+        return EINVAL;
+    if (clock->rank == 0)
+        wtimep_filename_expand(&call->destination.name, pattern, 0);
+    return 0;
 }
 
 int wtime_mpi_profile_write(wtime_mpi_clock *clock, const char *path)
@@ -63,14 +60,20 @@ int wtime_mpi_profile_write(wtime_mpi_clock *clock, const char *path)
         return wtimep_api_unusable(clock);
 
     const struct channel channel = wtimep_mpi_channel(clock);
-    struct job_report report = {.path = NULL};
-    int error = wtimep_summary_merge(&report.summary, &channel);
+    struct call *call = calloc(1, sizeof *call);
+    struct summary summary = {.ranks = 0};
+    int error = prepare(call, clock, path);
 
-    error = error ? error : expand(clock, path, &report.path);
-    if (report.path)
-        error = wtimep_output_write(report.path, print_report, &report);
-    wtimep_summary_free(&report.summary);
-    free(report.path);
+    error = error ? error : wtimep_summary_take(&summary, clock->rank);
+    error = wtimep_summary_merge(&summary, &channel, error);
+    if (!error && call && clock->rank == 0) {
+        struct report report = {wtimep_filename_is_json(path), &summary, NULL};
+
+        error =
+            wtimep_output_write(&call->output, &call->destination, wtimep_report_print, &report);
+    }
+    wtimep_summary_free(&summary);
+    free(call);
     return from_errno(wtimep_channel_announce(&channel, error));
 }
 
@@ -85,11 +88,15 @@ int wtime_mpi_trace_write(wtime_mpi_clock *clock, const char *path)
         return wtimep_api_unusable(clock);
 
     const struct channel channel = wtimep_mpi_channel(clock);
-    const struct time_map map = {to_global, clock};
-    char *expanded;
-    int error = expand(clock, path, &expanded);
+    struct timeline_lane lane = wtimep_timeline_own_lane(clock->rank, NULL);
+    const struct timeline timeline = {.channel = &channel, .lanes = &lane, .lane_count = 1};
+    struct call *call = calloc(1, sizeof *call);
+    int error = prepare(call, clock, path);
 
-    error = wtimep_timeline_merge(&channel, error, expanded, &map, NULL);
-    free(expanded);
+    lane.to_global = to_global;
+    lane.context = clock;
+    error = wtimep_timeline_write(&timeline, error, call ? &call->output : NULL,
+                                  call ? &call->destination : NULL);
+    free(call);
     return from_errno(error);
 }

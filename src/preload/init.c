@@ -5,7 +5,7 @@
 #include <stdio.h>
 #include <unistd.h>
 
-#include "base/filename.h"
+#include "base/launcher.h"
 #include "job.h"
 #include "loader.h"
 #include "timers.h"

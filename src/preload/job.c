@@ -3,12 +3,11 @@
 #include <sys/resource.h>
 #include <unistd.h>
 
-#include "base/filename.h"
-#include "base/output.h"
+#include "base/launcher.h"
 #include "base/settings.h"
+#include "base/warn.h"
 #include "job.h"
 #include "loader.h"
-#include "record/documents.h"
 #include "requests.h"
 #include "results.h"
 #include "world.h"
@@ -60,8 +59,6 @@ void wtimep_job_finish(void)
 
     atomic_store(&wtimep_wrapping, 0);
     wtimep_groups_finish();
-    if (is_measuring())
-        wtimep_results_stop();
     if (has_lost_ranks) {
         wtimep_results_abandon("a rank failed before MPI_Finalize");
     } else {
@@ -73,16 +70,6 @@ void wtimep_job_finish(void)
     }
     wtimep_world_finish();
 }
-
-#define WRAP_ABORT(symbol)                                                                         \
-    WTIME_API int symbol(mpi_handle comm, int code)                                                \
-    {                                                                                              \
-        wtimep_documents_abort("the program called MPI_Abort");                                    \
-        return NEXT(symbol)(comm, code);                                                           \
-    }
-
-WRAP_ABORT(MPI_Abort)
-WRAP_ABORT(PMPI_Abort)
 
 /* Only the process that wtime-run became can tell that MPI_Init never came, and only if it had no
  * child, as a script has, that could have called it. */

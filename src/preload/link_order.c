@@ -6,7 +6,7 @@
 #include <dlfcn.h>
 #include <stdio.h>
 
-#include "base/filename.h"
+#include "base/launcher.h"
 
 __attribute__((constructor)) static void check_link_order(void)
 {

@@ -10,7 +10,7 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "base/filename.h"
+#include "base/launcher.h"
 #include "loader.h"
 
 enum {

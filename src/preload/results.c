@@ -1,21 +1,20 @@
 #include "private_config.h"
 
 #include <errno.h>
-#include <inttypes.h>
-#include <stdatomic.h>
+#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
+#include <time.h>
 #include <unistd.h>
 
-#include "base/file.h"
-#include "base/filename.h"
-#include "base/output.h"
+#include "base/launcher.h"
 #include "base/settings.h"
+#include "early_end.h"
 #include "format/job.h"
-#include "format/timeline.h"
 #include "loader.h"
 #include "mpi/channel.h"
-#include "record/documents.h"
+#include "origin.h"
+#include "record/ending.h"
+#include "record/own_files.h"
 #include "record/take.h"
 #include "requests.h"
 #include "results.h"
@@ -23,157 +22,125 @@
 #include "wrap/lanes.h"
 
 static const struct wtime_mpi_clock *world;
-static int rank;
-static char host[72];
+static struct plan plan;
 
-/* Where rank 0 writes the job's files; NULL for one that was not asked for. */
-static char *report_path, *trace_path;
-static struct document report_document, trace_document;
-
-static int take_report(struct job_report *report, const struct channel *channel)
+/* At load, since the program may close its stderr before MPI_Init. */
+__attribute__((constructor)) static void load(void)
 {
-    struct record record = {0};
-    int error = wtimep_record_take(&record, wtimep_lanes_save, NULL);
-
-    error = wtimep_job_report_make(report, channel, &record, error);
-    wtimep_record_free(&record);
-    return error;
+    wtimep_file_keep_original(wtimep_setting_getenv(REPORT_VARIABLE));
+    wtimep_file_keep_original(wtimep_setting_getenv(TRACE_VARIABLE));
 }
 
-static int print_own_report(FILE *file, bool json, const char *partial, void *unused)
+/* The date at which the outermost wtime-run started. A file since then is not an earlier run's, so
+ * a tool that the job runs does not replace the job's. */
+static int64_t find_began_ns(void)
 {
-    struct job_report report = {.format = json ? FORMAT_JSON : FORMAT_TEXT, .partial = partial};
-    int error = take_report(&report, &(struct channel){.size = 1});
+    const char *text = wtimep_setting_getenv(BEGAN_VARIABLE);
 
-    (void)unused;
-    error = error ? error : wtimep_job_report_print(file, &report);
-    wtimep_job_report_free(&report);
-    return error;
+    return text ? strtoll(text, NULL, 10) : wtimep_date_ns();
 }
 
-static int64_t to_global(void *unused, int64_t local_ns, int64_t *bound_ns)
+static bool is_spawned(void)
 {
-    (void)unused;
-    return wtimep_world_map(local_ns, bound_ns);
-}
-
-static const struct time_map GLOBAL_TIME = {to_global, NULL};
-
-static int print_own_trace(FILE *file, bool json, const char *partial, void *unused)
-{
-    (void)json, (void)unused;
-    return wtimep_timeline_print(file, rank, &GLOBAL_TIME, partial);
-}
-
-static char *allocated(char *text)
-{
-    return text ? text : wtimep_out_of_memory();
-}
-
-/* A job that MPI_Comm_spawn started must not replace the files of its parent. */
-static char *pattern_of(const char *variable)
-{
-    char *pattern = allocated(wtimep_setting_path(wtimep_setting_getenv(variable)));
-    char tag[sizeof host + sizeof ".spawned--%p"];
     mpi_slot parent;
 
-    if (wtimep_mpi.Comm_get_parent(&parent) != 0 || mpi_load(&parent) == wtimep_mpi.comm_null ||
-        wtimep_file_is_stream(pattern))
-        return pattern;
-    snprintf(tag, sizeof tag, ".spawned-%s-%%p", host);
-
-    char *tagged = allocated(wtimep_filename_tagged(pattern, tag));
-
-    free(pattern);
-    return tagged;
+    return wtimep_mpi.Comm_get_parent(&parent) == 0 && mpi_load(&parent) != wtimep_mpi.comm_null;
 }
 
-/* Returns the full name of the job's file, since the program may yet change its folder. */
-static char *add_document(struct document *document, const char *variable)
+static void name_file(struct destination *file, const char *variable, const char *option, int rank)
 {
-    document->pattern = pattern_of(variable);
-    document->partial_at_exit = "the program did not finish MPI_Finalize";
-    wtimep_documents_add(document);
+    struct filename pattern;
+    char tag[sizeof(struct host_name) + 32];
 
-    char *path = allocated(wtimep_filename_expand(document->pattern, 0));
-    char *folder =
-        wtimep_filename_is_absolute(path) || wtimep_file_is_stream(path) ? NULL : getcwd(NULL, 0);
-
-    if (folder) {
-        char *relative = path;
-
-        path = allocated(wtimep_filename_join(folder, strlen(folder), "/", relative));
-        free(relative);
-        free(folder);
+    wtimep_filename_anchor(&pattern, wtimep_setting_getenv(variable));
+    wtimep_filename_expand(&file->name, pattern.text, rank);
+    /* A job that MPI_Comm_spawn started must leave the name to its parent. */
+    if (is_spawned() && !wtimep_file_is_stream(file->name.text)) {
+        snprintf(tag, sizeof tag, ".spawned-%s-%d", wtimep_host_name().text, (int)getpid());
+        wtimep_filename_tag(&file->name, tag);
     }
-    return path;
+    wtimep_destination_claim(file, option, find_began_ns());
+}
+
+/* Returns whether the records can go beside the file. */
+static bool plan_file(struct destination *file, const char *variable, const char *option)
+{
+    name_file(file, variable, option, 0);
+    return wtimep_output_check(file, file == &plan.files.trace, true) == 0 &&
+           !wtimep_file_is_stream(file->name.text);
+}
+
+static void make_plan(unsigned features)
+{
+    const int64_t second_ns = 1000000000, date_ns = wtimep_date_ns(), now_ns = wtime_now().ns;
+    const bool has_report_file =
+        features & FEATURE_REPORT && plan_file(&plan.files.report, REPORT_VARIABLE, "--report");
+    const bool has_trace_file =
+        features & FEATURE_TRACE && plan_file(&plan.files.trace, TRACE_VARIABLE, "--trace");
+    const char *scratch = wtimep_setting_getenv("TMPDIR");
+    const size_t length =
+        strftime(plan.run, sizeof plan.run, "%Y%m%d-%H%M%S",
+                 gmtime_r(&(time_t){(time_t)(date_ns / second_ns)}, &(struct tm){0}));
+    struct filename here;
+
+    snprintf(plan.run + length, sizeof plan.run - length, "-%09d", (int)(date_ns % second_ns));
+    if (has_report_file || has_trace_file)
+        wtimep_filename_format(
+            &plan.folder, "%s.records",
+            (has_report_file ? &plan.files.report : &plan.files.trace)->name.text);
+    else if (access(".", W_OK) == 0 && getcwd(here.text, sizeof here.text))
+        wtimep_filename_format(&plan.folder, "%s/wtime.records", here.text);
+    else
+        wtimep_filename_format(&plan.folder, "%s/wtime-%s.records",
+                               scratch && *scratch == '/' ? scratch : "/tmp", plan.run);
+    plan.start_ns = wtimep_world_global_ns(now_ns);
+    plan.origin_ns = plan.start_ns - wtimep_origin_map(now_ns);
+}
+
+/* With %r in a name, each rank of a job that ends early writes a file of its own. */
+static void plan_own_file(struct destination *file, const char *variable, const char *option)
+{
+    const char *pattern = wtimep_setting_getenv(variable);
+
+    if (pattern && wtimep_filename_has(pattern, 'r'))
+        name_file(file, variable, option, world->rank);
 }
 
 void wtimep_results_start(const struct wtime_mpi_clock *clock, unsigned features)
 {
+    static struct job_files own_files;
+    const struct channel channel = wtimep_mpi_channel(clock);
+
     world = clock;
-    rank = clock->rank;
-    gethostname(host, sizeof host - 1);
-    wtimep_record_describe(rank, clock->size);
-    wtimep_documents_set_rank(rank);
-    report_document = (struct document){.setting = "--report", .print = print_own_report};
-    trace_document =
-        (struct document){.setting = "--trace", .is_trace = true, .print = print_own_trace};
+    if (clock->rank == 0)
+        make_plan(features);
+    wtimep_channel_broadcast(&channel, &plan, sizeof plan);
     if (features & FEATURE_REPORT)
-        report_path = add_document(&report_document, REPORT_VARIABLE);
+        plan_own_file(&own_files.report, REPORT_VARIABLE, "--report");
     if (features & FEATURE_TRACE)
-        trace_path = add_document(&trace_document, TRACE_VARIABLE);
-}
-
-void wtimep_results_stop(void)
-{
-    /* This also frees the memory that was reserved for the end, which our reductions may need. */
-    wtimep_documents_stop_copies();
-}
-
-/* Returns whether the report is out. One that cannot go to its file goes to stderr. */
-static bool write_report(const struct channel *channel)
-{
-    struct job_report report = {.format = wtimep_report_format_of(report_path)};
-    int error = take_report(&report, channel);
-
-    if (rank == 0 && error) {
-        wtimep_warn("cannot merge the ranks' reports, so each writes its own: %s", strerror(error));
-    } else if (rank == 0 &&
-               (error = wtimep_output_write(report_path, wtimep_job_report_print, &report))) {
-        wtimep_warn("cannot write %s (--report): %s; the report follows", report_path,
-                    strerror(error));
-        error = wtimep_output_write("-", wtimep_job_report_print, &report);
-    }
-    wtimep_job_report_free(&report);
-    return wtimep_channel_announce(channel, error) == 0;
-}
-
-/* Returns false if the ranks may do better each on its own. */
-static bool write_trace(const struct channel *channel)
-{
-    uint64_t dropped = 0;
-    const int error = wtimep_timeline_merge(channel, 0, trace_path, &GLOBAL_TIME, &dropped);
-
-    if (rank == 0 && error)
-        wtimep_warn("cannot write %s (--trace): %s", trace_path, strerror(error));
-    else if (rank == 0 && dropped)
-        wtimep_warn("the trace was full and lacks %" PRIu64 " calls; see WTIME_TRACE_LIMIT",
-                    dropped);
-    return error != ENOMEM && error != EIO;
+        plan_own_file(&own_files.trace, TRACE_VARIABLE, "--trace");
+    wtimep_record_describe(clock->rank, clock->size, plan.origin_ns);
+    wtimep_own_files_join_job(clock->rank, &plan.files.report, &plan.files.trace);
+    wtimep_early_end_watch(&plan, &own_files);
 }
 
 void wtimep_results_write(void)
 {
     const struct channel channel = wtimep_mpi_channel(world);
+    struct record record;
+    int error = wtimep_record_take(&record, wtimep_lanes_save, NULL);
 
-    if (report_path && write_report(&channel))
-        wtimep_documents_withdraw(false);
-    if (trace_path && write_trace(&channel))
-        wtimep_documents_withdraw(true);
+    error =
+        wtimep_job_write(&plan.files, &channel, &record, 1, error, wtimep_early_end_drop_report);
+    wtimep_record_free(&record);
+    if (error == ENOMEM || error == EIO)
+        wtimep_results_abandon(error == ENOMEM ? "memory ran out in MPI_Finalize"
+                                               : "the ranks could not merge in MPI_Finalize");
+    else
+        wtimep_early_end_cancel();
 }
 
 void wtimep_results_abandon(const char *reason)
 {
-    wtimep_documents_abort(reason);
+    wtimep_ending_now(reason);
 }

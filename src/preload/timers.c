@@ -10,7 +10,7 @@
 #include <wtime/info.h>
 #include <wtime/profile.h>
 
-#include "base/filename.h"
+#include "base/launcher.h"
 #include "base/settings.h"
 #include "clock/clock.h"
 #include "clock/promise.h"

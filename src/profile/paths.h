@@ -26,6 +26,7 @@ struct tally *wtimep_paths_ended(struct process_path *path);
 /* Forgets the ended threads, in a time that does not depend on the number of paths. */
 void wtimep_paths_restart(void);
 
-const char *wtimep_paths_name(uint32_t number);
+/* Of any path up to one that a walk of the trace has given. */
+WTIME_API const char *wtimep_paths_name(uint32_t number);
 
 #endif

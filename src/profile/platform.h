@@ -38,6 +38,12 @@ struct thread *wtimep_thread_current(void);
 /* ExitProcess kills the other threads, whatever they hold. */
 bool wtimep_lock_is_abandoned(void);
 #else
+bool wtimep_lock_try(enum lock lock);
+
+/* Takes OUTPUT_LOCK, unless it is held by a fork that does not end. That happens if the fork waits
+ * for a lock of the C library that was held when the caller's signal came. */
+bool wtimep_lock_in_handler(void);
+
 /* Not in the initial-exec model, with which a late dlopen can fail. Configure asks for TLS
  * descriptors, which are nearly as fast. */
 extern _Thread_local struct thread *wtimep_thread __attribute__((visibility("hidden")));

@@ -1,7 +1,9 @@
 #include "private_config.h"
 
+#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
+#include <stdatomic.h>
 #include <stdint.h>
 #include <sys/mman.h>
 #include <unistd.h>
@@ -20,10 +22,17 @@ static pthread_once_t fork_handlers = PTHREAD_ONCE_INIT;
 static pthread_key_t key;
 static enum { KEY_NONE, KEY_LIVE, KEY_DELETED } key_state;
 static thread_event *at_thread_end, *in_forked_child;
+static atomic_bool is_forking;
 
-/* Signals are blocked, since a handler that asks for a report would wait for its own thread.
+static void restore(const sigset_t *mask, int cancel_state)
+{
+    pthread_sigmask(SIG_SETMASK, mask, NULL);
+    pthread_setcancelstate(cancel_state, &cancel_state);
+}
+
+/* Signals are blocked, since a handler that writes a report would wait for its own thread.
  * Cancellation is put off, since a cancelled holder would keep the lock for ever. */
-static void acquire(enum lock lock)
+static bool acquire(enum lock lock, int (*take)(pthread_mutex_t *mutex))
 {
     sigset_t all, before;
     int cancel_state;
@@ -31,35 +40,58 @@ static void acquire(enum lock lock)
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    pthread_mutex_lock(&locks[lock].mutex);
+    if (take(&locks[lock].mutex) != 0) {
+        restore(&before, cancel_state);
+        return false;
+    }
     locks[lock].holder_mask = before;
     locks[lock].holder_cancel_state = cancel_state;
+    return true;
 }
 
 void wtimep_unlock(enum lock lock)
 {
     const sigset_t before = locks[lock].holder_mask;
-    int cancel_state = locks[lock].holder_cancel_state;
+    const int cancel_state = locks[lock].holder_cancel_state;
 
     pthread_mutex_unlock(&locks[lock].mutex);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    pthread_setcancelstate(cancel_state, &cancel_state);
+    restore(&before, cancel_state);
+}
+
+bool wtimep_lock_try(enum lock lock)
+{
+    return acquire(lock, pthread_mutex_trylock);
+}
+
+bool wtimep_lock_in_handler(void)
+{
+    const int max_fork_ms = 3000;
+
+    for (int fork_ms = 0; fork_ms < max_fork_ms; fork_ms = is_forking ? fork_ms + 1 : 0) {
+        if (wtimep_lock_try(OUTPUT_LOCK))
+            return true;
+        poll(NULL, 0, 1);
+    }
+    return false;
 }
 
 static void before_fork(void)
 {
-    acquire(OUTPUT_LOCK);
-    acquire(PROFILE_LOCK);
+    acquire(OUTPUT_LOCK, pthread_mutex_lock);
+    acquire(PROFILE_LOCK, pthread_mutex_lock);
+    is_forking = true;
 }
 
 static void in_parent(void)
 {
+    is_forking = false;
     wtimep_unlock(PROFILE_LOCK);
     wtimep_unlock(OUTPUT_LOCK);
 }
 
 static void in_child(void)
 {
+    is_forking = false;
     wtimep_unlock(PROFILE_LOCK);
     if (in_forked_child)
         in_forked_child(wtimep_thread);
@@ -80,7 +112,7 @@ __attribute__((constructor)) static void load(void)
 void wtimep_lock(enum lock lock)
 {
     pthread_once(&fork_handlers, watch_forks);
-    acquire(lock);
+    acquire(lock, pthread_mutex_lock);
 }
 
 void wtimep_platform_notify(thread_event *at_end, thread_event *in_child)

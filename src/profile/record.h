@@ -9,6 +9,7 @@
 #define WTIME_RECORD_INCLUDED
 
 #include "paths.h"
+#include "region.h"
 #include "wide.h"
 
 struct sums {
@@ -68,9 +69,11 @@ enum loss { UNBALANCED, TOO_DEEP, NO_ROOM, DROPPED, LOSSES };
 struct thread {
     struct node **guess; /* where to find the likely next region */
     size_t depth;
-    size_t untimed;    /* open regions beyond `depth` */
-    size_t last_mark;  /* always odd */
-    int64_t latest_ns; /* the last begin or end */
+    size_t untimed;      /* open regions beyond `depth` */
+    size_t last_mark;    /* always odd */
+    int64_t latest_ns;   /* the last begin or end */
+    int64_t reminder_ns; /* when to call `remind` next */
+    region_reminder *remind;
     struct chunk *chunk;
     size_t credit; /* events that it may add to that chunk */
     size_t slots;  /* in all its chunks */

@@ -76,10 +76,12 @@ static union slot *begin_polls(struct thread *thread, const struct node *node, i
     atomic_store_explicit(&event->length, 1, memory_order_relaxed);
     event[1].start_ns = chunk->last_start_ns = start_ns;
     wide_store(&event[2].end_ns, end_ns);
+    /* Pairs with the load of `used` in walk_chunk(). */
     atomic_store_explicit(&chunk->used, used + MAX_EVENT_SLOTS, memory_order_release);
     return event;
 }
 
+/* The store pairs with the load in end_ns_of(). */
 HOT void end_event(struct thread *thread, union slot *event, int64_t ns, int64_t end_ns)
 {
     if ((uint64_t)ns < LONG_CALL - 1)
@@ -96,11 +98,13 @@ HOT struct frame *open_node(struct thread *thread, struct node *node, size_t mar
     struct frame *frame = &thread->frames[depth];
 
     *frame = (struct frame){.node = node, .mark = mark};
+    /* Pairs with an exit handler on this thread, which may read the depth and then the frame. */
     atomic_signal_fence(memory_order_release);
     thread->depth = depth;
     thread->guess = &node->first;
     thread->latest_ns = now_ns;
     wide_store(&node->start_ns, now_ns);
+    /* Pairs with the first load of the version in add_node_to(). */
     atomic_store_explicit(&node->version, version | 1, memory_order_release);
     if (may_trace && trace_is_on() && (thread->credit || wtimep_trace_extend(thread)))
         frame->event = begin_event(thread, node, now_ns);
@@ -120,6 +124,13 @@ COLD void call_hook(struct thread *thread, wtime_region_hook *hook, void *contex
     errno = saved_errno;
 }
 
+/* Returns the time afterwards. */
+COLD int64_t remind(struct thread *thread, int64_t now_ns)
+{
+    thread->reminder_ns = thread->remind(now_ns);
+    return wtime_now().ns;
+}
+
 static void close_innermost(struct thread *thread);
 
 COLD void after_close(struct thread *thread, const struct frame *frame)
@@ -130,14 +141,8 @@ COLD void after_close(struct thread *thread, const struct frame *frame)
         call_hook(thread, frame->hooks->end, frame->hooks->context, frame->node);
     if (ends_parent && thread->depth)
         close_innermost(thread);
-}
-
-HOT const struct frame *pop_frame(struct thread *thread)
-{
-    const struct frame *frame = &thread->frames[thread->depth--];
-
-    thread->guess = &frame->node->after;
-    return frame;
+    if (thread->latest_ns >= thread->reminder_ns)
+        remind(thread, thread->latest_ns);
 }
 
 /* Puts one more call in force, and leaves the version even. The store of the version pairs with its
@@ -156,27 +161,23 @@ HOT void count_call(struct node *node, int64_t ns)
     atomic_store_explicit(&node->version, version + 1, memory_order_release);
 }
 
-HOT void close_frame(struct thread *thread, const struct frame *frame, struct node *node,
-                     int64_t now_ns)
+/* What needs no stamp comes before the read, where it overlaps the region's last instructions.
+ * After the fence it would add an eighth to a region's cost. */
+HOT void close_node(struct thread *thread)
 {
-    const int64_t ns = now_ns - wide_own(&node->start_ns);
+    const struct frame *frame = &thread->frames[thread->depth--];
+    struct node *node = frame->node;
+
+    thread->guess = &node->after;
+
+    const int64_t now_ns = wtime_now().ns, ns = now_ns - wide_own(&node->start_ns);
 
     thread->latest_ns = now_ns;
     count_call(node, ns);
     if (frame->event)
         end_event(thread, frame->event, ns, now_ns);
-    if (UNLIKELY(frame->hooks || frame->ends_parent))
+    if (UNLIKELY(frame->hooks || frame->ends_parent || now_ns >= thread->reminder_ns))
         after_close(thread, frame);
-}
-
-/* What needs no stamp comes before the read, where it overlaps the region's last instructions.
- * After the fence it would add an eighth to a region's cost. */
-HOT void close_node(struct thread *thread)
-{
-    const struct frame *frame = pop_frame(thread);
-    struct node *node = frame->node;
-
-    close_frame(thread, frame, node, wtime_now().ns);
 }
 
 static void close_innermost(struct thread *thread)
@@ -217,6 +218,8 @@ HOT size_t enter(struct thread *thread, const char *name, bool observed)
     int64_t read_ns = wtime_now_unordered().ns;
     struct node *node = *thread->guess;
 
+    if (UNLIKELY(read_ns >= thread->reminder_ns))
+        read_ns = remind(thread, read_ns);
     if (UNLIKELY(!node || thread->untimed || strcmp(name_of(node), name) != 0)) {
         node = find_node(thread, name, false, &read_ns);
         if (!node)
@@ -226,6 +229,7 @@ HOT size_t enter(struct thread *thread, const char *name, bool observed)
 
     const size_t mark = thread->last_mark += 2;
     struct frame *frame = open_node(thread, node, mark, in_order(thread, read_ns), observed);
+    /* Pairs with the store in wtime_region_hooks(). */
     const struct hooks *hooks = atomic_load_explicit(&installed_hooks, memory_order_acquire);
 
     if (UNLIKELY(hooks) && observed && !thread->in_hook) {
@@ -238,28 +242,6 @@ HOT size_t enter(struct thread *thread, const char *name, bool observed)
 size_t wtimep_region_open(const char *name, struct thread *thread)
 {
     return enter(thread, name ? name : "(null)", true);
-}
-
-/* The mark of a wrapped call is the address of its name. */
-int64_t wtimep_region_open_wrapped(const char *name, struct thread *thread)
-{
-    int64_t now_ns = wtime_now_unordered().ns;
-    struct node *parent = innermost(thread)->node;
-    const uint64_t hash = ((uintptr_t)name ^ (uintptr_t)parent) * GOLDEN_RATIO;
-    struct shortcut *shortcut = &thread->shortcuts[hash >> (64 - SHORTCUT_BITS)];
-
-    if (UNLIKELY(shortcut->name != name || shortcut->parent != parent || thread->untimed)) {
-        int64_t read_ns = now_ns;
-        struct node *node = find_node(thread, name, true, &read_ns);
-
-        if (!node)
-            return thread->latest_ns = in_order(thread, read_ns);
-        *shortcut = (struct shortcut){name, parent, node};
-        now_ns = read_ns;
-    }
-    now_ns = in_order(thread, now_ns);
-    open_node(thread, shortcut->node, (uintptr_t)name, now_ns, true);
-    return now_ns;
 }
 
 /* NULL, having counted it, if the call cannot be timed. */
@@ -411,29 +393,6 @@ void wtime_region_end(const char *name)
         close_node(thread);
 }
 
-int64_t wtimep_wrapped_end(const char *name)
-{
-    const int64_t read_ns = wtime_now_unordered().ns;
-    struct thread *thread = thread_current();
-
-    if (UNLIKELY(!thread))
-        return read_ns;
-
-    const int64_t now_ns = in_order(thread, read_ns);
-
-    if (UNLIKELY(thread->untimed || innermost(thread)->mark != (uintptr_t)name)) {
-        thread->latest_ns = now_ns;
-        unwind(thread, thread->untimed ? thread->depth + thread->untimed
-                                       : depth_of_mark(thread, (uintptr_t)name));
-        return thread->latest_ns;
-    }
-
-    const struct frame *frame = pop_frame(thread);
-
-    close_frame(thread, frame, frame->node, now_ns);
-    return now_ns;
-}
-
 static void end_thread(struct thread *thread)
 {
     for (; thread->depth || thread->untimed; close_innermost(thread))
@@ -471,11 +430,16 @@ static void watch_threads(void)
     wtimep_unlock(PROFILE_LOCK);
 }
 
-struct thread *wtimep_region_start_thread(void)
+struct thread *wtimep_region_start_thread(region_reminder *reminder)
 {
     watch_threads();
     wtimep_profile_note_use();
-    return wtimep_thread_start();
+
+    struct thread *thread = wtimep_thread_start();
+
+    if (thread)
+        thread->remind = reminder;
+    return thread;
 }
 
 /* Each of these two stores its own part and then loads the other's, all in sequential consistency.
@@ -525,21 +489,28 @@ wtime_span wtimep_region_overhead(void)
         struct node node;
         char name[sizeof "overhead"];
     } probe = {.name = "overhead"};
-    struct thread thread = {.guess = &probe.node.after};
+    struct arena arena = {0};
+    /* It is too large for the stack of a fiber or a signal handler. */
+    struct thread *thread = wtimep_arena_allocate(&arena, sizeof *thread);
     int64_t best_ns = INT64_MAX;
 
+    if (!thread)
+        return wtime_span_from_ns(0);
+    thread->guess = &probe.node.after;
+    thread->reminder_ns = INT64_MAX;
     probe.node.after = &probe.node;
     for (int round = 0; round < ROUNDS; round++) {
         const wtime_instant start = wtime_now();
 
         for (int call = 0; call < CALLS; call++) {
-            enter(&thread, "overhead", false);
-            close_node(&thread);
+            enter(thread, "overhead", false);
+            close_node(thread);
         }
 
         const int64_t ns = wtime_diff(start, wtime_now()).ns;
 
         best_ns = ns < best_ns ? ns : best_ns;
     }
+    wtimep_arena_free(arena);
     return wtime_span_from_ns((best_ns + CALLS / 2) / CALLS);
 }

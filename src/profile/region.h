@@ -1,5 +1,5 @@
 /* Opening and closing regions. The public ends are in region.c itself. The public begins are in
- * report/begin.c, because the first of them has to read the settings for reports. */
+ * record/begin.c, because the first of them has to read the settings for reports. */
 #ifndef WTIME_REGION_INCLUDED
 #define WTIME_REGION_INCLUDED
 
@@ -9,13 +9,15 @@
 
 struct thread;
 
+/* Called at a thread's begin or end of a region, outside that region's stamps. It returns the time
+ * from which it wants the thread's next call. */
+typedef int64_t region_reminder(int64_t now_ns);
+
 /* Gives the calling thread its record. NULL, having counted it, if there is no room. */
-struct thread *wtimep_region_start_thread(void);
+struct thread *wtimep_region_start_thread(region_reminder *remind);
 
-/* `thread` is the calling thread's record. The first returns a mark, and the second a stamp. */
+/* `thread` is the calling thread's record. The first returns a mark. */
 size_t wtimep_region_open(const char *name, struct thread *thread);
-int64_t wtimep_region_open_wrapped(const char *name, struct thread *thread);
-
 int wtimep_region_count_call(struct thread *thread, const char *name, int64_t entry_ns,
                              int64_t exit_ns, bool is_failed_poll);
 
@@ -30,13 +32,7 @@ WTIME_API int wtimep_region_add_call(const char *name, int64_t entry_ns, int64_t
                                      bool is_failed_poll);
 
 /* Has `call` called once: when the process's first region begins or tracing is turned on, or at
- * once if that has happened. */
+ * once if that has happened. It must not take a lock of ours, since one may be held. */
 WTIME_API void wtimep_profile_on_first_use(void (*call)(void));
-
-/* For the preloaded libraries: the region of a call that they wrap. `name` lasts for ever, and is
- * known by its address, which must be the same at both ends. Each returns the stamp that it took,
- * by an unordered read; a thread's stamps never decrease. No hook sees these regions. */
-WTIME_API int64_t wtimep_wrapped_begin(const char *name);
-WTIME_API int64_t wtimep_wrapped_end(const char *name);
 
 #endif

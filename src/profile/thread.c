@@ -12,7 +12,6 @@
 static struct thread *live, *inherited;
 static uint64_t thread_count;
 static int64_t ended_losses[LOSSES];
-static void (*at_next_path)(void);
 
 static void enlist(struct thread *thread)
 {
@@ -62,7 +61,6 @@ struct node *wtimep_thread_add_node(struct thread *thread, const char *name, boo
     wtimep_lock(PROFILE_LOCK);
 
     struct process_path *path = wtimep_paths_child(parent->path, name, is_wrapped);
-    void (*const call)(void) = at_next_path;
 
     if (path)
         node = (struct node *)wtimep_table_add(&thread->nodes, parent_key(parent, is_wrapped), name,
@@ -73,19 +71,9 @@ struct node *wtimep_thread_add_node(struct thread *thread, const char *name, boo
     } else {
         wide_add(&thread->losses[NO_ROOM], 1);
     }
-    at_next_path = NULL;
     wtimep_unlock(PROFILE_LOCK);
-    if (call)
-        call();
     errno = saved_errno;
     return node;
-}
-
-void wtimep_threads_at_next_path(void (*call)(void))
-{
-    wtimep_lock(PROFILE_LOCK);
-    at_next_path = call;
-    wtimep_unlock(PROFILE_LOCK);
 }
 
 void wtimep_threads_count_loss(enum loss loss)
@@ -100,7 +88,8 @@ static struct node *next_node(const struct thread *thread, const struct node *no
     return (struct node *)wtimep_table_next(&thread->nodes, node ? &node->entry : NULL);
 }
 
-/* Tries again only if the node's thread has meanwhile completed a begin or an end. */
+/* Tries again only if the node's thread has meanwhile completed a begin or an end. The acquiring
+ * loads pair with the stores in open_node() and count_call(). */
 static void add_node_to(struct tally *sum, struct node *node)
 {
     struct tally ended;
@@ -157,7 +146,6 @@ void wtimep_threads_restart(struct thread *thread)
         delist(thread);
     inherited = live;
     thread_count = 0;
-    at_next_path = NULL;
     memset(ended_losses, 0, sizeof ended_losses);
     wtimep_paths_restart();
     wtimep_trace_restart();
@@ -170,6 +158,7 @@ void wtimep_threads_restart(struct thread *thread)
         thread->guess = &thread->root.first;
         thread->chunk = NULL;
         thread->polls.event = NULL;
+        thread->reminder_ns = 0;
         thread->depth = thread->untimed = thread->slots = thread->credit = 0;
     }
     wtimep_unlock(PROFILE_LOCK);

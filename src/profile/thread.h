@@ -15,9 +15,6 @@ void wtimep_threads_count_loss(enum loss loss);
 /* In the child of a fork: forgets all that was recorded. `thread` may be NULL. */
 void wtimep_threads_restart(struct thread *thread);
 
-/* Has `call` called once, with no lock held, when a thread next takes a path that is new to it. */
-void wtimep_threads_at_next_path(void (*call)(void));
-
 /* Under the lock: adds the live nodes to their paths' `sum`. */
 void wtimep_threads_sum(void);
 

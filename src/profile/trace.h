@@ -30,13 +30,6 @@ union slot {
     struct wide end_ns;
 };
 
-/* What wtime_trace_walk() really hands to its visitor. */
-struct walked_event {
-    wtime_trace_event event;
-    uint32_t path_number;
-    uint32_t polls; /* 0 unless it is a run of failed polls */
-};
-
 /* Filled by one thread, and never moved. */
 struct chunk {
     struct chunk *next;

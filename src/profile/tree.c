@@ -38,8 +38,7 @@ void wtimep_tally_add(struct tally *sum, const struct tally *part)
         sum->min_ns = part->min_ns;
     if (part->max_ns > sum->max_ns)
         sum->max_ns = part->max_ns;
-    sum->count += part->count;
-    sum->open += part->open;
-    sum->total_ns =
-        wtime_span_add(wtime_span_from_ns(sum->total_ns), wtime_span_from_ns(part->total_ns)).ns;
+    sum->count = saturated_sum(sum->count, part->count);
+    sum->open = saturated_sum(sum->open, part->open);
+    sum->total_ns = saturated_sum(sum->total_ns, part->total_ns);
 }

@@ -34,6 +34,12 @@ struct path *wtimep_tree_child(struct tree *tree, struct path *parent, const cha
 /* Goes from the root through each path before its children, and returns NULL after the last. */
 struct path *wtimep_tree_next(const struct path *path);
 
+/* It saturates, since the figures may come from a file. */
+static inline int64_t saturated_sum(int64_t a, int64_t b)
+{
+    return wtime_span_add((wtime_span){a}, (wtime_span){b}).ns;
+}
+
 /* The calls of one path. */
 struct tally {
     int64_t count, open, total_ns, min_ns, max_ns;
@@ -45,6 +51,13 @@ void wtimep_tally_add(struct tally *sum, const struct tally *part);
 struct walked_region {
     wtime_region_stats stats;
     bool is_wrapped;
+};
+
+/* Likewise for wtime_trace_walk(). */
+struct walked_event {
+    wtime_trace_event event;
+    uint32_t path_number;
+    uint32_t polls; /* 0 unless it is a run of failed polls */
 };
 
 #endif

@@ -5,7 +5,8 @@
 #include <errno.h>
 #include <wtime/profile.h>
 
-#include "documents.h"
+#include "ending.h"
+#include "own_files.h"
 #include "profile/platform.h"
 #include "profile/region.h"
 
@@ -13,9 +14,9 @@ __attribute__((noinline)) static struct thread *start_thread(void)
 {
     const int saved_errno = errno;
 
-    wtimep_documents_thread_begins();
+    wtimep_own_files_start();
 
-    struct thread *thread = wtimep_region_start_thread();
+    struct thread *thread = wtimep_region_start_thread(wtimep_copy_if_due);
 
     errno = saved_errno;
     return thread;
@@ -38,13 +39,6 @@ size_t wtime_region_enter(const char *name)
 void wtime_region_begin(const char *name)
 {
     wtime_region_enter(name);
-}
-
-int64_t wtimep_wrapped_begin(const char *name)
-{
-    struct thread *thread = this_thread();
-
-    return thread ? wtimep_region_open_wrapped(name, thread) : wtime_now_unordered().ns;
 }
 
 int wtimep_region_add_call(const char *name, int64_t entry_ns, int64_t exit_ns, bool is_failed_poll)

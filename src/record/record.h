@@ -11,6 +11,10 @@
 /* These numbers are stored in files. */
 enum block_kind {
     BLOCK_PROCESS = 1, /* struct record_process; the first block of every record */
+    BLOCK_REGIONS,     /* a summary of one rank, as wtimep_summary_flatten() gives it */
+    BLOCK_EVENTS,      /* the trace; see record/stored.h */
+    BLOCK_EVENT_NAMES, /* the names of its paths by number, each with its NUL */
+    BLOCK_END = 31,
 
     /* The MPI calls of a rank; see record/calls.h. */
     BLOCK_CLOCK = 32,
@@ -28,8 +32,9 @@ enum block_kind {
 /* Every text ends in a NUL, and is empty if it is not known. */
 struct record_process {
     int32_t rank, ranks;
-    int64_t saved_ns; /* wtime_now() when the saving began */
-    int64_t date_s;   /* the start of the run, in seconds since 1970 */
+    int64_t saved_ns;  /* wtime_now() when the saving began */
+    int64_t date_s;    /* the start of the run, in seconds since 1970 */
+    int64_t origin_ns; /* when MPI_Wtime read 0, on rank 0's OS clock */
     char host[72];
     char job_id[72];
     char partial[120]; /* why the run is not all there */
@@ -54,6 +59,7 @@ struct record {
     const struct record_process *process;
     const struct block *blocks;
     size_t block_count;
+    char *path;   /* of the file that it was loaded from, or NULL */
     bool is_live; /* it is this process's, whose regions and trace are read where they lie */
 };
 

@@ -28,9 +28,10 @@ static void read_command(char *text, size_t size)
             text[i] = ' ';
 }
 
-void wtimep_record_describe(int rank, int ranks)
+void wtimep_record_describe(int rank, int ranks, int64_t origin_ns)
 {
-    self = (struct record_process){.rank = rank, .ranks = ranks, .date_s = time(NULL)};
+    self = (struct record_process){
+        .rank = rank, .ranks = ranks, .date_s = time(NULL), .origin_ns = origin_ns};
     snprintf(self.host, sizeof self.host, "%s", wtimep_host_name().text);
     snprintf(self.job_id, sizeof self.job_id, "%s", wtimep_launcher_job_id());
     read_command(self.command, sizeof self.command);
@@ -108,5 +109,6 @@ void wtimep_record_free(struct record *record)
     for (size_t i = 0; i < record->block_count; i++)
         free((void *)record->blocks[i].bytes);
     free((void *)record->blocks);
+    free(record->path);
     *record = (struct record){0};
 }

@@ -8,7 +8,7 @@
 typedef void record_source(struct record_sink *sink, int64_t saved_ns, void *context);
 
 /* Once, when the run starts: notes what BLOCK_PROCESS is to say. */
-void wtimep_record_describe(int rank, int ranks);
+void wtimep_record_describe(int rank, int ranks, int64_t origin_ns);
 
 /* BLOCK_PROCESS as of now. `partial` may be NULL. Safe in a signal handler. */
 struct record_process wtimep_record_process(const char *partial);

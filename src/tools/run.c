@@ -10,7 +10,7 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/output.h"
+#include "base/file.h"
 #include "base/settings.h"
 #include "preload/requests.h"
 #include "run_preload.h"
@@ -137,29 +137,35 @@ static void ask_for_file(struct request *request, const char *variable, const ch
                          char **command)
 {
     struct stat file;
+    struct filename anchored;
 
     if (!path)
         return;
     for (char **word = command; *word; word++)
-        if (stat(*word, &file) == 0 && S_ISREG(file.st_mode) &&
-            wtimep_output_is_same_file(path, *word))
+        if (stat(*word, &file) == 0 && S_ISREG(file.st_mode) && wtimep_file_is_same(path, *word))
             refuse("%s is the program or one of its arguments, and would be overwritten", path);
-    setenv(variable, path, 1);
+    /* A script may change the directory before the program starts. */
+    wtimep_filename_anchor(&anchored, path);
+    setenv(variable, anchored.text, 1);
     need(request, GLOBAL_LIBRARY);
 }
 
 static void pass_on(struct request *request, char **command)
 {
-    if (request->report && request->trace &&
-        wtimep_output_is_same_file(request->report, request->trace))
+    if (request->report && request->trace && wtimep_file_is_same(request->report, request->trace))
         refuse("--report and --trace both name the file %s; give each its own", request->trace);
     ask_for_file(request, REPORT_VARIABLE, request->report, command);
     ask_for_file(request, TRACE_VARIABLE, request->trace, command);
     if (getenv(REPORT_VARIABLE) || getenv(TRACE_VARIABLE) || getenv(HARMONIZE_VARIABLE)) {
-        char *process = text_of("%ld", (long)getpid());
+        char *process = text_of("%ld", (long)getpid()), *tool = find_tool("wtime-report");
+        char *began = text_of("%lld", (long long)wtimep_date_ns());
 
         setenv(PROCESS_VARIABLE, process, 1);
+        setenv(TOOL_VARIABLE, tool, 1);
+        setenv(BEGAN_VARIABLE, began, 0);
         free(process);
+        free(tool);
+        free(began);
     }
     preload(request->library);
 }

@@ -79,6 +79,15 @@ static char *find_library(const char *name)
     return found;
 }
 
+char *find_tool(const char *name)
+{
+    char *self = realpath("/proc/self/exe", NULL);
+    char *path = text_of("%s/%s", self ? dirname(self) : BINDIR, name);
+
+    free(self);
+    return path;
+}
+
 /* Which of our libraries `path` is, whatever version follows its name; LIBRARIES if it is none. */
 static enum library library_at(const char *path)
 {

@@ -1,6 +1,6 @@
 #include "private_config.h"
 
-#include "base/output.h"
+#include "base/warn.h"
 #include "communicators.h"
 #include "preload/world.h"
 

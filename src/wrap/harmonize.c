@@ -2,7 +2,7 @@
 
 #include <inttypes.h>
 
-#include "base/output.h"
+#include "base/warn.h"
 #include "harmonize.h"
 #include "preload/world.h"
 

@@ -10,15 +10,10 @@
 #include "preload/loader.h"
 #include "preload/world.h"
 #include "profile/region.h"
+#include "record/ending.h"
 #include "sites.h"
 
 static int64_t to_job_time(int64_t local_ns);
-
-static int64_t wtimep_copy_if_due(int64_t now_ns)
-{
-    (void)now_ns;
-    return INT64_MAX;
-}
 
 static struct recorder recorder = {.functions = wtimep_call_names,
                                    .now = wtime_now_unordered,

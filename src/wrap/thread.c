@@ -5,7 +5,7 @@
 #include <pthread.h>
 #include <stdlib.h>
 
-#include "base/output.h"
+#include "base/warn.h"
 #include "lanes.h"
 #include "thread.h"
 

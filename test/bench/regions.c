@@ -90,9 +90,9 @@ static void wrapped_calls(void)
 {
     for (int i = 0; i < CALLS; i++) {
         const char *name = names[shuffled[i] % 8];
+        const int64_t entry_ns = wtime_now_unordered().ns;
 
-        wtimep_wrapped_begin(name);
-        wtimep_wrapped_end(name);
+        wtimep_region_add_call(name, entry_ns, wtime_now_unordered().ns, false);
     }
 }
 

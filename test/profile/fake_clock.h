@@ -2,7 +2,8 @@
 #ifndef TEST_FAKE_CLOCK_INCLUDED
 #define TEST_FAKE_CLOCK_INCLUDED
 
-#include <wtime.h>
+#include <errno.h>
+#include <wtime/usage.h>
 
 static int64_t clock_ns;
 static int64_t unordered_lag_ns;
@@ -15,6 +16,12 @@ wtime_instant wtime_now(void)
 wtime_instant wtime_now_unordered(void)
 {
     return (wtime_instant){clock_ns - unordered_lag_ns};
+}
+
+int wtime_process_elapsed(wtime_span *elapsed)
+{
+    elapsed->ns = 0;
+    return ENOSYS;
 }
 
 #endif

@@ -261,20 +261,20 @@ static int count_wrapped(const wtime_region_stats *region, void *calls)
     return 0;
 }
 
+static void call_mpi(const char *name, int64_t ns, bool is_failed_poll)
+{
+    clock_ns += ns;
+    wtimep_region_add_call(name, clock_ns - ns, clock_ns, is_failed_poll);
+}
+
 static void wrapped_calls_nest_and_are_told_from_the_programs_regions(void)
 {
     static const char name[] = "MPI_Send";
     uint64_t wrapped = 0;
 
     wtime_region_begin("sending");
-    for (int i = 0; i < 3; i++) {
-        EXPECT(wtimep_wrapped_begin(name) == clock_ns);
-        spend("callback", 2);
-        if (i == 2)
-            wtime_region_begin("left open");
-        unordered_lag_ns = 1;
-        EXPECT(wtimep_wrapped_end(name) == clock_ns);
-        unordered_lag_ns = 0;
+    for (int i = 1; i <= 3; i++) {
+        call_mpi(name, i, false);
         spend(name, 10);
     }
     wtime_region_end("sending");
@@ -282,9 +282,43 @@ static void wrapped_calls_nest_and_are_told_from_the_programs_regions(void)
 
     const wtime_region_stats *call = row("sending") + 1;
 
-    EXPECT(call->depth == 1 && call->total.ns == 6 && !call->open && call[1].depth == 2);
-    EXPECT(strcmp(call[3].name, name) == 0 && call[3].depth == 1 && call[3].total.ns == 30);
+    EXPECT(call->depth == 1 && call->total.ns == 6 && call->min.ns == 1 && call->max.ns == 3);
+    EXPECT(strcmp(call[1].name, name) == 0 && call[1].depth == 1 && call[1].total.ns == 30);
     EXPECT(wtime_profile_walk(count_wrapped, &wrapped) == 0 && wrapped == 3);
+}
+
+static int describe_poll(const wtime_trace_event *event, void *log)
+{
+    if (strncmp(event->name, "poll", strlen("poll")) == 0)
+        sprintf((char *)log + strlen(log), "%s*%u:%.0f ", event->name + strlen("poll"),
+                (unsigned)((const struct walked_event *)event)->polls,
+                (double)wtime_diff(event->start, event->end).ns);
+    return 0;
+}
+
+static void run_of_failed_polls_is_one_event(void)
+{
+    static const char test[] = "pollT", probe[] = "pollP";
+    char log[256] = "";
+
+    wtime_trace_limit(SIZE_MAX);
+    for (int i = 0; i < 3000; i++) {
+        call_mpi(i % 2 ? probe : test, 1, true);
+        clock_ns += 999999;
+    }
+    clock_ns += 1;
+    call_mpi(probe, 2, true); /* a millisecond later */
+    call_mpi(test, 3, false);
+    call_mpi(test, 4, true);
+    spend("between", 0);
+    call_mpi(test, 5, true);
+    wtime_region_begin("around");
+    call_mpi(test, 6, true);
+    wtime_region_end("around");
+    call_mpi(test, 7, true);
+    wtime_trace_limit(0);
+    EXPECT(wtime_trace_walk(describe_poll, log) == 0);
+    EXPECT(strcmp(log, "T*3000:2999000001 P*1:2 T*0:3 T*1:4 T*1:5 T*1:6 T*1:7 ") == 0);
 }
 
 static void note_begin(const char *name, void *log)
@@ -437,5 +471,6 @@ int main(void)
     RUN(a_threads_events_carry_its_number);
     RUN(a_visitor_can_stop_a_walk_and_an_old_caller_gets_its_size);
     RUN(long_times_keep_to_their_columns);
+    RUN(run_of_failed_polls_is_one_event);
     return expect_finish();
 }

@@ -36,7 +36,7 @@ reading_the_clock_links_no_measuring_tool() {
 int main(void) { return wtime() + wtick() < 0; }
 END
     build "$CC" clock.c "$libs/libwtime.a" -o clock
-    for folder in profile report usage; do
+    for folder in profile record format usage; do
         find "$top_builddir/src/$folder" -name '*.o' -exec nm {} +
     done | awk '$2 == "T" { print $3 }' | sort -u >tools
     grep wtime_region_begin tools
@@ -171,8 +171,12 @@ wtime_instant wtime_now_unordered(void) { return wtime_now(); }
 END
     set -- os_clock.c "$top_srcdir/test/profile/race.c"
     for file in "$top_srcdir"/src/profile/*.c "$top_srcdir"/src/base/*.c \
-        "$top_srcdir"/src/record/*.c "$top_srcdir"/src/format/*.c \
-        "$top_srcdir"/src/analysis/*.c "$top_srcdir/src/clock/setting.c"; do
+        "$top_srcdir"/src/record/begin.c "$top_srcdir"/src/record/ending_posix.c \
+        "$top_srcdir"/src/record/own_files.c "$top_srcdir"/src/format/escape.c \
+        "$top_srcdir"/src/format/report.c "$top_srcdir"/src/format/timeline.c \
+        "$top_srcdir"/src/format/write.c "$top_srcdir"/src/analysis/channel.c \
+        "$top_srcdir"/src/analysis/summary.c "$top_srcdir"/src/usage/elapsed_none.c \
+        "$top_srcdir/src/clock/setting.c"; do
         case $file in *_windows.c) ;; *) set -- "$@" "$file" ;; esac
     done
     export WTIME_REPORT=copy-%p.txt WTIME_REPORT_INTERVAL=10ms

@@ -206,6 +206,28 @@ failed_write_leaves_the_old_file_whole() {
     files_are err t
 }
 
+descriptor_that_has_become_the_programs_is_left_alone() {
+    WTIME_REPORT=stderr "$subject" reuse_stderr=data 2>err
+    grep main err
+    WTIME_REPORT=stderr WTIME_TRACE=missing/t "$subject" close_all reuse_stderr=more
+    grep main wtime-report.txt
+    [ ! -s data ] && [ ! -s more ]
+}
+
+placeholders_name_the_job_and_the_host() {
+    mkdir 'a%h'
+    (cd 'a%h' && SLURM_JOB_ID=77 WTIME_REPORT=r-%j-%h "$subject")
+    grep main "a%h/r-77-$(uname -n)"
+}
+
+tasks_of_an_array_keep_their_files_even_one_after_another() {
+    for task in 1 2 3; do
+        SLURM_ARRAY_TASK_ID=$task SLURM_JOB_ID=7$task WTIME_REPORT=r.json "$subject" 2>>err
+    done
+    files_are err r.72.json r.73.json r.json
+    [ "$(grep -c 'was written by someone else' err)" -eq 2 ]
+}
+
 closed_pipe_does_not_kill_the_program() {
     WTIME_REPORT=- "$subject" break_stderr
 }
@@ -267,6 +289,9 @@ try fifo_is_written_if_read_and_never_waited_for
 try links_and_permissions_survive
 try unwritable_file_is_named_at_once_and_the_report_goes_to_stderr
 try failed_write_leaves_the_old_file_whole
+try descriptor_that_has_become_the_programs_is_left_alone
+try placeholders_name_the_job_and_the_host
+try tasks_of_an_array_keep_their_files_even_one_after_another
 try closed_pipe_does_not_kill_the_program
 if copy_as_setgid "$(command -v id)" 2>/dev/null &&
     [ "$(./privileged -g 2>/dev/null)" = "$(($(id -g) + 1))" ]; then

@@ -10,7 +10,7 @@ endif
 EXTRA_DIST += test/report/files.sh test/report/endings.sh test/report/subject.sh
 
 test_report_merge_CFLAGS = $(test_cflags)
-test_report_merge_LDADD = libwtime-job-report.la libwtime-report.la
+test_report_merge_LDADD = libwtime-report.la
 
 test_report_subject_CFLAGS = $(test_cflags)
 test_report_subject_LDADD = libwtime.la

@@ -5,9 +5,7 @@
 #include <errno.h>
 #include <string.h>
 
-#include "base/output.h"
 #include "expect.h"
-#include "format/job.h"
 #include "format/report.h"
 #include "format/timeline.h"
 #include "profile/helpers.h"
@@ -26,15 +24,12 @@ static struct rank {
     size_t size;
     int messages, result;
     struct summary summary;
-    struct job_report report;
 } ranks[MAX_RANKS];
 
 static _Thread_local int me;
 static int job_size, failing_rank = NOBODY, events_per_rank = 2;
 static int64_t uptime_ns;
 static const char *trace_path;
-static bool merges_calls;
-static uint64_t dropped;
 
 static int send_bytes(void *context, int peer, const void *bytes, size_t size)
 {
@@ -98,8 +93,10 @@ int wtime_trace_walk(int (*visit)(const wtime_trace_event *event, void *context)
 
     for (int i = 0; i < events_per_rank && !result; i++) {
         const int64_t start_ns = wtime_now().ns - 1000000 + 10 * (int64_t)i + me;
+        const struct walked_event walked = {
+            {"a\"b", 0, {start_ns}, {start_ns + 7}, 0}, 0, i == 1 && me == 3 ? 9 : 0};
 
-        result = visit(&(wtime_trace_event){"a\"b", 0, {start_ns}, {start_ns + 7}, 0}, context);
+        result = visit(&walked.event, context);
     }
     return me == failing_rank ? ENOMEM : result;
 }
@@ -111,23 +108,21 @@ static int64_t to_global(void *context, int64_t local_ns, int64_t *bound_ns)
     return local_ns - me * INT64_C(1000000000);
 }
 
-/* There are 64 ranks on a host. Those that make the wrapped call wait in it for 3 ns for rank
- * 3000, and for 1 ns for the next rank. */
-static int merge_calls(struct job_report *report, const struct channel *channel)
+static int merge_traces(const struct channel *channel)
 {
-    const struct call_row waits[] = {
-        {.kind = ROW_SIZE, .number = 4, .count = 2, .total_ns = 6, .wait_ns = 4},
-        {.kind = ROW_BLAME, .number = 3000, .wait_ns = 3},
-        {.kind = ROW_BLAME, .number = me + 1, .wait_ns = 1}};
-    char host[16];
+    struct timeline_lane lane = wtimep_timeline_own_lane(me, NULL);
+    const struct wait_mark mark = {.rank = 1, .cause = 2, .thread = 0, .at_ns = uptime_ns + 1005};
+    const struct timeline timeline = {channel, &lane, 1, NULL, &mark, 1, 1000};
+    struct destination destination = {.attempts = 0};
+    struct output *output = calloc(1, sizeof *output);
 
-    snprintf(host, sizeof host, "node%d", me / 64);
-    wtimep_calls_add(
-        &report->calls, host,
-        (struct call_row){.kind = ROW_RANK, .number = me, .total_ns = 10000 + me, .bound_ns = me});
-    for (size_t i = 0; me % 4 == 0 && i < sizeof waits / sizeof *waits; i++)
-        wtimep_calls_add(&report->calls, "x", waits[i]);
-    return wtimep_job_report_merge(report, channel, wtimep_job_report_take(report, me));
+    lane.to_global = to_global;
+    wtimep_filename_format(&destination.name, "%s", trace_path);
+
+    const int error = wtimep_timeline_write(&timeline, output ? 0 : ENOMEM, output, &destination);
+
+    free(output);
+    return error;
 }
 
 static void *run_rank(void *context)
@@ -138,17 +133,11 @@ static void *run_rank(void *context)
 
     const struct channel channel = {me, job_size, self, send_bytes, receive_bytes};
 
-    if (trace_path)
-        self->result = wtimep_timeline_merge(
-            &channel, 0, trace_path, &(struct time_map){to_global, NULL}, me ? NULL : &dropped);
-    else if (merges_calls)
-        self->result = merge_calls(&self->report, &channel);
-    else
-        self->result = wtimep_summary_merge(&self->summary, &channel);
-    if (me) {
+    self->result = trace_path ? merge_traces(&channel)
+                              : wtimep_summary_merge(&self->summary, &channel,
+                                                     wtimep_summary_take(&self->summary, me));
+    if (me)
         wtimep_summary_free(&self->summary);
-        wtimep_job_report_free(&self->report);
-    }
     return NULL;
 }
 
@@ -158,7 +147,6 @@ static int run_job(int size, const char *path)
     pthread_attr_t small;
 
     wtimep_summary_free(&ranks[0].summary);
-    wtimep_job_report_free(&ranks[0].report);
     job_size = size;
     trace_path = path;
     pthread_attr_init(&small);
@@ -177,9 +165,15 @@ static int run_job(int size, const char *path)
     return ranks[0].result;
 }
 
-static int print_json(FILE *file, void *summary)
+static const char *printed_json(const struct summary *summary)
 {
-    return wtimep_report_print(file, true, summary, NULL);
+    static struct output output;
+    static struct destination destination;
+
+    wtimep_filename_format(&destination.name, "%s", scratch_name(".json"));
+    EXPECT(wtimep_output_write(&output, &destination, wtimep_report_print,
+                               &(struct report){true, summary, NULL}) == 0);
+    return take_file(destination.name.text);
 }
 
 static void profiles_of_4096_ranks_add_up_along_a_tree(void)
@@ -187,9 +181,8 @@ static void profiles_of_4096_ranks_add_up_along_a_tree(void)
     EXPECT(run_job(MAX_RANKS, NULL) == 0);
     for (int rank = 0; rank < MAX_RANKS; rank++)
         EXPECT(ranks[rank].messages <= LEVELS * MESSAGES_PER_EDGE);
-    EXPECT(wtimep_output_write(scratch_name(".json"), print_json, &ranks[0].summary) == 0);
 
-    const char *text = take_file(scratch_name(".json"));
+    const char *text = printed_json(&ranks[0].summary);
     const char *wrapped = strstr(text, "\"x\",\"count\":2048,\"open\":1024,\"total_ns\":6144,");
 
     /* 4096 * 1000 + 40 * (0 + ... + 99) + (0 + ... + 95) */
@@ -199,34 +192,6 @@ static void profiles_of_4096_ranks_add_up_along_a_tree(void)
     EXPECT(wrapped && strstr(wrapped, "\"x\",\"count\":4096,\"open\":2048,\"total_ns\":12288,"));
     EXPECT(strstr(text, "\"ranks\":4096,\"threads\":8192,\"overhead_ns\":41,\"unbalanced\":12288,"
                         "\"too_deep\":16384,\"no_room\":20480,\"dropped\":8386560}"));
-}
-
-static const char *printed_report(bool json)
-{
-    ranks[0].report.json = json;
-    EXPECT(wtimep_output_write(scratch_name(""), wtimep_job_report_print, &ranks[0].report) == 0);
-    return take_file(scratch_name(""));
-}
-
-static void report_of_4096_ranks_names_the_late_one_and_stays_a_page(void)
-{
-    int lines = 0;
-
-    merges_calls = true;
-    EXPECT(run_job(MAX_RANKS, NULL) == 0);
-    merges_calls = false;
-    for (int rank = 0; rank < MAX_RANKS; rank++)
-        EXPECT(ranks[rank].messages <= 2 * LEVELS * MESSAGES_PER_EDGE);
-
-    const char *json = printed_report(true);
-
-    EXPECT(strstr(json, "\"hosts\":64,\"wall_ns\":14095,\"clock_bound_ns\":4095,"));
-    EXPECT(strstr(json, "[\n {\"rank\":3000,\"host\":\"node46\",\"wait_ns\":3072,"));
-    EXPECT(strstr(json, "{\"name\":\"x\",\"count\":2048,\"total_ns\":6144,\"ranks\":1024,"));
-    EXPECT(strstr(json, "\"wait_ns\":4096,\"last_rank\":3000,"));
-    for (const char *at = printed_report(false); *at; at++)
-        lines += *at == '\n';
-    EXPECT(lines > 10 && lines < 25);
 }
 
 static void failure_of_any_rank_reaches_all_and_leaves_no_file(void)
@@ -255,8 +220,11 @@ static void lanes_are_on_one_clock_and_show_their_bound_and_losses(void)
 
     EXPECT(strstr(text, "{\"name\":\"a\\\"b\",\"ph\":\"X\",\"pid\":32,\"tid\":1,\"ts\":0.042,"
                         "\"dur\":0.007}"));
+    EXPECT(strstr(text, "\"ts\":0.013,\"dur\":0.007,\"args\":{\"polls\":9}}"));
+    EXPECT(strstr(text, "\"waiting caused by rank 2\",\"args\":{\"cause\":2},\"cat\":\"wait\","
+                        "\"ph\":\"i\",\"s\":\"t\",\"pid\":1,\"tid\":1,\"ts\":0.005}"));
     EXPECT(strstr(text, "\"wtime: clock bound 132 ns; 32 events dropped\",\"ph\":\"i\""));
-    EXPECT(strstr(text, "\"bound_ns\":132,\"dropped\":528}}") && dropped == 528);
+    EXPECT(strstr(text, "\"bound_ns\":132,\"dropped\":528}}"));
 }
 
 static void lane_of_many_pieces_arrives_whole(void)
@@ -285,7 +253,6 @@ int main(void)
 {
     alarm(300);
     RUN(profiles_of_4096_ranks_add_up_along_a_tree);
-    RUN(report_of_4096_ranks_names_the_late_one_and_stays_a_page);
     RUN(failure_of_any_rank_reaches_all_and_leaves_no_file);
     RUN(lanes_are_on_one_clock_and_show_their_bound_and_losses);
     RUN(lane_of_many_pieces_arrives_whole);

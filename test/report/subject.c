@@ -14,7 +14,7 @@
 #include <wtime/profile.h>
 
 #include "profile/helpers.h"
-#include "record/documents.h"
+#include "record/ending.h"
 
 static void require(int condition)
 {
@@ -146,13 +146,17 @@ static void use_up_memory(void)
             *block = hoard;
 }
 
-/* Neither a handler nor, where that can be seen, a thread. */
-static void unwatched(void)
+/* As far as the system shows that. */
+static void one_thread(void)
 {
     struct stat threads;
 
-    require(signal(SIGTERM, SIG_DFL) == SIG_DFL);
     require(stat("/proc/self/task", &threads) != 0 || threads.st_nlink == 3);
+}
+
+static void unwatched(void)
+{
+    require(signal(SIGTERM, SIG_DFL) == SIG_DFL);
 }
 
 static int ignore(const wtime_region_stats *region, void *unused)
@@ -205,7 +209,7 @@ static void terminate_during(const char *activity)
 static void abort_job(int number)
 {
     /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): that is what is tested */
-    wtimep_documents_abort("aborted");
+    wtimep_ending_now("aborted");
     _exit(number);
 }
 
@@ -223,30 +227,32 @@ static void exit_during(const char *activity)
 
 static struct sigaction replaced;
 
-static void handle(int number, siginfo_t *info, void *context)
+static void handle(int number)
 {
     const char *quit_at = getenv("QUIT_IN_HANDLER");
     static int handled;
 
-    require(info->si_signo == number && write(STDOUT_FILENO, "handled\n", 8) == 8);
+    require(write(STDOUT_FILENO, "handled\n", 8) == 8);
     if (quit_at && ++handled == *quit_at - '0')
         _exit(3);
     if (replaced.sa_handler != SIG_DFL)
-        replaced.sa_sigaction(number, info, context);
+        replaced.sa_handler(number);
 }
 
 static void install_handler(void)
 {
-    sigaction(SIGTERM, &(struct sigaction){.sa_sigaction = handle, .sa_flags = SA_SIGINFO},
-              &replaced);
+    sigaction(SIGTERM, &(struct sigaction){.sa_handler = handle}, &replaced);
 }
 
 static void raise_signal(const char *name)
 {
-    raise(strcmp(name, "INT") == 0    ? SIGINT
-          : strcmp(name, "XCPU") == 0 ? SIGXCPU
-          : strcmp(name, "KILL") == 0 ? SIGKILL
-                                      : SIGTERM);
+    static const char *const names[] = {
+        [SIGTERM] = "TERM", [SIGINT] = "INT",   [SIGHUP] = "HUP",   [SIGXCPU] = "XCPU",
+        [SIGUSR1] = "USR1", [SIGUSR2] = "USR2", [SIGALRM] = "ALRM", [SIGKILL] = "KILL"};
+
+    for (int number = 0; number < (int)(sizeof names / sizeof *names); number++)
+        if (names[number] && strcmp(name, names[number]) == 0)
+            raise(number);
 }
 
 static void touch(const char *path)
@@ -256,8 +262,11 @@ static void touch(const char *path)
 
 static void await(const char *path)
 {
-    for (int naps = 0; access(path, F_OK) != 0; usleep(1000))
+    for (int naps = 0; access(path, F_OK) != 0; usleep(1000)) {
+        WTIME_FUNCTION();
+
         require(++naps < 60000);
+    }
 }
 
 static void write_report(const char *path)
@@ -309,29 +318,31 @@ static void end_main_thread(void)
     pthread_exit(NULL);
 }
 
-static int print_added(FILE *file, bool json, const char *partial, void *context)
+/* The program gets the number of its stderr back for a file of its own. */
+static void reuse_stderr(const char *path)
 {
-    fprintf(file, "%s %s\n", json ? "json" : "text", partial);
-    fflush(file);
-    if (getenv("KILL_IN_WRITE"))
-        raise(SIGKILL);
-    return context != NULL;
+    require(close(STDERR_FILENO) == 0 && creat(path, 0600) == STDERR_FILENO);
 }
 
-/* As rank 5's preloaded library would. */
-static void add(const char *pattern)
+static void close_all(void)
 {
-    wtimep_documents_set_rank(5);
-    require(wtimep_documents_add(&(struct document){.pattern = pattern,
-                                                    .setting = "--report",
-                                                    .partial_at_exit = "unfinished",
-                                                    .print = print_added}) == 0);
+    for (int descriptor = STDERR_FILENO + 1; descriptor < 1024; descriptor++)
+        close(descriptor);
 }
 
-static void withdraw(void)
+static void *fork_for_ever(void *unused)
 {
-    wtimep_documents_stop_copies();
-    wtimep_documents_withdraw(false);
+    for (;; wait(NULL))
+        if (fork() == 0)
+            _exit(0);
+    return unused;
+}
+
+static void start_forking(void)
+{
+    pthread_t thread;
+
+    require(pthread_create(&thread, NULL, fork_for_ever, NULL) == 0);
 }
 
 static void take_step(const char *step)
@@ -358,7 +369,9 @@ static void take_step(const char *step)
                  {"unwatched", .take = unwatched},
                  {"handle", .take = install_handler},
                  {"pthread_exit", .take = end_main_thread},
-                 {"withdraw", .take = withdraw},
+                 {"close_all", .take = close_all},
+                 {"forking", .take = start_forking},
+                 {"one_thread", .take = one_thread},
                  {"terminate_during=", .take_with = terminate_during},
                  {"exit_during=", .take_with = exit_during},
                  {"abort_during=", .take_with = abort_during},
@@ -366,8 +379,7 @@ static void take_step(const char *step)
                  {"touch=", .take_with = touch},
                  {"await=", .take_with = await},
                  {"write=", .take_with = write_report},
-                 {"add=", .take_with = add},
-                 {"abort=", .take_with = wtimep_documents_abort}};
+                 {"reuse_stderr=", .take_with = reuse_stderr}};
 
     for (size_t i = 0; i < sizeof steps / sizeof *steps; i++) {
         if (steps[i].take && strcmp(step, steps[i].name) == 0) {
@@ -385,7 +397,9 @@ static void take_step(const char *step)
 
 int main(int argc, char **argv)
 {
-    signal(SIGINT, SIG_DFL); /* a shell's background jobs ignore it */
+    /* A shell's background jobs ignore the first, and nohup the second. */
+    signal(SIGINT, SIG_DFL);
+    signal(SIGHUP, SIG_DFL);
     setlocale(LC_NUMERIC, "");
     if (getenv("FORK_FIRST"))
         fork_child();

@@ -1,7 +1,7 @@
 # shellcheck shell=sh disable=SC2034,SC2154 # it shares variables with tap.sh and with the tests
 # Sourced after tap.sh by the tests that run subject.c.
 unset WTIME_REPORT WTIME_TRACE WTIME_TRACE_LIMIT WTIME_REPORT_INTERVAL
-unset OMPI_COMM_WORLD_RANK PMI_RANK PMI_ID PMIX_RANK SLURM_PROCID
+unset OMPI_COMM_WORLD_RANK PMI_RANK PMI_ID PMIX_RANK SLURM_PROCID SLURM_ARRAY_TASK_ID
 subject=$top_builddir/test/report/subject
 
 in_new_folder() {

@@ -1,0 +1,54 @@
+#include "private_config.h"
+
+#include <errno.h>
+#include <stdarg.h>
+#include <stdio.h>
+#include <string.h>
+#include <unistd.h>
+
+#include "printer.h"
+
+int wtimep_printer_flush(struct printer *printer)
+{
+    if (!printer->error)
+        printer->error = printer->drain(printer->context, printer->buffer,
+                                        (size_t)(printer->end - printer->buffer));
+    printer->end = printer->buffer;
+    return printer->error;
+}
+
+void wtimep_print(struct printer *printer, const char *format, ...)
+{
+    char *text = printer_room(printer);
+    va_list arguments;
+
+    va_start(arguments, format);
+    vsnprintf(text, PRINTER_ROOM, format, arguments);
+    va_end(arguments);
+    printer->end += strlen(text);
+}
+
+void wtimep_print_bytes(struct printer *printer, const void *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        char *const at = printer_room(printer);
+        const size_t room = (size_t)(printer->limit - at);
+        const size_t part = size - done < room ? size - done : room;
+
+        memcpy(at, (const char *)bytes + done, part);
+        printer->end += part;
+        done += part;
+    }
+}
+
+int wtimep_drain_to_descriptor(void *descriptor, const char *bytes, size_t size)
+{
+    for (size_t done = 0; done < size;) {
+        const ssize_t written = write(*(int *)descriptor, bytes + done, (unsigned)(size - done));
+
+        if (written < 0 && errno != EINTR)
+            return errno;
+        done += written < 0 ? 0 : (size_t)written;
+    }
+    return 0;
+}

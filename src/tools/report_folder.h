@@ -1,0 +1,21 @@
+/* wtime-report's dealings with a folder of records, which record/stored.h describes. Each function
+ * names on stderr what it finds wrong. */
+#ifndef WTIME_REPORT_FOLDER_INCLUDED
+#define WTIME_REPORT_FOLDER_INCLUDED
+
+#include "record/stored.h"
+
+struct records {
+    struct record *all; /* by rank */
+    size_t count;
+};
+
+/* The sound records of that run, or of the latest if `run` is empty. `only_rank` is -1 for all. */
+struct records wtimep_folder_load(const char *folder, const char *run, int only_rank);
+void wtimep_folder_free(struct records *records);
+
+/* Before and after a merge that a rank has asked for in the file `path`. False on failure. */
+bool wtimep_order_take(const char *folder, const char *path, struct merge_order *order);
+bool wtimep_order_finish(const char *path, const struct merge_order *order);
+
+#endif
