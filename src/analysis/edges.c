@@ -158,13 +158,13 @@ static void offer(const struct graph *graph, struct graph_lane *waiter, const st
     node->start_ns = start->start_ns;
 }
 
-/* A lane's samples are in the order of time, so none before one that ended too early can match. */
+/* A lane's calls are in the order of time, so none before one that ended too early can match. */
 static void address(struct graph *graph, struct graph_lane *waiter, struct note note, int first)
 {
     const int32_t from = graph->lanes[note.lane].head.rank;
 
     for (; note.instant >= first; note.instant--) {
-        if (waiter->seen[note.instant].state != STATE_ABSENT && !is_in_time(graph, waiter, &note))
+        if (waiter->seen[note.instant].state > STATE_COMPUTING && !is_in_time(graph, waiter, &note))
             break;
         EACH_NEED (need, waiter, note.instant)
             if (meets(need, &note.operation, from))

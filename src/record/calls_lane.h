@@ -42,7 +42,6 @@ struct recorder {
     const char *const *functions;                 /* the names of the events' calls */
 
     /* These are called only when something is due. */
-    wtime_instant (*now)(void);
     int64_t (*to_job_time)(int64_t local_ns);
     uint16_t (*find_site)(const struct lane *lane); /* of the lane's event */
     int64_t (*do_chores)(int64_t local_ns);         /* returns when it is next due */
@@ -88,7 +87,7 @@ struct lane {
 
     /* The latest run of failed polls. */
     int64_t poll_begin_ns, polled_ns;
-    int64_t poll_credit_ns; /* its time in calls, less its time between them */
+    int64_t poll_credit_ns; /* the time in its latest tight loop's calls, less that between them */
     bool is_polling, has_polled_samples;
 
     int level, thread;
@@ -302,28 +301,32 @@ HOT void lane_end(struct lane *lane, unsigned size_class, enum sample_state stat
 
 /* For a poll, in place of lane_begin(). It returns the state for lane_end().
  *
- * Failed polls that follow each other closely are one wait, gaps included, up to and including the
- * poll that succeeds. That holds only while most of their time lies inside the calls; otherwise
- * the program is computing, and looks at its messages now and then. The longer a wait has lasted,
- * the longer a gap it can take, as for an interrupt. */
+ * Failed polls with no other call between them are one wait, up to and including the poll that
+ * succeeds. A gap between two of them counts as time in MPI if it is short, and if most of the time
+ * so far lay inside the polls. Otherwise the program is computing, and only looks at its messages
+ * now and then. The longer a tight loop has run, the longer a gap it can take, as for an interrupt.
+ */
 HOT enum sample_state lane_begin_poll(struct lane *lane, bool has_failed)
 {
-    enum { MAX_GAP_NS = 2000 };
+    enum { SHORT_GAP_NS = 2000 };
     const struct event *event = &lane->event;
     const int64_t gap_ns = event->entry_ns > lane->exit_ns ? event->entry_ns - lane->exit_ns : 0;
     const int64_t ns = event->exit_ns - event->entry_ns;
+    const bool goes_on = lane->is_polling && lane->polled_ns == lane->exit_ns;
 
-    if (lane->is_polling && lane->polled_ns == lane->exit_ns &&
-        gap_ns <= MAX_GAP_NS + lane->poll_credit_ns / 2 && gap_ns <= lane->poll_credit_ns + ns) {
+    if (!goes_on) {
+        if (UNLIKELY(lane->has_polled_samples))
+            wtimep_end_polling(lane);
+        lane->poll_begin_ns = event->entry_ns;
+    }
+    if (goes_on && gap_ns <= lane->poll_credit_ns + ns &&
+        gap_ns <= SHORT_GAP_NS + lane->poll_credit_ns / 2) {
         if (!(atomic_load_explicit(&lane->recorder->detours, memory_order_relaxed) & DETOUR_PAUSED))
             lane_row(lane, NO_SIZE_CLASS)->between_polls_ns += gap_ns;
         lane->poll_credit_ns += ns - gap_ns;
         lane->mpi_ns += gap_ns;
     } else {
-        if (UNLIKELY(lane->has_polled_samples))
-            wtimep_end_polling(lane);
         lane_begin(lane);
-        lane->poll_begin_ns = event->entry_ns;
         lane->poll_credit_ns = ns;
     }
     lane->polled_ns = event->exit_ns;

@@ -262,9 +262,6 @@ void wtimep_sample_call(struct lane *lane, const struct row *row, enum sample_st
         lane->chores_ns = lane->recorder->do_chores(event->exit_ns);
         take(lane, sample, needs, sample.end_ns);
     }
-    /* The time that all this took must not end the wait that it was to measure. */
-    if (state == STATE_POLLING)
-        lane->poll_credit_ns += 2 * (lane->recorder->now().ns - event->exit_ns);
 }
 
 /* Only now is it known for how long the samples in the last run of failed polls had to wait. */

@@ -16,7 +16,6 @@
 static int64_t to_job_time(int64_t local_ns);
 
 static struct recorder recorder = {.functions = wtimep_call_names,
-                                   .now = wtime_now_unordered,
                                    .to_job_time = to_job_time,
                                    .find_site = wtimep_find_site,
                                    .add_to_tree = wtimep_region_add_call,

@@ -97,6 +97,22 @@ static void polled_waits_count_with_their_gaps(void)
     sim_free(&sim, &job);
 }
 
+/* Every gap is long, so only the time inside the polls is waiting. */
+static void polls_between_spells_of_work_wait_for_the_same_start(void)
+{
+    struct sim sim = sim_start(2);
+
+    sim.polls = true;
+    sim.poll_gap_ns = 30 * (int64_t)US;
+    halo_steps(&sim, STEPS, 1);
+
+    struct findings job = sim_findings(&sim);
+
+    EXPECT(call_named(&job, "MPI_Testall")->between_polls_ns == 0);
+    EXPECT(is_near(job.wait_ns, job.mpi_ns, 0.05) && share(&job, 1) > 0.95);
+    sim_free(&sim, &job);
+}
+
 /* The second rank waits in the reduction for longer than it is late for the halo, and the other
  * way round. Neither is an excuse, since all ranks leave the reduction together. */
 static void two_causes_in_one_step_are_kept_apart(void)
@@ -454,6 +470,7 @@ int main(void)
 {
     RUN(slow_rank_of_a_halo_gets_the_blame_and_not_its_neighbours);
     RUN(polled_waits_count_with_their_gaps);
+    RUN(polls_between_spells_of_work_wait_for_the_same_start);
     RUN(two_causes_in_one_step_are_kept_apart);
     RUN(long_wait_at_the_end_of_a_pipeline_goes_to_the_slow_stage);
     RUN(rooted_and_scan_collectives_wait_only_for_whom_they_need);

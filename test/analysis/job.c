@@ -8,7 +8,7 @@
 #include "record/take.h"
 #include "sync/history.h"
 
-enum { CALL_NS = 200, POLL_NS = 20 * US, POLL_GAP_NS = 1500 };
+enum { CALL_NS = 200, POLL_NS = 20 * US };
 
 /* Local time is this far ahead of job time. */
 static const int64_t EPOCH_NS = INT64_C(1) << 40;
@@ -17,18 +17,11 @@ static const char *const NAMES[SIM_CALLS] = {
     "MPI_Irecv",     "MPI_Isend", "MPI_Waitall", "MPI_Testall",    "MPI_Send",    "MPI_Recv",
     "MPI_Allreduce", "MPI_Bcast", "MPI_Scan",    "MPI_File_write", "MPI_Finalize"};
 
-static int64_t latest_exit_ns;
-
 static void *checked(void *memory)
 {
     if (!memory)
         abort();
     return memory;
-}
-
-static wtime_instant now(void)
-{
-    return (wtime_instant){latest_exit_ns};
 }
 
 static int64_t to_job_time(int64_t local_ns)
@@ -51,14 +44,13 @@ static int64_t no_chores(int64_t local_ns)
 struct sim sim_start(int size)
 {
     struct sim sim = {size, checked(calloc((size_t)size, sizeof(struct sim_rank *))),
-                      .transfer_ns = 2 * US};
+                      .transfer_ns = 2 * US, .poll_gap_ns = 1500};
 
     for (int i = 0; i < size; i++) {
         struct sim_rank *rank = sim.ranks[i] = checked(calloc(1, sizeof *rank));
 
         rank->recorder = (struct recorder){.ranks = size,
                                            .functions = NAMES,
-                                           .now = now,
                                            .to_job_time = to_job_time,
                                            .find_site = find_site,
                                            .do_chores = no_chores};
@@ -80,7 +72,6 @@ static struct lane *stamp(struct sim_rank *rank, enum sim_call call, int64_t exi
                                       .entry_ns = EPOCH_NS + rank->skew_ns + rank->now_ns,
                                       .exit_ns = EPOCH_NS + rank->skew_ns + exit_ns};
     rank->now_ns = exit_ns;
-    latest_exit_ns = rank->lane.event.exit_ns;
     return &rank->lane;
 }
 
@@ -131,11 +122,11 @@ static void complete(const struct sim *sim, struct sim_rank *rank, int64_t exit_
         lane_end(&rank->lane, NO_SIZE_CLASS, STATE_INSIDE, rank->needs, count);
     }
     while (rank->now_ns < exit_ns) {
-        const bool fails = rank->now_ns + POLL_NS + POLL_GAP_NS < exit_ns;
+        const bool fails = rank->now_ns + POLL_NS + sim->poll_gap_ns < exit_ns;
         struct lane *lane = stamp(rank, SIM_TESTALL, fails ? rank->now_ns + POLL_NS : exit_ns);
 
         lane_end(lane, NO_SIZE_CLASS, lane_begin_poll(lane, fails), rank->needs, count);
-        rank->now_ns += fails ? POLL_GAP_NS : 0;
+        rank->now_ns += fails ? sim->poll_gap_ns : 0;
     }
 }
 

@@ -59,8 +59,7 @@ text_opens_with_the_answer() {
 }
 
 exception_leaves_a_call() {
-    # shellcheck disable=SC2046 # a list of flags
-    $CXX $CFLAGS -o thrown "$here/thrown.cc" $($mpicc -show | cut -d' ' -f2-)
+    $mpicc $CFLAGS -x c++ -o thrown "$here/thrown.cc" -lstdc++
     reports thrown 2 ./thrown
 }
 
