@@ -4,8 +4,8 @@
 
 #include <sched.h>
 #include <stdatomic.h>
-#include <stdio.h>
 
+#include "base/warn.h"
 #include "sync.h"
 
 enum {
@@ -26,10 +26,9 @@ static void warn_once(const struct wtime_mpi_clock *clock)
                             : "one is late or stopped, as by a debugger, or cannot be reached";
 
     if (!atomic_flag_test_and_set(&has_warned))
-        fprintf(stderr,
-                "wtime: rank %d is still waiting for the other ranks to sync clocks, after %d s; "
-                "probably %s\n",
-                clock->rank, (int)(clock->warn_after_ns / 1000000000), cause);
+        wtimep_warn("rank %d is still waiting for the other ranks to sync clocks, after %d s; "
+                    "probably %s",
+                    clock->rank, (int)(clock->warn_after_ns / 1000000000), cause);
 }
 
 /* The message may still come first, and then the receive has succeeded. */

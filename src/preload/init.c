@@ -2,10 +2,10 @@
  * profiler's MPI_Init calls our PMPI_Init, so each may be reached twice. */
 #include "private_config.h"
 
-#include <stdio.h>
 #include <unistd.h>
 
 #include "base/launcher.h"
+#include "base/warn.h"
 #include "job.h"
 #include "loader.h"
 #include "timers.h"
@@ -57,10 +57,8 @@ static void before_session(void)
 
     if (!atomic_load(&has_started) && wtimep_launcher_rank() == 0 &&
         !atomic_flag_test_and_set(&has_warned))
-        fputs(
-            "wtime: the program opens an MPI session; unless it also calls MPI_Init, MPI_Wtime is "
-            "not global and wtime-run's options for MPI have no effect\n",
-            stderr);
+        wtimep_warn("the program opens an MPI session; unless it also calls MPI_Init, MPI_Wtime is "
+                    "not global and wtime-run's options for MPI have no effect");
 }
 
 #define WRAP(prefix)                                                                               \
@@ -92,8 +90,7 @@ __attribute__((destructor)) static void confirm(void)
     if (!wtimep_is_verbose())
         return;
     if (!has_started)
-        fprintf(stderr,
-                "wtime: process %ld: loaded, but no MPI_Init call came here, or only a stub's\n",
-                (long)getpid());
+        wtimep_warn("process %ld: loaded, but no MPI_Init call came here, or only a stub's",
+                    (long)getpid());
     wtimep_timers_report_use();
 }

@@ -4,9 +4,9 @@
 #include "private_config.h"
 
 #include <dlfcn.h>
-#include <stdio.h>
 
 #include "base/launcher.h"
+#include "base/warn.h"
 
 __attribute__((constructor)) static void check_link_order(void)
 {
@@ -16,8 +16,8 @@ __attribute__((constructor)) static void check_link_order(void)
     const void *from_fortran = dlsym(RTLD_DEFAULT, "pmpir_wtime_f08_");
 
     if (from_c != from_fortran && wtimep_launcher_rank() == 0)
-        fputs("wtime: MPI_Wtime is still the MPI library's, which comes before libwtime-preload. "
-              "Link the program itself with `pkg-config --libs wtime-preload`, and put that before "
-              "a static MPI library.\n",
-              stderr);
+        wtimep_warn(
+            "MPI_Wtime is still the MPI library's, which comes before libwtime-preload. "
+            "Link the program itself with `pkg-config --libs wtime-preload`, and put that before "
+            "a static MPI library.");
 }

@@ -11,6 +11,7 @@
 #include <unistd.h>
 
 #include "base/launcher.h"
+#include "base/warn.h"
 #include "loader.h"
 
 enum {
@@ -32,7 +33,7 @@ __attribute__((noreturn, format(printf, 1, 2))) static void give_up(const char *
     va_end(arguments);
     if (wtimep_launcher_rank() != 0)
         sleep(SECONDS_FOR_RANK_0);
-    fprintf(stderr, "wtime-run: %s\n", message);
+    wtimep_warn("%s", message);
     exit(EXIT_OURS);
 }
 

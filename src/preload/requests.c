@@ -1,16 +1,15 @@
 #include "private_config.h"
 
-#include <stdio.h>
-
+#include "base/warn.h"
 #include "requests.h"
 #include "world.h"
 
 static void say_left_out(unsigned features, const char *reason)
 {
-    fprintf(stderr, "wtime-run:%s%s%s cannot take effect: %s\n",
-            features & FEATURE_REPORT ? " --report" : "",
-            features & FEATURE_TRACE ? " --trace" : "",
-            features & FEATURE_HARMONIZE ? " --harmonize" : "", reason);
+    wtimep_warn("wtime-run%s%s%s cannot take effect: %s",
+                features & FEATURE_REPORT ? " --report" : "",
+                features & FEATURE_TRACE ? " --trace" : "",
+                features & FEATURE_HARMONIZE ? " --harmonize" : "", reason);
 }
 
 unsigned wtimep_agree_on_features(unsigned asked)

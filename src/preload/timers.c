@@ -4,7 +4,6 @@
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <wtime/info.h>
@@ -12,6 +11,7 @@
 
 #include "base/launcher.h"
 #include "base/settings.h"
+#include "base/warn.h"
 #include "clock/clock.h"
 #include "clock/promise.h"
 #include "timer_names.h"
@@ -69,7 +69,7 @@ __attribute__((constructor)) static void set_up(void)
 
 static void say_ignored(const char *variable, const char *forms)
 {
-    fprintf(stderr, "wtime: %s=%s was ignored: it takes %s\n", variable, getenv(variable), forms);
+    wtimep_warn("%s=%s was ignored: it takes %s", variable, getenv(variable), forms);
 }
 
 void wtimep_timers_check_settings(void)
@@ -103,10 +103,9 @@ __attribute__((destructor)) static void name_unused_settings(void)
         return;
     for (size_t i = 0; i < sizeof names / sizeof *names; i++)
         if (!wtimep_setting_off(getenv(names[i][0])) && !wtime_profile_walk(stop_at_first, NULL))
-            fprintf(stderr,
-                    "wtime: %s had no effect, since the program has no regions of its own; for its "
-                    "MPI calls, use wtime-run %s=FILE\n",
-                    names[i][0], names[i][1]);
+            wtimep_warn("%s had no effect, since the program has no regions of its own; for its "
+                        "MPI calls, use wtime-run %s=FILE",
+                        names[i][0], names[i][1]);
 }
 
 static double read_tick(void)
@@ -149,11 +148,9 @@ void wtimep_timers_report_use(void)
     wtime_clock_info info;
 
     if (atomic_load(&entry) == first_read) {
-        fprintf(stderr, "wtime: process %ld: loaded, but no MPI_Wtime call came here\n",
-                (long)getpid());
+        wtimep_warn("process %ld: loaded, but no MPI_Wtime call came here", (long)getpid());
         return;
     }
     wtime_info(&info, sizeof info);
-    fprintf(stderr, "wtime: process %ld: MPI_Wtime ran on %s (%s)\n", (long)getpid(), info.source,
-            info.reason);
+    wtimep_warn("process %ld: MPI_Wtime ran on %s (%s)", (long)getpid(), info.source, info.reason);
 }

@@ -3,10 +3,10 @@
 
 #include <inttypes.h>
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
 
 #include "base/settings.h"
+#include "base/warn.h"
 #include "mpi/keeper.h"
 #include "origin.h"
 #include "sync/mapped.h"
@@ -81,13 +81,12 @@ static int find_skew(const struct wtime_mpi_clock *clock, int64_t *skew_ns)
 static void report_start(const struct wtime_mpi_clock *clock, int64_t skew_ns)
 {
     if (clock->clocks == 1)
-        fprintf(stderr, "wtime: all ranks share one clock: MPI_WTIME_IS_GLOBAL is %d\n", is_global);
+        wtimep_warn("all ranks share one clock: MPI_WTIME_IS_GLOBAL is %d", is_global);
     else
-        fprintf(stderr,
-                "wtime: %d clocks, at most %" PRId64 " ns apart; half a round trip is %" PRId64
-                " ns%s: MPI_WTIME_IS_GLOBAL is %d\n",
-                clock->clocks, skew_ns, half_round_trip_ns,
-                was_starved ? ", but ranks had to wait for a CPU" : "", is_global);
+        wtimep_warn("%d clocks, at most %" PRId64 " ns apart; half a round trip is %" PRId64
+                    " ns%s: MPI_WTIME_IS_GLOBAL is %d",
+                    clock->clocks, skew_ns, half_round_trip_ns,
+                    was_starved ? ", but ranks had to wait for a CPU" : "", is_global);
 }
 
 static int agree_on_terms(const struct wtime_mpi_clock *clock)
@@ -111,14 +110,11 @@ static int agree_on_terms(const struct wtime_mpi_clock *clock)
     if (error || clock->rank != 0)
         return error;
     if (most[BAD_INTERVAL])
-        fputs("wtime: WTIME_RESYNC was ignored: it takes a time, such as 0.5s, or 'never'\n",
-              stderr);
+        wtimep_warn("WTIME_RESYNC was ignored: it takes a time, such as 0.5s, or 'never'");
     if (most[SHADOWED] >= 0)
-        fprintf(stderr,
-                "wtime: MPI_Wtime is not global: on rank %" PRId64
-                " the program or another library "
-                "defines it ahead of wtime-run\n",
-                most[SHADOWED]);
+        wtimep_warn("MPI_Wtime is not global: on rank %" PRId64 " the program or another library "
+                    "defines it ahead of wtime-run",
+                    most[SHADOWED]);
     if (wtimep_is_verbose())
         report_start(clock, skew_ns);
     return 0;
@@ -132,7 +128,7 @@ static void complain(const char *consequence, int error)
     wtimep_mpi.Comm_rank(wtimep_mpi.comm_world, &rank);
     wtimep_mpi.Error_string(error, text, &length);
     if (rank == 0)
-        fprintf(stderr, "wtime-run: %s: %s\n", consequence, text);
+        wtimep_warn("%s: %s", consequence, text);
 }
 
 static void keep_global(struct wtime_mpi_clock *clock)
@@ -205,23 +201,20 @@ static void report_end(const struct wtime_mpi_clock *clock, struct resync_totals
         return;
     totals.missed = most[MISSED];
     if (wtimep_is_verbose())
-        fprintf(stderr,
-                "wtime: %" PRId64 " resyncs (and %" PRId64
-                " missed) took %.3f ms, %.3f%% of the run; "
-                "the worst error that they and MPI_Finalize found was %" PRId64 " ns\n",
-                totals.met, totals.missed, (double)most[SPENT] / 1e6,
-                100 * (double)most[SPENT] / (double)run.ns, most[FOUND]);
+        wtimep_warn("%" PRId64 " resyncs (and %" PRId64 " missed) took %.3f ms, %.3f%% of the run; "
+                    "the worst error that they and MPI_Finalize found was %" PRId64 " ns",
+                    totals.met, totals.missed, (double)most[SPENT] / 1e6,
+                    100 * (double)most[SPENT] / (double)run.ns, most[FOUND]);
     /* A measurement has its own error, so only what exceeds that is held against the clock. */
     if (most[PROVEN] <= half_round_trip_ns)
         return;
     if (is_global)
-        fprintf(stderr,
-                "wtime: MPI_WTIME_IS_GLOBAL read 1, but MPI_Wtime was up to %" PRId64
-                " ns off, where half a round trip is %" PRId64 " ns: %s\n",
-                most[FOUND], half_round_trip_ns, likely_cause(totals));
+        wtimep_warn("MPI_WTIME_IS_GLOBAL read 1, but MPI_Wtime was up to %" PRId64
+                    " ns off, where half a round trip is %" PRId64 " ns: %s",
+                    most[FOUND], half_round_trip_ns, likely_cause(totals));
     else if (totals.missed > 0 && !was_starved && most[PROVEN] > NOTABLE_ERROR_NS)
-        fprintf(stderr, "wtime: MPI_Wtime was up to %" PRId64 " ns off: %s\n", most[FOUND],
-                likely_cause(totals));
+        wtimep_warn("MPI_Wtime was up to %" PRId64 " ns off: %s", most[FOUND],
+                    likely_cause(totals));
 }
 
 static void measure_once_more(struct wtime_mpi_clock *clock)
@@ -269,14 +262,6 @@ struct wtime_mpi_clock *wtimep_world_clock(void)
 const int *wtimep_world_is_global(void)
 {
     return atomic_load(&is_synced) ? &is_global : NULL;
-}
-
-int64_t wtimep_world_map(int64_t local_ns, int64_t *bound_ns)
-{
-    const struct wtime_mpi_clock *clock = atomic_load(&world);
-
-    *bound_ns = INT64_MAX;
-    return clock ? wtimep_mpi_map(clock, local_ns, bound_ns) : wtimep_origin_map(local_ns);
 }
 
 int64_t wtimep_world_worst_bound_ns(void)

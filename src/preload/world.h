@@ -16,10 +16,6 @@ struct wtime_mpi_clock *wtimep_world_clock(void);
 /* What MPI_WTIME_IS_GLOBAL is to read; NULL before the first sync. */
 const int *wtimep_world_is_global(void);
 
-/* What MPI_Wtime read, in nanoseconds, when wtime_now() read `local_ns`, and the most that this is
- * off. Any thread may call it, for a stamp of any age, also after MPI_Finalize. */
-int64_t wtimep_world_map(int64_t local_ns, int64_t *bound_ns);
-
 /* Rank 0's OS clock when wtime_now() read `local_ns`, a moment ago. It takes a few nanoseconds and
  * no system call, on any thread. Without a sync it returns `local_ns`. */
 int64_t wtimep_world_global_ns(int64_t local_ns);
