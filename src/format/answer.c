@@ -101,7 +101,7 @@ static void tell_reason(struct answer *answer, const struct findings *job,
     if (late->reason == LATE_FOR_WORK)
         say(answer, "It had its CPU, so it has more work or a slower core.");
     else if (late->reason == LATE_FOR_SLEEP)
-        say(answer, "For much of that time it slept or was blocked, as by file I/O.");
+        say(answer, "Outside MPI it mostly slept or was blocked, as by file I/O.");
     else
         say(answer, "%s kept it off CPU%s %s for %s of the run.", rivals[late->reason],
             strpbrk(NAME(rank->cpus), ",-") ? "s" : "", NAME(rank->cpus),
@@ -200,9 +200,10 @@ static void tell_time_in_mpi(struct answer *answer, const struct findings *job)
     const int64_t all_ns = job->rank_time_ns;
     const struct call_finding *most = job->calls;
 
-    say(answer, "MPI took %s of the ranks' time: %s waiting (standard error %s) and %s transfer.",
-        PERCENT(job->mpi_ns, all_ns), PERCENT(job->wait_ns, all_ns), PERCENT(job->error_ns, all_ns),
-        PERCENT(job->transfer_ns, all_ns));
+    say(answer,
+        "MPI took %s of the ranks' time: %s waiting (%s, standard error %s) and %s transfer.",
+        PERCENT(job->mpi_ns, all_ns), PERCENT(job->wait_ns, all_ns), TIME(job->wait_ns),
+        TIME(job->error_ns), PERCENT(job->transfer_ns, all_ns));
     for (size_t i = 1; i < job->call_count; i++)
         most = job->calls[i].unsplit_ns > most->unsplit_ns ? &job->calls[i] : most;
     if (job->call_count && job->unsplit_ns > job->mpi_ns / NOTABLE_PART)

@@ -46,7 +46,7 @@ def opening():
         "8 ranks on 2 hosts ran for 10.0 s. With the waiting balanced away, that would be about 6.50 s.",
         "Rank 5 on node2 causes 94% of the waiting, computing before MPI_Irecv in exchange (comm.c:212).",
         "It had its CPU, so it has more work or a slower core. It is late throughout the run."]
-    assert "40% of the ranks' time: 35% waiting (standard error 0.4%)" in words("late", 8)
+    assert "40% of the ranks' time: 35% waiting (28.0 s, standard error 280 ms)" in words("late", 8)
     assert "Another process kept it off CPUs 0-3 for 50% of the run" in words("starved", 8)
     assert "too few samples" in words("late", 8)
 
