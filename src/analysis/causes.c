@@ -1,11 +1,10 @@
 /* From a wait to its cause.
  *
  * The edges at the wait's instant lead to a thread that was computing, and that was *late* by the
- * time from the instant to its start. If that exceeds its slack, it would have been late even had
- * it spent no time in MPI, so it is the cause. Otherwise it was late because it had been waiting
- * itself, and the walk goes on from a sample of that waiting. A walk that comes back to a thread
- * means that the ranks take turns. One that ends at a thread which was held up by moving data has
- * no cause. */
+ * time from the instant to its start. If that exceeds the waiting in its slack, it would have been
+ * late even had it not waited, so it is the cause. Otherwise it is only the messenger, and the walk
+ * goes on from a sample of its own waiting. A walk that comes back to a thread means that the ranks
+ * take turns. One that ends at a thread which was moving data has no cause. */
 #include "private_config.h"
 
 #include "graph.h"
@@ -13,12 +12,16 @@
 
 enum {
     SAMPLES_SEARCHED = 16, /* of a thread's inside MPI, for one in which it waited */
+    NEARBY = 32,           /* samples inside MPI, on either side */
     OWN_STEPS = 16,        /* after these, a walk takes over the outcome of one that it meets */
     LOOK_AHEAD = 8         /* for the site at which a thread's next computing ends */
 };
 
 /* In place of an instant. */
-enum { NO_WAIT = -1, UNKNOWN_WAIT = -2 };
+enum { OWN_WORK = -1, NOT_KNOWN = -2 };
+
+/* A share of so few samples may be this much too low. */
+#define MARGIN 1.5F
 
 #define IN_PROGRESS UINT32_MAX
 
@@ -58,13 +61,18 @@ static const struct node *last_edge(const struct graph *graph, uint32_t lane, in
     return node_at(graph, last, instant);
 }
 
+static bool is_working(const struct observation *seen)
+{
+    return seen->state == STATE_COMPUTING || seen->state == STATE_WORKING;
+}
+
 /* Whether the thread at the end of the edge was held up by work of its own. One that is inside MPI
  * counts too, if it has more to do after that call than the call takes. */
 static bool ends_in_work(const struct graph *graph, const struct node *edge, int instant)
 {
     const struct observation *seen = &graph->lanes[edge->to].seen[instant];
 
-    if (seen->state == STATE_COMPUTING || seen->state == STATE_WORKING)
+    if (is_working(seen))
         return true;
     return seen->state != STATE_ABSENT && !node_at(graph, edge->to, instant)->to &&
            edge->start_ns - seen->end_ns >= seen->end_ns - seen->begin_ns;
@@ -86,14 +94,22 @@ static int inside_before(const struct graph_lane *lane, int instant)
     return before;
 }
 
-static bool is_mostly_inside(const struct graph *graph, const struct graph_lane *lane, int instant)
-{
-    const int first = instant > SAMPLES_SEARCHED ? instant - SAMPLES_SEARCHED : 0;
-    const int limit = instant + SAMPLES_SEARCHED < graph->stretch.length
-                          ? instant + SAMPLES_SEARCHED
-                          : graph->stretch.length;
+/* What the thread's samples inside MPI around an instant say. */
+struct habit {
+    float waiting; /* their share that is not transfer */
+    bool mostly_computes;
+};
 
-    return 2 * (inside_before(lane, limit) - inside_before(lane, first)) > limit - first;
+static struct habit habit_of(const struct graph_lane *lane, int instant)
+{
+    const int before = inside_before(lane, instant);
+    const int first = before > NEARBY ? before - NEARBY : 0;
+    const int limit = before + NEARBY < lane->inside_count ? before + NEARBY : lane->inside_count;
+
+    if (!limit)
+        return (struct habit){0, true};
+    return (struct habit){(float)(lane->waits[limit] - lane->waits[first]) / (float)(limit - first),
+                          lane->inside[limit - 1] - lane->inside[first] >= 2 * (limit - first - 1)};
 }
 
 /* The instant of a nearby sample in which the thread waited for another's work. Earlier ones come
@@ -103,14 +119,14 @@ static int find_own_wait(const struct graph *graph, uint32_t number, int instant
     enum { BEST = 4 };
     const struct graph_lane *lane = &graph->lanes[number];
     const int before = inside_before(lane, instant);
-    int found = NO_WAIT, best = 0;
+    int found = OWN_WORK, best = 0;
 
     for (int i = 0; i < SAMPLES_SEARCHED && i < lane->inside_count && best < BEST; i++) {
         const int other = lane->inside[i < before ? before - 1 - i : i];
         const struct node *edge = lane->nodes[other].to ? last_edge(graph, number, other) : NULL;
 
         if (!best && lane->nodes[other].outcome == OUTCOME_UNSPLIT)
-            found = UNKNOWN_WAIT;
+            found = NOT_KNOWN;
         if (!edge || !ends_in_work(graph, edge, other))
             continue;
 
@@ -125,6 +141,28 @@ static int find_own_wait(const struct graph *graph, uint32_t number, int instant
     return found;
 }
 
+/* The instant of the wait that made the thread at the end of the edge late by `late_ns`, or else
+ * why there is none. The transfer in its slack excuses nothing, since the other ranks have that
+ * too. */
+static int find_excuse(const struct graph *graph, const struct node *edge, int instant,
+                       int64_t late_ns)
+{
+    const struct graph_lane *lane = &graph->lanes[edge->to];
+    const struct observation *seen = &lane->seen[instant];
+
+    if ((float)late_ns > edge->slack_ns)
+        return ends_in_work(graph, edge, instant) ? OWN_WORK : NOT_KNOWN;
+
+    const struct habit habit = habit_of(lane, instant);
+    const int wait = (float)late_ns <= MARGIN * habit.waiting * edge->slack_ns
+                         ? find_own_wait(graph, edge->to, instant)
+                         : OWN_WORK;
+
+    if (wait != OWN_WORK || is_working(seen))
+        return wait;
+    return habit.mostly_computes && seen->state != STATE_ABSENT ? OWN_WORK : NOT_KNOWN;
+}
+
 /* Returns a node with just the outcome and the cause. `*length` counts the nodes put in `path`. */
 static struct node walk(struct walker *walker, uint32_t waiter, int instant, size_t *length)
 {
@@ -135,13 +173,11 @@ static struct node walk(struct walker *walker, uint32_t waiter, int instant, siz
     walker->walks++;
     for (int steps = 0;; steps++) {
         struct graph_lane *lane = &graph->lanes[edge->to];
-        const bool has_slack = (float)late_ns <= edge->slack_ns;
-        const int earlier = has_slack ? find_own_wait(graph, edge->to, instant) : NO_WAIT;
+        const int earlier = find_excuse(graph, edge, instant, late_ns);
 
-        if (earlier < 0 && (earlier == UNKNOWN_WAIT || !ends_in_work(graph, edge, instant) ||
-                            (has_slack && is_mostly_inside(graph, lane, instant))))
+        if (earlier == NOT_KNOWN)
             return (struct node){.outcome = OUTCOME_WAIT};
-        if (earlier < 0)
+        if (earlier == OWN_WORK)
             return (struct node){
                 .cause = edge->to, .cause_instant = (uint16_t)instant, .outcome = OUTCOME_CAUSED};
         if (lane->walk == walker->walks)
@@ -178,7 +214,7 @@ static void settle(struct walker *walker, uint32_t waiter, int instant)
 static uint64_t site_of_work(const struct graph *graph, const struct graph_lane *lane, int instant)
 {
     for (int i = instant; i < graph->stretch.length && i < instant + LOOK_AHEAD; i++)
-        if (lane->seen[i].state == STATE_COMPUTING || lane->seen[i].state == STATE_WORKING)
+        if (is_working(&lane->seen[i]))
             return lane->seen[i].site;
     return 0;
 }

@@ -14,6 +14,7 @@ enum {
     FILTER_BITS = 1 << 20,
     MAX_STAMP_ERROR_NS = 1000, /* between two processes that read one OS clock */
     STAMP_ERROR_PART = 16,     /* a short call is allowed only this part of its length for that */
+    PROMPT_PART = 32,          /* of a wait, for an exit to follow at once */
     MAX_PASSED_OVER = 256      /* members, in a search that may have many to pass over */
 };
 
@@ -84,6 +85,7 @@ void wtimep_graph_add_samples(struct graph *graph, const char *bytes, const char
                                parcel_take(&bytes, (size_t)lane->head.count * sizeof *lane->needs));
         lane->nodes = allocate(graph, length, sizeof *lane->nodes, NULL);
         lane->inside = allocate(graph, length, sizeof *lane->inside, NULL);
+        lane->waits = allocate(graph, length + 1, sizeof *lane->waits, NULL);
         if (!graph->of_rank[lane->head.rank].count++)
             graph->of_rank[lane->head.rank].first = graph->lane_count;
         if (!graph->is_incomplete)
@@ -271,10 +273,13 @@ static void offer_members(const struct graph *graph, struct graph_lane *waiter, 
         offer(graph, waiter, perhaps);
 }
 
-/* Returns false if nothing is known of the peer. */
+/* A peer without requests has no data to move, and is only waited for if its start was not logged
+ * or was miscounted. The exit then follows its return at once. False if nothing is known of the
+ * peer. */
 static bool offer_return_of_peer(const struct graph *graph, struct graph_lane *waiter, int instant,
                                  int32_t rank)
 {
+    const struct observation *call = &waiter->seen[instant];
     struct note first_back = {.instant = instant};
 
     EACH_LANE_OF (peer, graph, rank) {
@@ -287,9 +292,12 @@ static bool offer_return_of_peer(const struct graph *graph, struct graph_lane *w
             first_back =
                 (struct note){seen->end_ns, .slack_ns = NO_START, .lane = peer, .instant = instant};
     }
-    if (first_back.lane)
+    if (!first_back.lane)
+        return false;
+    if (graph->lanes[first_back.lane].seen[instant].has_requests ||
+        call->end_ns - first_back.start_ns <= (first_back.start_ns - call->begin_ns) / PROMPT_PART)
         offer(graph, waiter, &first_back);
-    return first_back.lane;
+    return true;
 }
 
 static void finish_node(const struct graph *graph, struct graph_lane *waiter, int instant)
@@ -330,8 +338,12 @@ void wtimep_graph_connect(struct graph *graph)
         qsort(graph->notes.bytes, graph->notes.size / sizeof(struct note), sizeof(struct note),
               compare_notes);
     for (struct graph_lane *lane = graph->lanes + 1; lane < end; lane++)
-        for (int i = 0; i < lane->inside_count; i++)
+        for (int i = 0; i < lane->inside_count; i++) {
             finish_node(graph, lane, lane->inside[i]);
+            lane->waits[i + 1] =
+                (uint16_t)(lane->waits[i] +
+                           (lane->nodes[lane->inside[i]].outcome != OUTCOME_TRANSFER));
+        }
     free(graph->notes.bytes);
     graph->notes = (struct parcel){0};
 }

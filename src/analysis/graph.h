@@ -47,6 +47,7 @@ struct graph_lane {
     struct operation *needs;
     struct node *nodes;
     uint16_t *inside; /* the instants at which it was inside MPI */
+    uint16_t *waits;  /* how many of the first n of those are not transfer */
     int inside_count;
     uint64_t walk; /* the last that came here */
 };

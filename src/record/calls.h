@@ -76,8 +76,9 @@ struct sample {
     int64_t begin_ns, end_ns; /* of the call, or of the time between two calls */
     uint32_t first_need;
     uint16_t need_count;
-    uint16_t state;
-    uint16_t row;   /* of the call */
+    uint8_t state;
+    uint8_t has_requests; /* the computing ends in a call that completes requests */
+    uint16_t row;         /* of the call */
     uint16_t site;  /* of the call, or of the one that ended the computing; from 1, or 0 for none */
     uint32_t place; /* a hash of the call's caller, or of the latest long call's */
 };

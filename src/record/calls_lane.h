@@ -52,7 +52,7 @@ struct recorder {
 
 struct event {
     uint16_t call;
-    uint16_t has_peer;
+    bool has_peer, completes_requests;
     int peer, tag;
     const void *caller;
     int64_t entry_ns, exit_ns;

@@ -236,6 +236,7 @@ void wtimep_sample_computing(struct lane *lane)
     const struct sample sample = {.begin_ns = lane->exit_ns,
                                   .end_ns = lane->event.entry_ns,
                                   .state = STATE_COMPUTING,
+                                  .has_requests = lane->event.completes_requests,
                                   .place = place_of(lane->long_caller)};
 
     take(lane, sample, NULL, sample.end_ns);
@@ -249,7 +250,7 @@ void wtimep_sample_call(struct lane *lane, const struct row *row, enum sample_st
     const struct sample sample = {.begin_ns = is_poll ? lane->poll_begin_ns : event->entry_ns,
                                   .end_ns = event->exit_ns,
                                   .need_count = (uint16_t)need_count,
-                                  .state = (uint16_t)state,
+                                  .state = (uint8_t)state,
                                   .row = (uint16_t)(row - lane->rows),
                                   .place = place_of(event->caller)};
 

@@ -42,6 +42,7 @@ HOT void keep_requests(struct mpi_thread *thread, int count, const void *request
 {
     if (!thread)
         return;
+    thread->lane.event.completes_requests = true;
     thread->request_count = requests ? count : 0;
     count = thread->request_count < MAX_KEPT_REQUESTS ? thread->request_count : MAX_KEPT_REQUESTS;
     for (int i = 0; i < count; i++)

@@ -76,7 +76,7 @@ HOT struct mpi_thread *enter_wrapper(unsigned call, const void *caller, const vo
         return NULL;
     thread->frame = (uintptr_t)frame;
     thread->lane.event.call = (uint16_t)call;
-    thread->lane.event.has_peer = false;
+    thread->lane.event.has_peer = thread->lane.event.completes_requests = false;
     thread->lane.event.caller = caller;
     return thread;
 }
