@@ -352,14 +352,15 @@ __attribute__((noinline)) static int64_t read_slowly(void)
     }
 }
 
-/* The fast path. Returns true, with the time in `*ns`, if the lease covers this moment and lies
- * wholly above the floor. If the lease of `sequence` is still current, `*elapsed` is set to the
- * ticks since its start.
+/* The fast path. Returns true, with the time since `origin_ns` in `*ns`, if the lease covers this
+ * moment and lies wholly above the floor. If the lease of `sequence` is still current, `*elapsed`
+ * is set to the ticks since its start.
  *
  * The next read's fence waits for the arithmetic here, so each cycle of it adds 1.3% to the cost of
  * a read. The statements are therefore ordered so that the CPU can load the lease while it reads
  * the counter, and multiply, which needs only the counter's low 32 bits, during the checks. */
-ALWAYS_INLINE bool read_quickly(uint64_t sequence, bool ordered, uint64_t *elapsed, int64_t *ns)
+ALWAYS_INLINE bool read_quickly(uint64_t sequence, bool ordered, int64_t origin_ns,
+                                uint64_t *elapsed, int64_t *ns)
 {
     if (UNLIKELY(sequence < FIRST_COPY))
         return false;
@@ -387,34 +388,35 @@ ALWAYS_INLINE bool read_quickly(uint64_t sequence, bool ordered, uint64_t *elaps
     *elapsed = tick - lease.start_tick;
     if (UNLIKELY(!whole) || UNLIKELY(lease.base_ns <= floor_ns))
         return false;
+    lease.base_ns -= origin_ns;
     *ns = lease_ns(&lease, low_elapsed);
     COMPUTE_HERE(*ns);
     /* The comparison is unsigned, so it also fails for a counter that was reset. */
     return LIKELY(*elapsed < lease.due_ticks);
 }
 
-ALWAYS_INLINE int64_t read_ns(bool ordered)
+ALWAYS_INLINE int64_t read_ns(bool ordered, int64_t origin_ns)
 {
     for (;;) {
         const uint64_t sequence = atomic_load_explicit(&shared.sequence, memory_order_acquire);
         uint64_t elapsed = 0;
         int64_t ns;
 
-        if (LIKELY(read_quickly(sequence, ordered, &elapsed, &ns)))
+        if (LIKELY(read_quickly(sequence, ordered, origin_ns, &elapsed, &ns)))
             return ns;
         if (UNLIKELY(!extend(sequence, elapsed)))
-            return read_slowly();
+            return read_slowly() - origin_ns;
     }
 }
 
 READ_PATH wtime_instant wtime_now(void)
 {
-    return (wtime_instant){read_ns(true)};
+    return (wtime_instant){read_ns(true, 0)};
 }
 
 READ_PATH wtime_instant wtime_now_unordered(void)
 {
-    return (wtime_instant){read_ns(false)};
+    return (wtime_instant){read_ns(false, 0)};
 }
 
 /* wtime_instant_to_s(), with the factor as an immediate operand. Loading it from memory could miss
@@ -432,12 +434,12 @@ ALWAYS_INLINE double to_seconds(int64_t ns)
 
 READ_PATH double wtime_seconds(void)
 {
-    return to_seconds(read_ns(true));
+    return to_seconds(read_ns(true, 0));
 }
 
 READ_PATH double wtimep_seconds_since(int64_t origin_ns)
 {
-    return to_seconds(read_ns(true) - origin_ns);
+    return to_seconds(read_ns(true, origin_ns));
 }
 
 struct lease_status wtimep_lease_status(void)
