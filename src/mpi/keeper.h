@@ -11,7 +11,7 @@ struct keeper;
  * all ranks. After an error, `*keeper` is NULL on all of them. */
 int wtimep_keeper_start(struct wtime_mpi_clock *clock, wtime_span interval, struct keeper **keeper);
 
-/* Resyncs if that is due, and otherwise costs one wtime_now(). `synchronizes` says that the call
+/* Resyncs if that is due, and otherwise costs a few nanoseconds. `synchronizes` says that the call
  * was a collective on `comm` which no rank can leave before all have entered it. If it is false,
  * `comm` is not used. */
 void wtimep_keeper_try(struct keeper *keeper, mpi_handle comm, bool synchronizes);
