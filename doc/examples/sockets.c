@@ -7,17 +7,16 @@
  * The processes sleep for a moment and meet at a barrier, over and over. They run on one machine,
  * so each can check its global time against the date, which they all share. */
 #define _GNU_SOURCE
-#include <errno.h>
-#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
+#include <sys/select.h>
 #include <sys/socket.h>
 #include <sys/wait.h>
 #include <time.h>
 #include <unistd.h>
 #include <wtime/sync.h>
 
-enum { MAX_RANKS = 8, STEPS_PER_S = 200, SLEW_MS = 4 };
+enum { MAX_RANKS = 8, STEPS_PER_S = 200, SLEW_MS = 4, GIGA = 1000000000 };
 
 /* sockets[from][to]. The keeper may leave messages unread, so it has a set of its own. */
 typedef int channel[MAX_RANKS][MAX_RANKS];
@@ -39,16 +38,19 @@ static int send_bytes(void *context, int peer, const void *bytes, size_t size)
     return send(((int *)context)[peer], bytes, size, MSG_DONTWAIT) != (ssize_t)size;
 }
 
-/* It polls, since the time that a sleeper takes to wake up would be part of the clock's error. */
+/* It sleeps, so that a rank which waits for its turn leaves the CPUs to those that measure. */
 static int receive_by(void *context, int peer, void *bytes, size_t size, wtime_instant deadline)
 {
-    for (;;) {
-        const ssize_t got = recv(((int *)context)[peer], bytes, size, MSG_DONTWAIT);
+    const int from = ((int *)context)[peer];
+    const int64_t left_ns = wtime_diff(wtime_now_reference(), deadline).ns;
+    const struct timespec left = {(time_t)(left_ns / GIGA), (long)(left_ns % GIGA)};
+    fd_set readable;
 
-        if (got >= 0 || errno != EAGAIN || wtime_now_reference().ns > deadline.ns)
-            return got != (ssize_t)size;
-        sched_yield();
-    }
+    FD_ZERO(&readable);
+    FD_SET(from, &readable);
+    if (left_ns > 0)
+        pselect(from + 1, &readable, NULL, NULL, &left, NULL);
+    return recv(from, bytes, size, MSG_DONTWAIT) != (ssize_t)size;
 }
 
 static int receive_bytes(void *context, int peer, void *bytes, size_t size)
@@ -92,7 +94,7 @@ static int64_t date_offset_ns(wtime_sync_clock *clock)
 
         if (took_ns < quickest_ns) {
             quickest_ns = took_ns;
-            offset_ns = date.tv_sec * INT64_C(1000000000) + date.tv_nsec - before_ns - took_ns / 2;
+            offset_ns = (int64_t)date.tv_sec * GIGA + date.tv_nsec - before_ns - took_ns / 2;
         }
     }
     return offset_ns;

@@ -49,7 +49,7 @@ static int send_bytes(void *context, int peer, const void *bytes, size_t size)
     if (error)
         return note(endpoint, error);
     endpoint->balance++;
-    /* Testing now, while the message travels, keeps that out of the next one's delay. */
+    /* Test the request now, while the message travels, so that the test does not delay the next. */
     send->is_done = false;
     is_done(send);
     return 0;
@@ -97,8 +97,8 @@ wtime_sync_transport wtimep_endpoint_transport(struct endpoint *endpoint)
     return transport;
 }
 
-/* Until as many messages have been received as were sent. A receive that failed may have taken its
- * message, and then the count would never come out. */
+/* Receives until the job has received as many messages as it sent. It gives up if a receive has
+ * failed, since that may have consumed a message without counting it. */
 static int drain(struct endpoint *endpoint)
 {
     const struct wtime_mpi_clock *clock = endpoint->clock;
@@ -121,7 +121,7 @@ int wtimep_endpoint_close(struct endpoint *endpoint)
 {
     const int error = drain(endpoint);
 
-    /* After a failure MPI may still need the bytes, so they are left to it. */
+    /* After a failure MPI may still be using the buffers, so they are not freed. */
     for (struct pending_send *send; !error && (send = endpoint->sends); free(send)) {
         endpoint->sends = send->next;
         if (!send->is_done)

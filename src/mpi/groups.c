@@ -1,5 +1,5 @@
 /* Which ranks read one and the same OS clock. They have to be on one node and in one time
- * namespace, and then to show it: a clock can also be replaced within a process. */
+ * namespace. Their readings are tested too, since a preloaded library can replace a clock. */
 #include "private_config.h"
 
 #include <limits.h>
@@ -37,7 +37,7 @@ static int count_cpus(const struct wtime_mpi_clock *clock, long *count)
 #endif
 }
 
-/* Linux draws it at random when it boots. 0 if there is none. */
+/* A hash of the random number that Linux draws at boot, or 0 if there is none. */
 static int64_t boot_id(void)
 {
     FILE *file = fopen("/proc/sys/kernel/random/boot_id", "re");
@@ -52,8 +52,8 @@ static int64_t boot_id(void)
     return (int64_t)hash;
 }
 
-/* Splitting a communicator has no form that yields, so it is avoided where it would change nothing.
- * False, too, if the reduction failed. */
+/* Whether all ranks give the same value; false if the reduction failed. Callers use this to skip a
+ * needless MPI_Comm_split, which spins and so is slow on ranks that share a CPU. */
 static bool is_uniform(const struct wtime_mpi_clock *clock, mpi_handle comm, int64_t value)
 {
     int64_t most[2] = {value, ~value};
@@ -100,7 +100,7 @@ static int keeps_order(struct wtime_mpi_clock *clock, bool *in_order)
     return error;
 }
 
-/* Those that fail against the first rank may still share a clock among themselves. */
+/* Ranks that fail the test against the first rank are split off, and tested among themselves. */
 static int prove_sharing(struct wtime_mpi_clock *clock)
 {
     for (;;) {
@@ -117,7 +117,7 @@ static int prove_sharing(struct wtime_mpi_clock *clock)
     }
 }
 
-/* The ranks of this node become the group, for a start. */
+/* Sets the group to the ranks of this node. Later steps may split it further. */
 static int split_by_node(struct wtime_mpi_clock *clock)
 {
     const int64_t boot = boot_id();

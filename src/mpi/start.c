@@ -11,11 +11,11 @@ enum {
     FIRST_SLACK_NS = 50000,
     MIN_SLACK_NS = 2000,
     MAX_SLACK_NS = 100000000,
-    DECAY = 16,      /* unneeded slack shrinks by this part per start */
+    DECAY = 16,      /* unneeded slack shrinks by 1/16 at each start */
     ON_TIME_NS = 500 /* beyond the clock's own step; a rank that was interrupted is later */
 };
 
-/* Doubling, and not the whole of what was needed, so that one preempted rank costs little. */
+/* After a miss the slack only doubles, so that one preempted rank costs little. */
 static int64_t adapt(int64_t slack_ns, int64_t needed_ns)
 {
     if (slack_ns == 0)

@@ -11,8 +11,8 @@
 #define DEFAULT_BUDGET_NS INT64_C(250000000)
 #define MAX_BUDGET_NS INT64_C(3600000000000)
 
-/* A wait that is longer than usual by the first of these is reported. After the second, the ranks
- * check whether one of them has failed, and otherwise begin the sync again. */
+/* A wait that is 5 s longer than usual is reported. After 20 s the ranks check whether one of them
+ * has failed, and if none has, they begin the sync again. */
 #define WARNING_NS INT64_C(5000000000)
 #define TIMEOUT_NS INT64_C(20000000000)
 
@@ -39,7 +39,8 @@ static int64_t cpu_time_ns(void)
     return cpu.user.ns + cpu.system.ns;
 }
 
-/* A rank polls while it measures, so it is off its CPU only if something else takes that. */
+/* A rank polls while it measures. So if it ran for less than three quarters of the time, another
+ * process took its CPU. */
 static bool was_starved_since(wtime_instant began, int64_t began_cpu_ns)
 {
     return cpu_time_ns() - began_cpu_ns < wtime_diff(began, wtime_now_reference()).ns / 4 * 3;
@@ -79,7 +80,7 @@ static int agree_on_budget(const struct wtime_mpi_clock *clock, wtime_instant be
     const int64_t spent_ns = wtime_diff(began, wtime_now_reference()).ns;
     int64_t most[2] = {asked_ns < 0 || asked_ns > MAX_BUDGET_NS, 0};
 
-    /* A slow set-up is not allowed to spoil the measurement. */
+    /* However slow the set-up was, the measurement gets at least half of the budget. */
     if (clock->rank == 0 && !most[0])
         most[1] = asked_ns - (spent_ns < asked_ns / 2 ? spent_ns : asked_ns / 2);
 
@@ -221,7 +222,7 @@ int wtimep_mpi_resync(struct wtime_mpi_clock *clock, wtime_span budget)
 
     const wtime_instant end = wtimep_mpi_adopt(clock, &model, wtime_span_from_ns(SLEW_NS));
 
-    /* So that the caller does not time anything on a clock that runs fast or slow. */
+    /* Wait for the slew, so that the caller times nothing on a clock that runs fast or slow. */
     for (int64_t ns; (ns = wtime_diff(wtime_now(), end).ns) > 0 && ns < DEFAULT_BUDGET_NS;)
         sched_yield();
     return 0;

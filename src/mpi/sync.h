@@ -44,10 +44,10 @@ int wtimep_mpi_sync(mpi_handle comm, wtime_span budget, struct wtime_mpi_clock *
 int wtimep_mpi_resync(struct wtime_mpi_clock *clock, wtime_span budget);
 int wtimep_mpi_free(struct wtime_mpi_clock *clock);
 
-/* Leaves a clock that can still be read. */
+/* Afterwards the clock can still be read. */
 int wtimep_mpi_free_communicators(struct wtime_mpi_clock *clock);
 
-/* Why collective calls cannot be made on `clock`, or 0. MPI itself would abort the job. */
+/* An error if MPI is not running, and otherwise 0. A call into MPI would then abort the job. */
 int wtimep_mpi_unusable(const struct wtime_mpi_clock *clock);
 
 /* models.c. The first sets up all that follows from `clock->model`, and is false if memory ran out.
@@ -59,7 +59,7 @@ void wtimep_mpi_forget_models(struct wtime_mpi_clock *clock);
 wtime_instant wtimep_mpi_adopt(struct wtime_mpi_clock *clock, const wtime_sync_model *model,
                                wtime_span slew);
 
-/* The model, moved to the clock's origin. */
+/* The model, with its offset changed so that global time counts from `origin_ns`. */
 wtime_sync_model wtimep_mpi_shown_model(const struct wtime_mpi_clock *clock);
 
 /* For any thread: the bound now, the widest that it has been, and global time with its bound for a
@@ -87,7 +87,7 @@ int wtimep_mpi_reduce(const struct wtime_mpi_clock *clock, mpi_handle comm, mpi_
                       int64_t *values, int count);
 int wtimep_mpi_dup(const struct wtime_mpi_clock *clock, mpi_handle comm, mpi_handle *copy);
 
-/* The same error class on all ranks: 0 only if all gave that. */
+/* Returns the same error class on all ranks. It is 0 only if `error` is 0 on all of them. */
 int wtimep_mpi_agree(const struct wtime_mpi_clock *clock, int error);
 
 /* Exactly `size` bytes to or from one rank of `clock->all`. A send ends only once it is received,

@@ -1,5 +1,5 @@
 /* An MPI library spins while it waits. Where ranks share a CPU, every message then costs a time
- * slice: milliseconds of error instead of microseconds. */
+ * slice, which is milliseconds of error instead of microseconds. So these waits poll and yield. */
 #include "private_config.h"
 
 #include <sched.h>
@@ -9,7 +9,7 @@
 #include "sync.h"
 
 enum {
-    POLLS_PER_LOOK = 32,    /* at the clock */
+    POLLS_PER_LOOK = 32,    /* calls of MPI_Test between two looks at the clock */
     EAGER_NS = 100000,      /* longer than a round trip between ranks that are both running */
     MAX_STEP_NS = 100000000 /* a longer gap between two looks means that this rank was stopped */
 };

@@ -1,5 +1,5 @@
-/* The *course* of a mapped clock: it slews from where it stood to a model, and then follows that.
- * These functions have no state. */
+/* The *course* of a mapped clock: it slews from its last reading to a model, and then follows that
+ * model. These functions have no state. */
 #ifndef WTIME_COURSE_INCLUDED
 #define WTIME_COURSE_INCLUDED
 
@@ -16,7 +16,7 @@ struct course {
     int64_t model[MODEL_WORDS];
 };
 
-/* wtime_sync_to_global(), without the saturation that no present time needs. */
+/* A faster wtime_sync_to_global(). It does not saturate, since a current time cannot overflow. */
 static inline int64_t on_segment(struct segment segment, int64_t local_ns)
 {
 #ifdef __SIZEOF_INT128__

@@ -12,7 +12,7 @@
 #include "filter.h"
 #include "model.h"
 
-/* Over more than this, a drift gains little in precision and may be out of date. */
+/* A drift measured over more than 10 s gains little in precision, and may be out of date. */
 #define BASELINE_NS 10e9
 
 struct range {
@@ -29,7 +29,7 @@ struct anchor {
 struct state {
     struct anchor last;
     struct anchor older, newer; /* earlier syncs, from which the drift is bounded */
-    struct range drifts;        /* wander included */
+    struct range drifts;        /* in which the true drift must lie, allowing for wander */
     struct filter filter;
 };
 
@@ -45,7 +45,8 @@ static bool overlap(struct range a, struct range b)
     return a.low <= b.high && b.low <= a.high;
 }
 
-/* Not the intersection, which would shrink away from the truth if `wander` were ever exceeded. */
+/* The narrower of two ranges. Their intersection would be tighter, but if `wander` were ever
+ * exceeded, it could exclude the truth for good. */
 static struct range narrower(struct range a, struct range b)
 {
     return a.high - a.low <= b.high - b.low ? a : b;
@@ -56,7 +57,7 @@ static double farthest(struct range range, double value)
     return larger(range.high - value, value - range.low);
 }
 
-/* Where the samples let the offset be at `time`, which is after them all. */
+/* The range in which the offset must lie at `time`, which is later than all the samples. */
 static struct range offsets_at(const struct samples *samples, struct range drifts, double time,
                                double step_ns)
 {
@@ -163,7 +164,7 @@ bool wtimep_estimate(const struct samples *samples, double step_ns, double wande
     offset = larger(offsets.low, smaller(offsets.high, offset));
     state.last.epoch = wtime_instant_add(samples->first_time, wtime_span_scale(one_ns, end));
     state.last.offset = wtime_span_add(samples->first_offset, wtime_span_scale(one_ns, offset));
-    /* One more step for the reading that is to be mapped, and a nanosecond for rounding. */
+    /* Add one step of the clock for the reading that will be mapped, and 1 ns for rounding. */
     state.last.error = span_above(larger(0, farthest(offsets, offset)) + step_ns + 1);
     state.drifts = drifts;
     if (continues)

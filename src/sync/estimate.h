@@ -1,4 +1,4 @@
-/* From samples to a model that leads from a child's clock to its parent's. */
+/* From samples to a model that maps a child's clock to its parent's. */
 #ifndef WTIME_ESTIMATE_INCLUDED
 #define WTIME_ESTIMATE_INCLUDED
 

@@ -6,12 +6,13 @@
 /* The drift is taken to be a random walk of 0.05 ppm in a second. This is its variance per ns. */
 #define DRIFT_DIFFUSION (0.05e-6 * 0.05e-6 / 1e9)
 
-/* In variances. Beyond the first, a measurement is not noise; beyond the second, it may not be. */
+/* Squared distances from the prediction, in variances. A measurement beyond 3 standard deviations
+ * is not noise, and one beyond 1.4 may not be. */
 enum { SURPRISING = 9, SUSPICIOUS = 2 };
 
 /* Even undisturbed messages are not quite equally fast both ways, and the difference varies. That
  * is worse for messages slow enough to have passed through the kernel: about 2% of TCP's round
- * trip. With less allowed for, this noise passes for drift. */
+ * trip. If the variance were lower, the filter would mistake this noise for drift. */
 static double measurement_variance(const struct fit *fit, double step_ns)
 {
     const double fast_width = 2500;
@@ -50,9 +51,9 @@ static void take_drift(struct filter *filter, double *offset, const struct fit *
     filter->drift_variance *= fit->drift_variance / total;
 }
 
-/* Delay on one way only widens a burst and moves its midpoint by half as much. So of two syncs, one
- * that is much the wider deserves less trust. Smaller changes usually affect both ways alike.
- * Returns the variance that this adds to the new sync. */
+/* A delay in one direction widens a burst, and moves its midpoint by half as much. So a sync that
+ * is much wider than another deserves less trust. Small changes usually affect both directions
+ * alike. Returns the variance that this adds to the new sync. */
 static double compare_widths(struct filter *filter, double width)
 {
     const double usual = filter->usual_width;

@@ -9,21 +9,21 @@ struct filter {
     double drift;
     double offset_variance, covariance, drift_variance;
     float usual_width; /* of recent syncs */
-    float surprise; /* the last one's squared distance from the prediction, in variances, signed */
+    float surprise; /* the last sync's squared distance from the prediction, in variances, signed */
 };
 
-/* `*offset` belongs to the filter's state. It is apart because the caller keeps it as an integer.
- */
+/* `*offset` is part of the filter's state. It is passed separately, because the caller stores it as
+ * an integer. */
 
-/* Forgets all but the drift, and takes `fit`. The state is then that at `fit->time`. */
+/* Forgets all but the drift, and starts from `fit`. The state is then that at `fit->time`. */
 void wtimep_filter_restart(struct filter *filter, double *offset, const struct fit *fit,
                            double step_ns);
 
-/* Moves the state on by `elapsed`, which must lead to `fit->time`, and takes `fit`. */
+/* Advances the state by `elapsed`, to `fit->time`, and takes `fit` as a measurement. */
 void wtimep_filter_update(struct filter *filter, double *offset, double elapsed,
                           const struct fit *fit, double step_ns);
 
-/* Moves the state on, with no new measurement. */
+/* Advances the state, with no new measurement. */
 void wtimep_filter_predict(struct filter *filter, double *offset, double elapsed);
 
 #endif

@@ -7,17 +7,18 @@
 #include "fit.h"
 #include "model.h"
 
-enum { REWEIGHTINGS = 5, ENOUGH_POINTS = 6 /* to tell their noise from their scatter */ };
+/* With fewer than ENOUGH_POINTS midpoints, their scatter is no guide to their noise. */
+enum { REWEIGHTINGS = 5, ENOUGH_POINTS = 6 };
 
 struct midpoints {
     int count;
     double usual_width;
     struct point points[MAX_BURSTS];
-    double excess[MAX_BURSTS]; /* of each one's width over the usual */
+    double excess[MAX_BURSTS]; /* how much wider than usual each burst was */
 };
 
 /* When only one end slows down, a burst widens and its midpoint moves, by `skew` times as much.
- * Left out of the fit, that would pass for drift. */
+ * The fit includes this effect, since it would otherwise be mistaken for drift. */
 struct plane {
     struct line line;
     double skew;
@@ -34,7 +35,7 @@ static double median(double *values, int count)
     return count == 0 ? 0 : (values[(count - 1) / 2] + values[count / 2]) / 2;
 }
 
-/* The bursts that were not held up. On a busy machine those may be few. */
+/* Picks the bursts that were not delayed. On a busy machine there may be few. */
 static void choose(const struct samples *samples, double step_ns, struct midpoints *midpoints)
 {
     double widths[MAX_BURSTS] = {0};
@@ -77,7 +78,7 @@ static struct line rough_line(const struct midpoints *midpoints)
     return through_median(midpoints, median(drifts, pairs));
 }
 
-/* Tukey's biweight: less with the distance, and nothing beyond six median distances. */
+/* Tukey's biweight: a point's weight falls with its distance, to 0 at six median distances. */
 static void weigh(const double *misses, int count, double *weights)
 {
     for (int i = 0; i < count; i++)
@@ -121,7 +122,7 @@ static void reweight(struct plane *plane, const struct midpoints *midpoints)
     if (!(tt * ee > te * te))
         return;
 
-    /* A width moves the midpoint by half of itself at the most. */
+    /* Extra width moves the midpoint by at most half as much. */
     const double wanted = plane->skew + (tt * ey - te * ty) / (tt * ee - te * te);
     const double skew = larger(-0.5, smaller(0.5, wanted)) - plane->skew;
     const double tilt = (ty - te * skew) / tt;
@@ -160,7 +161,7 @@ static void fit_drift(const struct samples *samples, const struct midpoints *mid
 
     const double variance = variance_factor / midpoints->count *
                             squared((noise_ns(midpoints, plane.line, step_ns) + 1) / span);
-    /* On a slow link this happens long before the hard limits exclude the known drift. */
+    /* On a slow link a new drift is significant long before the samples prove the old one wrong. */
     const bool stands_out = midpoints->count >= ENOUGH_POINTS &&
                             squared(plane.line.drift - fit->line.drift) > 9 * variance;
 

@@ -1,4 +1,4 @@
-/* What the samples of one sync say by themselves. */
+/* The line that fits the samples of one sync, without regard to earlier syncs. */
 #ifndef WTIME_FIT_INCLUDED
 #define WTIME_FIT_INCLUDED
 
@@ -11,7 +11,7 @@ struct fit {
     double time;           /* the centre of the bursts, where the line is surest */
     double width;          /* of an undisturbed burst */
     double drift_variance; /* 0 if the samples say too little, and the line has the known drift */
-    bool refutes_drift;    /* the hard limits exclude the known drift */
+    bool refutes_drift;    /* the samples prove that the known drift is wrong */
 };
 
 struct fit wtimep_fit(const struct samples *samples, double step_ns, double known_drift);

@@ -9,7 +9,7 @@
 
 enum { PROTOCOL = 'w' << 24 | 't' << 16 | 1 << 8 };
 
-/* The check catches damage, and a message that was lost or repeated. It is no signature. */
+/* The check catches damage, and a message that was lost or repeated. It is not cryptographic. */
 static uint64_t header(enum kind kind, uint32_t sequence, uint64_t word)
 {
     const uint64_t odd = UINT64_C(0x9e3779b97f4a7c15);
@@ -27,7 +27,7 @@ static bool send_word(struct link *link, enum kind kind, uint32_t sequence, int6
            0;
 }
 
-/* If even this cannot be sent, only the transport can release the peer. */
+/* If the abort cannot be sent either, the peer waits until its transport's `receive` gives up. */
 static bool abort_link(struct link *link, int failure)
 {
     note_failure(link->status, failure);

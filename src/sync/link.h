@@ -33,7 +33,7 @@ void wtimep_links_take_largest(const wtime_sync_transport *transport, int *statu
                                int count);
 
 /* Once a rank has failed, whatever it sends goes out as KIND_ABORT, which closes the link at both
- * ends. So the news spreads through the tree by the usual turns, and no rank is left waiting.
+ * ends. So the failure spreads through the tree in the usual messages, and no rank is left waiting.
  * Both return whether the link is still open. */
 bool wtimep_link_send(struct link *link, enum kind kind, int64_t word);
 bool wtimep_link_receive(struct link *link, enum kind kind, int64_t *word);

@@ -1,10 +1,12 @@
-/* The mapped clock: global time that never goes back, and whose readers never wait.
+/* wtime_sync_clock: global time that never goes back, and whose readers never wait.
  *
- * There are two copies of the course, of which `sequence` names the one in use, and a floor under
- * every reading. An odd sequence number means that the course is about to be replaced: the writer
- * puts its present value in the floor, and so does every reader from then on, however long the
- * writer is held up. A slew starts where the old course is, so it meets the floor only if the
- * writer was held up. */
+ * This is a sequence lock with two copies of the course. Readers use the copy that `sequence`
+ * names, while the writer fills the other. No reading is ever below the *floor*.
+ *
+ * An odd sequence number means that the course is about to be replaced. While it is odd, the writer
+ * and every reader raise the floor to the time that they read. So the new course cannot show an
+ * earlier time than the old one did, however long the writer is preempted. A slew starts at the old
+ * course's reading, so the floor holds it up only after such a preemption. */
 #include "private_config.h"
 
 #include <stdbool.h>
@@ -28,10 +30,12 @@ struct wtime_sync_clock {
     atomic_load_explicit(&(words)[offsetof(struct course, field) / sizeof(int64_t)],               \
                          memory_order_relaxed)
 
-/* A CPU may load `sequence` some cycles ahead of the counter read that comes before it in the
- * program. So many reads of the writer's outlast that. */
+/* A reader's CPU may load `sequence` some cycles ahead of the counter read that comes before it in
+ * the program. The writer reads the clock eight times before publishing, which takes longer than
+ * that reordering. */
 enum { SETTLING_READS = 8 };
 
+/* A writer that took over 10 us was preempted, and plans its slew again, up to three times. */
 enum { HELD_UP_NS = 10000, MAX_PLANS = 3 };
 
 static inline _Atomic int64_t *words_of(wtime_sync_clock *clock, unsigned sequence)
@@ -44,6 +48,8 @@ static void store_course(wtime_sync_clock *clock, unsigned sequence, struct cour
     int64_t words[COURSE_WORDS];
 
     memcpy(words, &course, sizeof words);
+    /* These pair with the readers' fences: a reader that sees a new word also sees that `sequence`
+     * has changed, and tries again. */
     for (int i = 0; i < COURSE_WORDS; i++)
         atomic_store_explicit(&words_of(clock, sequence)[i], words[i], memory_order_release);
 }
@@ -67,7 +73,7 @@ static int64_t read_with_course(wtime_sync_clock *clock, int64_t local_ns, struc
         if (sequence % 2 == 0)
             return max_ns(ns, atomic_load(&clock->floor_ns));
 
-        /* It counts only if it was in the floor before the new course came into use. */
+        /* The reading may be returned only if it reached the floor before the course changed. */
         const int64_t floor_ns = raise_to(&clock->floor_ns, ns);
 
         if (atomic_load(&clock->sequence) == sequence)
@@ -84,6 +90,7 @@ __attribute__((noinline)) static int64_t map_slowly(wtime_sync_clock *clock, int
 
 __attribute__((always_inline)) static inline int64_t map(wtime_sync_clock *clock, int64_t local_ns)
 {
+    /* Pairs with the last store in wtime_sync_clock_slew(). */
     const unsigned sequence = atomic_load_explicit(&clock->sequence, memory_order_acquire);
     _Atomic int64_t *words = words_of(clock, sequence);
     const int64_t slew_end_ns = LOAD_FIELD(words, slew_end_ns);
@@ -155,7 +162,7 @@ static bool is_out_of_date(const struct course *course)
 wtime_instant wtime_sync_clock_slew(wtime_sync_clock *clock, const wtime_sync_model *model,
                                     wtime_span length)
 {
-    /* It is odd already in the child of a fork that came during another thread's call. */
+    /* The number is already odd in a child that was forked during another thread's call. */
     const unsigned sequence = atomic_fetch_or(&clock->sequence, 1) & ~1U;
     struct course course = plan(clock, sequence, model, length);
 

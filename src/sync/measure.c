@@ -15,7 +15,7 @@
 #define MAX_BUDGET_NS INT64_C(3600000000000)
 
 enum {
-    MIN_BURSTS = 2, /* for a drift */
+    MIN_BURSTS = 2, /* a drift needs two points in time */
     MIN_PINGS = 2,  /* the first of a burst often finds the peer busy */
     END_OF_BURST = -1
 };
@@ -24,11 +24,11 @@ struct rank {
     wtime_sync_transport transport;
     int status;
     struct links links;
-    int64_t step_ns; /* the coarser of this clock's and the parent's */
+    int64_t step_ns; /* the coarser of this clock's resolution and the parent's */
     struct samples samples;
 };
 
-/* Rank 0 decides it, and it travels down the tree as one word. */
+/* Rank 0 plans each sweep, and the plan travels down the tree as one word. */
 struct sweep {
     int64_t burst_ns;
     bool is_last;
@@ -69,7 +69,7 @@ static void barrier_up(struct rank *self)
 static void ping(struct rank *self, int64_t burst_ns)
 {
     const int64_t began_ns = now_ns(self);
-    int64_t sent_ns = began_ns, answer_ns, most_pings = burst_ns; /* in case the clock stands */
+    int64_t sent_ns = began_ns, answer_ns, most_pings = burst_ns; /* if the clock has stopped */
     bool more = wtimep_link_send(&self->links.parent, KIND_STAMP, sent_ns);
 
     for (int64_t pings = 1; more; pings++) {
@@ -101,7 +101,8 @@ static void pong(struct rank *self, struct link *child, struct sweep sweep)
         wtimep_link_send(child, KIND_STAMP, now_ns(self));
 }
 
-/* Time is held back for the barriers, the fit and the models: a few of the shortest sweeps. */
+/* Two sweeps' share of the budget is kept for the barriers, the fit and the models. On a slow
+ * network, the sweep is the last once the time that is left would cover only six more. */
 static struct sweep plan_sweep(struct rank *self, int done, int64_t spent_ns, int64_t budget_ns)
 {
     const int64_t left_ns = spent_ns >= 0 && spent_ns < budget_ns ? budget_ns - spent_ns : 0;
@@ -152,7 +153,7 @@ static void send_model(struct link *child, const wtime_sync_model *model)
     }
 }
 
-/* Turns `*model` from one that leads to the parent's clock into one that leads to rank 0's. */
+/* Turns `*model` from one that maps to the parent's clock into one that maps to rank 0's. */
 static void receive_model(struct rank *self, wtime_sync_model *model)
 {
     int64_t words[MODEL_WORDS] = {0};

@@ -1,4 +1,4 @@
-/* Arithmetic on models. A model may also lead from a child's clock to its parent's. */
+/* Arithmetic on models. A model may also map a child's clock to its parent's. */
 #ifndef WTIME_MODEL_INCLUDED
 #define WTIME_MODEL_INCLUDED
 

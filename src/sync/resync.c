@@ -429,7 +429,7 @@ int wtime_sync_keeper_create(const wtime_sync_transport *transport,
     wtimep_links_take_largest(&tree, &status, terms, SHARES_ROOTS_CLOCK);
     terms[SHARES_ROOTS_CLOCK] = tree.rank == 0 && group.rank == 0;
     wtimep_links_take_largest(&group, &status, terms, TERMS);
-    if (status != WTIME_SYNC_OK) {
+    if (status != WTIME_SYNC_OK || !self || !keeper) {
         free(self);
         return status;
     }

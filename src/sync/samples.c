@@ -63,7 +63,7 @@ void wtimep_samples_add(struct samples *samples, int64_t sent_ns, int64_t answer
         end_group(samples, burst);
 }
 
-/* Holds the limits of one burst against those of each earlier one. */
+/* Narrows the drift's limits by comparing burst `last` with each earlier burst. */
 static void narrow(struct drift_limits *limits, const struct burst *bursts, int last,
                    struct line line, double step_ns)
 {

@@ -7,7 +7,7 @@
 /* A burst is a run of ping-pongs on one link. It is evaluated in groups of GROUP_PINGS. */
 enum { MAX_BURSTS = 64, GROUP_PINGS = 16 };
 
-/* Crystals are made to within this. A drift measured less surely would do more harm than good. */
+/* Crystals are made to within 100 ppm. A drift less certain than that is worse than none. */
 #define USEFUL_DRIFT_ERROR 100e-6
 
 /* In ns from the first ping-pong's time and offset, so that a double holds it exactly. */
@@ -26,7 +26,7 @@ struct limits {
 };
 
 struct burst {
-    struct limits limits;  /* the tightest */
+    struct limits limits;  /* the tightest of its ping-pongs' */
     struct point midpoint; /* the mean over its good groups */
     double width, groups;  /* their mean width, and their number */
     double began, ended;

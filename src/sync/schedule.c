@@ -8,10 +8,10 @@
 #define MAX_INTERVAL_NS (INT64_C(1) << 42)
 
 enum {
-    SHARE = 1100,              /* resyncs get one part in so many, which leaves 0.1% a margin */
+    SHARE = 1100,              /* resyncs get 1/1100 of the time, which is safely under 0.1% */
     MAX_PATIENCE_NS = 5000000, /* more than a time slice */
-    MAX_CREDIT_ROUNDS = 16,
-    REPAYMENT_ROUNDS = 4
+    MAX_CREDIT_ROUNDS = 16,    /* unused budget is kept for so many rounds at most */
+    REPAYMENT_ROUNDS = 4       /* an overrun of the budget is spread over so many rounds */
 };
 
 static int64_t doubled_until(int64_t base_ns, int64_t enough_ns)
@@ -27,8 +27,8 @@ struct schedule wtimep_schedule_start(int64_t now_ns, int64_t cost_ns, int64_t f
                                 .max_patience_ns = max_ns(MAX_PATIENCE_NS, 2 * cost_ns),
                                 .last_round_ns = now_ns};
 
-    /* A high guess may only mean that the machine was busy starting the job. The first model is
-     * then poor too, so the first round must come soon whatever the guess. */
+    /* A high cost may only mean that the machine was busy starting the job. The first model is then
+     * poor too, so the first interval is at most 537 ms, whatever the cost. */
     schedule.needed_ns =
         doubled_until(MIN_INTERVAL_NS, min_ns(cost_ns * SHARE, 4 * MIN_INTERVAL_NS));
     schedule.debt_ns = -schedule.needed_ns / SHARE;
@@ -36,7 +36,8 @@ struct schedule wtimep_schedule_start(int64_t now_ns, int64_t cost_ns, int64_t f
     return schedule;
 }
 
-/* A program that gives few chances has saved up for a longer wait. */
+/* A rank may wait for its share of the interval, or of the time since its last round if that is
+ * longer, as it is in a program that seldom communicates. */
 int64_t wtimep_schedule_patience(const struct schedule *schedule, int64_t now_ns)
 {
     return min_ns(max_ns(schedule->interval_ns, now_ns - schedule->last_round_ns) / SHARE,
@@ -44,8 +45,8 @@ int64_t wtimep_schedule_patience(const struct schedule *schedule, int64_t now_ns
 }
 
 /* A miss costs more than its share, so misses lengthen the interval and with it the patience, until
- * the ranks meet. One dear round among cheap ones only adds to the debt. A credit puts off a longer
- * interval, but does not buy a shorter one. */
+ * the ranks meet. One slow round among fast ones is only charged to the overhead budget. Unused
+ * budget delays lengthening the interval, but never shortens it. */
 void wtimep_schedule_book(struct schedule *schedule, int64_t now_ns, int64_t cost_ns)
 {
     const int64_t earned_ns = max_ns(0, now_ns - schedule->last_round_ns) / SHARE;
@@ -55,7 +56,8 @@ void wtimep_schedule_book(struct schedule *schedule, int64_t now_ns, int64_t cos
         schedule->debt_ns = max_ns(schedule->debt_ns + cost_ns - earned_ns,
                                    -MAX_CREDIT_ROUNDS * (schedule->interval_ns / SHARE));
 
-    /* The interval shrinks only with room to spare, or it would change at every round. */
+    /* The interval shrinks only if rounds would use under two thirds of the shorter one's share.
+     * Without that margin it would change at every round. */
     const int64_t by_cost_ns = min_ns(usual_ns * SHARE * 3 / 2, schedule->interval_ns);
     const int64_t by_debt_ns = (usual_ns + schedule->debt_ns / REPAYMENT_ROUNDS) * SHARE;
 

@@ -16,7 +16,7 @@ static inline int64_t min_ns(int64_t a, int64_t b)
 struct schedule {
     int64_t fixed_ns;        /* the interval that the user asked for, or 0 */
     int64_t max_patience_ns; /* for one attempt to meet */
-    int64_t interval_ns;     /* as last agreed; it sets the patience even if another is fixed */
+    int64_t interval_ns;     /* as last agreed; it sets the patience even with `fixed_ns` */
     int64_t needed_ns;       /* the interval at which this rank would keep to its share */
     int64_t due_ns;          /* of the next round */
     int64_t period_ns;       /* the interval in force: the fixed or the agreed one */
@@ -27,10 +27,10 @@ struct schedule {
 /* `cost_ns` is a guess at the cost of a round, and must be the same on all ranks. */
 struct schedule wtimep_schedule_start(int64_t now_ns, int64_t cost_ns, int64_t fixed_ns);
 
-/* How long after the start of an attempt the neighbours may take to come. */
+/* The *patience*: how long after the start of an attempt a rank waits for its neighbours. */
 int64_t wtimep_schedule_patience(const struct schedule *schedule, int64_t now_ns);
 
-/* Books the cost of a round, and so updates `needed_ns`. */
+/* Charges the cost of a round to the budget, and updates `needed_ns`. */
 void wtimep_schedule_book(struct schedule *schedule, int64_t now_ns, int64_t cost_ns);
 
 /* Sets the next round. `has_missed` makes even a fixed interval back off. */

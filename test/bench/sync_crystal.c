@@ -3,7 +3,7 @@
  * every 40 s. After 20 s it rises by 1 ppm for good, as when a fan changes speed.
  *
  * With FORKED_CRYSTALS set, it is the children of fork() that get other crystals. The nth child's
- * deviates n times as much. */
+ * deviates n times as much. timespec_get() is left alone, and serves as the truth there. */
 #include "private_config.h"
 
 #include <dlfcn.h>
