@@ -14,7 +14,6 @@ enum {
     FILTER_BITS = 1 << 20,
     MAX_STAMP_ERROR_NS = 1000, /* between two processes that read one OS clock */
     STAMP_ERROR_PART = 16,     /* a short call is allowed only this part of its length for that */
-    PROMPT_PART = 32,          /* of a wait, for an exit to follow at once */
     MAX_PASSED_OVER = 256      /* members, in a search that may have many to pass over */
 };
 
@@ -81,8 +80,8 @@ void wtimep_graph_add_samples(struct graph *graph, const char *bytes, const char
         lane->head = *(const struct excerpt *)parcel_take(&bytes, sizeof lane->head);
         lane->seen = allocate(graph, length, sizeof *lane->seen,
                               parcel_take(&bytes, length * sizeof *lane->seen));
-        lane->needs = allocate(graph, (size_t)lane->head.count, sizeof *lane->needs,
-                               parcel_take(&bytes, (size_t)lane->head.count * sizeof *lane->needs));
+        lane->needs = allocate(graph, lane->head.count, sizeof *lane->needs,
+                               parcel_take(&bytes, lane->head.count * sizeof *lane->needs));
         lane->nodes = allocate(graph, length, sizeof *lane->nodes, NULL);
         lane->inside = allocate(graph, length, sizeof *lane->inside, NULL);
         lane->waits = allocate(graph, length + 1, sizeof *lane->waits, NULL);
@@ -142,35 +141,37 @@ static bool meets(const struct operation *need, const struct operation *start, i
            is_due(need, start);
 }
 
-/* The starts that one thread makes in a row, as for a halo, have all but the first's slack in
- * common, so the largest counts. */
-static void offer(const struct graph *graph, struct graph_lane *waiter, const struct note *start)
+/* Keeps the latest start that came in time. Of one thread's starts in a row, as for a halo, the
+ * largest slack counts. */
+static void offer(const struct graph *graph, struct graph_lane *waiter, struct note start)
 {
-    struct node *node = &waiter->nodes[start->instant];
+    const struct observation *starter = &graph->lanes[start.lane].seen[start.instant];
+    struct node *node = &waiter->nodes[start.instant];
 
-    if (waiter == &graph->lanes[start->lane] || !is_in_time(graph, waiter, start))
+    /* A send may end as soon as its receiver is back in MPI, before the receive has started. */
+    if (start.operation.kind == OP_RECEIVE && starter->state == STATE_COMPUTING &&
+        !is_in_time(graph, waiter, &start))
+        start.start_ns = starter->end_ns;
+    if (waiter == &graph->lanes[start.lane] || !is_in_time(graph, waiter, &start))
         return;
-    if (node->to == start->lane && start->slack_ns > node->slack_ns)
-        node->slack_ns = start->slack_ns;
-    if (node->to && start->start_ns <= node->start_ns)
+    if (node->to == start.lane && start.slack_ns > node->slack_ns)
+        node->slack_ns = start.slack_ns;
+    if (node->to && start.start_ns <= node->start_ns)
         return;
-    if (node->to != start->lane)
-        node->slack_ns = start->slack_ns;
-    node->to = start->lane;
-    node->start_ns = start->start_ns;
+    if (node->to != start.lane)
+        node->slack_ns = start.slack_ns;
+    node->to = start.lane;
+    node->start_ns = start.start_ns;
 }
 
-/* A lane's calls are in the order of time, so none before one that ended too early can match. */
 static void address(struct graph *graph, struct graph_lane *waiter, struct note note, int first)
 {
     const int32_t from = graph->lanes[note.lane].head.rank;
 
     for (; note.instant >= first; note.instant--) {
-        if (waiter->seen[note.instant].state > STATE_COMPUTING && !is_in_time(graph, waiter, &note))
-            break;
         EACH_NEED (need, waiter, note.instant)
             if (meets(need, &note.operation, from))
-                offer(graph, waiter, &note);
+                offer(graph, waiter, note);
     }
 }
 
@@ -195,7 +196,7 @@ void wtimep_graph_add_starts(struct graph *graph, const char *bytes, const char 
         const struct excerpt *head = parcel_take(&bytes, sizeof *head);
         const uint32_t lane = graph->of_rank[head->rank].first + (uint32_t)head->lane;
 
-        for (uint64_t i = 0; i < head->count; i++) {
+        for (uint32_t i = 0; i < head->count; i++) {
             const struct start *start = parcel_take(&bytes, sizeof *start);
             const struct note note = {start->at_ns, start->operation, start->slack_ns, lane,
                                       .instant = start->limit - 1};
@@ -218,7 +219,7 @@ static void offer_notes_of_peer(const struct graph *graph, struct graph_lane *wa
     EACH_LANE_OF (peer, graph, need->peer)
         for (uint32_t i = graph->lanes[peer].nodes[instant].notes; i; i = notes[i - 1].older)
             if (meets(need, &notes[i - 1].operation, need->peer))
-                offer(graph, waiter, &notes[i - 1]);
+                offer(graph, waiter, notes[i - 1]);
 }
 
 static int compare_notes(const void *first, const void *second)
@@ -261,7 +262,7 @@ static void offer_members(const struct graph *graph, struct graph_lane *waiter, 
             continue;
         if (need->kind == OP_COLLECTIVE ||
             (need->kind == OP_SCAN && note->operation.peer < need->peer)) {
-            offer(graph, waiter, note);
+            offer(graph, waiter, *note);
             return;
         }
         perhaps = perhaps ? perhaps : note;
@@ -270,16 +271,14 @@ static void offer_members(const struct graph *graph, struct graph_lane *waiter, 
     }
     if (perhaps && !waiter->nodes[instant].to &&
         perhaps->start_ns - call->begin_ns >= call->end_ns - perhaps->start_ns)
-        offer(graph, waiter, perhaps);
+        offer(graph, waiter, *perhaps);
 }
 
-/* A peer without requests has no data to move, and is only waited for if its start was not logged
- * or was miscounted. The exit then follows its return at once. False if nothing is known of the
- * peer. */
+/* A peer without requests has no data to move, so its return matters only in place of a start that
+ * it had no room to log. Returns false if nothing is known of the peer. */
 static bool offer_return_of_peer(const struct graph *graph, struct graph_lane *waiter, int instant,
                                  int32_t rank)
 {
-    const struct observation *call = &waiter->seen[instant];
     struct note first_back = {.instant = instant};
 
     EACH_LANE_OF (peer, graph, rank) {
@@ -295,8 +294,8 @@ static bool offer_return_of_peer(const struct graph *graph, struct graph_lane *w
     if (!first_back.lane)
         return false;
     if (graph->lanes[first_back.lane].seen[instant].has_requests ||
-        call->end_ns - first_back.start_ns <= (first_back.start_ns - call->begin_ns) / PROMPT_PART)
-        offer(graph, waiter, &first_back);
+        graph->lanes[first_back.lane].head.has_dropped)
+        offer(graph, waiter, first_back);
     return true;
 }
 

@@ -45,6 +45,7 @@ static bool next_lane(struct source *source)
     source->head.lane++;
     source->head.thread = source->lane.header->thread;
     source->head.count = 0;
+    source->head.has_dropped = source->lane.header->has_dropped != 0;
     return true;
 }
 
@@ -148,7 +149,7 @@ static void add_observations(struct source *source, struct stretch stretch,
         struct observation observation = sample ? observe(source, sample, samples_of_row)
                                                 : observe_tail(source, stretch.level, i);
 
-        observation.first_need = (uint32_t)source->head.count;
+        observation.first_need = source->head.count;
         source->head.count += observation.need_count;
         wtimep_parcel_add(parcel, &observation, sizeof observation);
     }

@@ -27,7 +27,8 @@ struct observation {
 struct excerpt {
     int32_t rank, lane; /* the lane's number within its rank */
     int32_t thread, clock;
-    uint64_t count;
+    uint32_t count;
+    uint32_t has_dropped;
 };
 
 /* `instants` is the number that the whole job has at the stretch's level. */

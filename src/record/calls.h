@@ -106,11 +106,12 @@ struct record_lane {
     int32_t level;
     int32_t thread;  /* as wtime_trace_event has it */
     int32_t is_torn; /* the samples, needs and starts were being thinned out, and are of no use */
-    int32_t is_paused;
-    int64_t entry_ns;  /* of the latest call, which is still open if this is after `exit_ns` */
-    int64_t exit_ns;   /* of the latest call that has ended */
-    int64_t polled_ns; /* the end of the latest run of failed polls */
-    int32_t peer, tag; /* of the open call, or negative */
+    int16_t is_paused;
+    int16_t has_dropped; /* some starts were left out, for lack of room */
+    int64_t entry_ns;    /* of the latest call, which is still open if this is after `exit_ns` */
+    int64_t exit_ns;     /* of the latest call that has ended */
+    int64_t polled_ns;   /* the end of the latest run of failed polls */
+    int32_t peer, tag;   /* of the open call, or negative */
     char function[FUNCTION_NAME_BYTES];
 };
 

@@ -17,8 +17,9 @@
 #define HOT static inline __attribute__((always_inline))
 
 enum {
-    TAG_BITS = 3, /* the messages between two ranks fall into this many bits' worth of streams */
-    TAG_STREAMS = 1 << TAG_BITS,
+    /* The messages between two ranks fall into this many streams. It is a prime, so that tags which
+     * differ by a round number fall into different ones. */
+    TAG_STREAMS = 13,
     MAX_ROWS = 4096,
     MAX_CALLS = 512,
     ROW_SLOTS = 2 * MAX_CALLS,
@@ -95,6 +96,7 @@ struct lane {
     int64_t site_entry_ns; /* of the event for which `site` was found */
     uint16_t site;
     unsigned dropped_bits; /* the starts of all but one in 2^this peers are left out */
+    bool has_dropped;
 
     /* A saver reads each count before the elements. `changes` is odd while elements move. */
     atomic_uint changes;
@@ -170,7 +172,7 @@ HOT uint32_t tag_stream(const struct collectives *communicator, int tag)
 {
     if (tag < 0)
         return ANY_STREAM;
-    return ((uint32_t)tag + communicator->stream) * UINT32_C(2654435761) >> (32 - TAG_BITS);
+    return ((uint32_t)tag + communicator->stream / 2) % TAG_STREAMS;
 }
 
 HOT uint32_t count_up(const struct recorder *recorder, _Atomic uint32_t *counter)

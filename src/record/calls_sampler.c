@@ -135,6 +135,7 @@ static void make_room_for_starts(struct lane *lane)
         } else {
             begin_change(lane);
             lane->dropped_bits++;
+            lane->has_dropped = true;
             thin_starts(lane, lane->level);
             end_change(lane);
         }
