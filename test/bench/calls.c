@@ -1,6 +1,6 @@
-/* What a preloaded tool adds to an MPI call, and how far apart the ranks leave a barrier. It knows
- * nothing of wtime, so calls.sh can run it under any tool. The program's own call takes turns with
- * the MPI library's entry, which no tool sees. */
+/* What a preloaded tool adds to an MPI call, and how far apart the ranks leave a barrier. Its
+ * calls are a plain program's, so calls.sh can run it under any tool. The program's own call takes
+ * turns with the MPI library's entry, which no tool sees. */
 #include "private_config.h"
 
 #include <dlfcn.h>
@@ -9,6 +9,7 @@
 #include <stdlib.h>
 #include <string.h>
 #include <time.h>
+#include <wtime.h>
 
 enum { ROUNDS = 101, CALLS = 2048, BARRIERS = 2001 };
 
@@ -68,6 +69,17 @@ static inline int exchange(struct exchange calls, int rank)
     return calls.wait(2, requests, statuses);
 }
 
+/* The least that any tool can add, which is two stamps around the call. */
+static inline int stamped(__typeof__(MPI_Send) *send, const int *word)
+{
+    static volatile int64_t total_ns;
+    const wtime_instant entry = wtime_now_unordered();
+    const int error = send(word, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
+
+    total_ns += wtime_now_unordered().ns - entry.ns;
+    return error;
+}
+
 static void measure_cost(int rank)
 {
     __typeof__(MPI_Send) *real_send = real("PMPI_Send");
@@ -75,7 +87,7 @@ static void measure_cost(int rank)
     __typeof__(MPI_Wtime) *real_wtime = real("PMPI_Wtime");
     const struct exchange own = {MPI_Irecv, MPI_Isend, MPI_Waitall};
     const struct exchange reals = {real("PMPI_Irecv"), real("PMPI_Isend"), real("PMPI_Waitall")};
-    double added_ns[3][ROUNDS], wtime_ns[ROUNDS];
+    double added_ns[4][ROUNDS], wtime_ns[ROUNDS];
     int word = 0, sum;
 
     for (int round = 0; round < ROUNDS; round++) {
@@ -85,6 +97,8 @@ static void measure_cost(int rank)
         added_ns[1][round] -= REDUCE(real_reduce);
         added_ns[2][round] = NS_PER(exchange(own, rank));
         added_ns[2][round] -= NS_PER(exchange(reals, rank));
+        added_ns[3][round] = NS_PER(stamped(real_send, &word));
+        added_ns[3][round] -= SEND(real_send);
         wtime_ns[round] = NS_PER(real_wtime());
     }
     if (rank != 0)
@@ -93,7 +107,7 @@ static void measure_cost(int rank)
     const double unit_ns = median_of(wtime_ns, ROUNDS);
 
     printf("result %9.0f", unit_ns);
-    for (int i = 0; i < 3; i++)
+    for (int i = 0; i < 4; i++)
         printf(" %8.0f %5.2f", median_of(added_ns[i], ROUNDS),
                median_of(added_ns[i], ROUNDS) / unit_ns);
     putchar('\n');

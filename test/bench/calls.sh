@@ -6,6 +6,7 @@
 # shellcheck source=test/mpi/launch.sh
 . "$top_srcdir/test/mpi/launch.sh"
 run=$top_builddir/wtime-run
+libs=$top_builddir/.libs
 melt=/usr/share/lammps/examples/melt/in.melt
 export HYDRA_BINDING=core
 
@@ -17,8 +18,8 @@ row() {
 }
 
 build() {
-    $mpicc -O2 -I"$top_builddir/include" -I"$top_builddir/src" -o calls \
-        "$top_srcdir/test/bench/calls.c" -ldl
+    $mpicc -O2 -fno-plt -I"$top_builddir/include" -I"$top_srcdir/include" -I"$top_builddir/src" -o calls \
+        "$top_srcdir/test/bench/calls.c" -L"$libs" -Wl,-rpath,"$libs" -lwtime -ldl
 }
 
 cost() {
@@ -69,8 +70,9 @@ lammps() {
 for part in ${CALLS_PARTS:-cost spread lammps}; do
     case $part in
     cost)
-        echo "Added to a call, in ns and in calls of the MPI's own MPI_Wtime (targets 1.3 and 1.5)"
-        printf '  %-34s %8s %8s %13s\n' 'MPI, ranks, tool' MPI_Send '' MPI_Allreduce
+        echo "Added to a call, in ns and in calls of the MPI's own MPI_Wtime (targets 0.7, 1.1 and 2.5)"
+        printf '  %-34s %9s %14s %14s %14s %14s\n' 'MPI, ranks, tool' MPI_Wtime MPI_Send MPI_Allreduce \
+            'an exchange' 'two stamps'
         each_mpi cost
         ;;
     spread)

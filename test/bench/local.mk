@@ -105,9 +105,11 @@ bench-sync-scale: test/bench/sync_scale$(EXEEXT)
 	@for job in $(SYNC_SIMULATIONS); do test/bench/sync_scale `echo $$job | tr : ' '` || exit; done
 
 if PRELOAD
-BENCHES += bench-calls
+BENCHES += bench-calls bench-late
 endif
-PHONY += bench-calls
-EXTRA_DIST += test/bench/calls.c test/bench/calls.sh
+PHONY += bench-calls bench-late
+EXTRA_DIST += test/bench/calls.c test/bench/calls.sh test/bench/late.c test/bench/late.sh
 bench-calls: all
 	@$(AM_TESTS_ENVIRONMENT) $(SHELL) $(srcdir)/test/bench/calls.sh
+bench-late: all
+	@$(AM_TESTS_ENVIRONMENT) $(SHELL) $(abs_srcdir)/test/bench/late.sh
