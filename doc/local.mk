@@ -9,7 +9,7 @@ endif
 EXTRA_DIST += doc/building.md
 EXTRA_DIST += doc/clock.md doc/faults.md doc/speed.md doc/speed.svg
 EXTRA_DIST += doc/drop-in.md doc/examples/pingpong.c
-EXTRA_DIST += doc/clusters.md doc/report.md doc/report.png doc/examples/imbalance.c doc/examples/halo.c
+EXTRA_DIST += doc/clusters.md doc/report.md doc/waiting.md doc/report.png doc/examples/imbalance.c doc/examples/halo.c
 EXTRA_DIST += doc/halo.html doc/halo.png
 EXTRA_DIST += doc/embedding.md doc/mpich.md
 EXTRA_DIST += doc/languages.md doc/linking.md
