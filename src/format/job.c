@@ -141,6 +141,24 @@ static int64_t to_global(void *context, int64_t local_ns, int64_t *bound_ns)
     return saturated_sum(time.global_ns, -source->record->process->origin_ns);
 }
 
+/* A call joins the trace only when it has ended. */
+static int walk_open_calls(const struct record *record, event_visitor *visit, void *context)
+{
+    const int64_t saved_ns = record->process->saved_ns;
+    struct lane_blocks lane;
+    int result = 0;
+
+    for (size_t cursor = 0; !result && wtimep_calls_next_lane(record, &cursor, &lane);) {
+        const struct record_lane *call = lane.header;
+        const struct walked_event walked = {
+            .event = {call->function, (uint32_t)call->thread, {call->entry_ns}, {saved_ns}, true}};
+
+        if (lane_is_in_call(call) && call->entry_ns <= saved_ns)
+            result = visit(&walked.event, context);
+    }
+    return result;
+}
+
 /* One rank's events are in memory at a time. A rank whose events are unsound is only named. */
 static int walk_saved_events(void *context, event_visitor *visit, void *visit_context)
 {
@@ -159,7 +177,7 @@ static int walk_saved_events(void *context, event_visitor *visit, void *visit_co
                     problem ? problem : "they are damaged");
         source->has_warned = true;
     }
-    return error == EINVAL ? 0 : error;
+    return error && error != EINVAL ? error : walk_open_calls(record, visit, visit_context);
 }
 
 static struct timeline_lane lane_of(struct lane_source *source, const struct record *record)
