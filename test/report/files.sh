@@ -61,6 +61,8 @@ numbers_ignore_the_locale() {
     grep 'output 0,5' out
     grep ' 0\.[0-9]\{9\} ' r
     grep '"ts":[0-9]*\.[0-9]\{3\},"dur":[0-9]*\.[0-9]\{3\}' t
+    LOCPATH=$scratch LC_ALL=comma WTIME_TRACE=t WTIME_TRACE_LIMIT=1.5e3 "$subject" say repeat
+    [ "$(calls_in t)" -eq 1500 ]
 }
 
 limit_is_read_as_people_write_it() {
