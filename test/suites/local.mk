@@ -1,4 +1,4 @@
-EXTRA_DIST += test/suites/suites.sh test/suites/verdicts.py test/suites/yield.c
+EXTRA_DIST += test/suites/suites.sh test/suites/verdicts.py test/suites/nap.c
 
 SUITES_CACHE = build-suites
 PHONY += check-suites

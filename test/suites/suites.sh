@@ -98,7 +98,7 @@ mpich_test() {
     done
     # Tests that spawn look for their children in the PATH.
     compare "$program $ranks$variables$arguments" \
-        "env PATH=$mpich/${program%/*}:$PATH LD_PRELOAD=$scratch/yield.so $variables
+        "env PATH=$mpich/${program%/*}:$PATH LD_PRELOAD=$scratch/nap.so $variables
         mpiexec.mpich $options -n $ranks" "$mpich/$program" $arguments
 }
 
@@ -122,14 +122,15 @@ mpi4py_suite() {
     [ -d "$cache/mpi4py" ] || sh "$top_srcdir/test/debian-source.sh" mpi4py "$cache/mpi4py" || exit
     for file in "$cache"/mpi4py/test/test_*.py; do
         compare "mpi4py/${file##*/}" \
-            "env OMPI_MCA_mpi_yield_when_idle=1 $SUITE_MPIEXEC --bind-to none -n 3" \
+            "env OMPI_MCA_mpi_yield_when_idle=1 LD_PRELOAD=$scratch/nap.so
+            $SUITE_MPIEXEC --bind-to none -n 3" \
             "$SUITE_PYTHON" "$here/verdicts.py" "$file"
     done
 }
 
 sh "$top_srcdir/test/need-packages.sh" dpkg-dev python3-mpi4py
 unset MAKEFLAGS MFLAGS CFLAGS
-$CC -shared -fPIC -o yield.so "$here/yield.c" -ldl || exit
+$CC -shared -fPIC -o nap.so "$here/nap.c" -ldl || exit
 for folder in $SUITE_FOLDERS; do
     if [ "$folder" = mpi4py ]; then mpi4py_suite; else mpich_suite "$folder"; fi
 done
