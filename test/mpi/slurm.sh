@@ -19,7 +19,8 @@ for tool in slurmctld slurmd srun munged ip python3; do
     have $tool || skip_all "$tool is not installed"
 done
 export SLURM_CONF="$scratch/slurm.conf"
-export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo UCX_TLS=self,tcp
+export OMPI_MCA_btl=self,tcp OMPI_MCA_btl_tcp_if_include=lo
+export UCX_TLS=self,sm # over TCP, MPICH 4.0 now and then hangs in MPI_Finalize, even without wtime
 
 # eventually COMMAND...: within two minutes, since Slurm looks at time limits only every 30 s.
 eventually() {

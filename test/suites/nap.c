@@ -6,7 +6,7 @@
 #include <sched.h>
 #include <unistd.h>
 
-enum { POLLS_PER_NAP = 32, NAP_US = 50 };
+enum { POLLS_PER_NAP = 32, NAP_US = 500 };
 
 /* Open MPI calls this after each idle poll, if it is told to. */
 int sched_yield(void)

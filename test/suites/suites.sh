@@ -75,6 +75,12 @@ compare() {
     grep '^wtime' "$results/wtime/err" | sort -u | sed 's/^/# /'
 }
 
+logged() {
+    "$@" >"$cache/build.log" 2>&1 </dev/null && return
+    echo "Bail out! '$*' failed; see $cache/build.log"
+    exit 2
+}
+
 configure_mpich() (
     [ -d "$cache/mpich" ] || sh "$top_srcdir/test/debian-source.sh" mpich "$cache/mpich" || exit
     cd "$mpich" || exit
@@ -96,7 +102,11 @@ mpich_test() {
         mem=* | xfail=*) return ;; # it needs gigabytes, or MPICH is known to fail it
         esac
     done
-    # Tests that spawn look for their children in the PATH.
+    # Tests that spawn need other programs of their folder, and look for them in the PATH.
+    case $program in
+    *spawn/*) logged make -C "$mpich/${program%/*}" ;;
+    *) [ -x "$mpich/$program" ] || logged make -C "$mpich/${program%/*}" "${program##*/}" ;;
+    esac
     compare "$program $ranks$variables$arguments" \
         "env PATH=$mpich/${program%/*}:$PATH LD_PRELOAD=$scratch/nap.so $variables
         mpiexec.mpich $options -n $ranks" "$mpich/$program" $arguments
@@ -110,10 +120,7 @@ mpich_folder() {
 }
 
 mpich_suite() {
-    if ! { configure_mpich && make -C "$mpich/$1"; } >"$cache/build.log" 2>&1; then
-        echo "Bail out! MPICH's $1 cannot be built; see $cache/build.log"
-        exit 2
-    fi
+    logged configure_mpich
     mpich_folder "$1" >list
     while read -r line; do mpich_test $line; done <list
 }
