@@ -165,6 +165,8 @@ static void tell_late_ranks(struct answer *answer, const struct findings *job)
 /* Why a program that is not balanced has no late rank. */
 static const char *why_nobody(const struct findings *job)
 {
+    if (job->unsplit_ns > job->mpi_ns / 2)
+        return "No rank is named: in most of the time in MPI, waiting could not be measured.";
     if (job->serialized_ns > job->wait_ns / 2)
         return "No rank is to blame: the work is serialized, so try to overlap it.";
     if (job->caused_ns > job->wait_ns / 2)
@@ -176,7 +178,8 @@ static const char *why_nobody(const struct findings *job)
 
 static void tell_other_waiting(struct answer *answer, const struct findings *job)
 {
-    if (!job->late_count && !job->late_host && job->mpi_ns > 0)
+    /* In a job that hangs, somebody may well be to blame. */
+    if (!job->late_count && !job->late_host && !job->partial && job->ranks > 1 && job->mpi_ns > 0)
         say(answer, "%s\n", why_nobody(job));
     if (job->serialized_ns > job->wait_ns / NOTABLE_PART)
         say(answer, "In %s of the waiting the ranks take turns, which no balancing would cure.\n",

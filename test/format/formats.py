@@ -76,6 +76,7 @@ def hang():
         "Rank 3 had been outside MPI for 7.00 s.",
         "Rank 5 had been in MPI_Recv (peer 3, tag 42) for 9.00 s.",
         "9997 ranks (0, 2, 4, 6-9999) had been in MPI_Call0 (tag 0) for 5.00 s to 6.00 s."]
+    assert "to blame" not in words("hang", 8)
     found = fields("hang", 8)
     assert found["missing_ranks"] == [1]
     assert [rank["rank"] for rank in found["per_rank"]] == [0, 2, 3, 4, 5, 6, 7]
