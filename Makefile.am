@@ -16,7 +16,7 @@ TESTS =
 TEST_EXTENSIONS = .sh
 BENCHES =
 PHONY =
-EXTRA_DIST = LICENSE README.md CONTRIBUTING.md quickstart src/libwtime.map
+EXTRA_DIST = LICENSE NEWS README.md CONTRIBUTING.md quickstart src/libwtime.map
 CLEANFILES = $(EXTRA_PROGRAMS)
 
 pkgconfigdir = $(libdir)/pkgconfig

@@ -18,6 +18,12 @@ enum {
     EARLY_PART = 1024 /* local and global time differ in speed by less than one part in this */
 };
 
+_Static_assert(sizeof(struct lane) + MAX_INSTANTS * (sizeof(struct sample) +
+                                                     NEEDS_PER_INSTANT * sizeof(struct operation) +
+                                                     STARTS_PER_INSTANT * sizeof(struct start)) <
+                   3900000,
+               "the manual promises at most 4 MB for a thread");
+
 static unsigned own(const atomic_uint *count)
 {
     return atomic_load_explicit(count, memory_order_relaxed);
