@@ -12,13 +12,13 @@
 
 #include "report/saving.h"
 
-/* With so many steps, the samples have been thinned out and have nearly filled up again. */
-enum { STEPS = 250 };
+/* The 26 neighbours of a three-dimensional grid, for long enough to fill the samples. */
+enum { STEPS = 250, REACH = 13 };
 static const double TARGET_S = 10, TARGET_MB = 1000;
 
 static void save_job(const char *folder, int ranks)
 {
-    const struct sim sim = simulate(ranks, STEPS);
+    const struct sim sim = simulate(ranks, STEPS, REACH);
     const wtime_instant start = wtime_now();
     struct filename path;
     double bytes = 0;

@@ -37,7 +37,7 @@ has_copies() {
 
 signal_leaves_one_report_that_shows_the_hang() {
     start --report=r.json --trace=t.json "$ranks" hang
-    sleep 0.5
+    sleep 0.5 # for the ranks to get from there into their calls
     kill -TERM $(cat pid.*)
     wait $! && false
     barriers_are 2 SIGTERM

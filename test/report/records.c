@@ -141,7 +141,7 @@ int main(void)
     for (int i = 0; i < 20; i++)
         wtimep_region_add_call("MPI_Test", now_ns + i, now_ns + i + 1, i % 5);
     wtime_region_end("outer");
-    sim = simulate(RANKS, 3);
+    sim = simulate(RANKS, 3, 1);
     for (int rank = 0; rank < RANKS; rank++) {
         job_size += save(&sim.records[rank], job + job_size, sizeof job - job_size);
         first_size = rank ? first_size : job_size;

@@ -5,15 +5,15 @@
 #include "analysis/job.h"
 #include "record/save.h"
 
-/* A ring in which rank 1 is slow. */
-static inline struct sim simulate(int ranks, int steps)
+/* A ring in which rank 1 is slow, and each rank has up to 13 neighbours on either side. */
+static inline struct sim simulate(int ranks, int steps, int reach)
 {
     struct sim sim = sim_start(ranks);
 
     for (int step = 0; step < steps; step++) {
         for (int rank = 0; rank < ranks; rank++)
             sim.ranks[rank]->now_ns += rank == 1 ? 2 * MS : MS;
-        sim_halo(&sim, (const int[]){1}, 1);
+        sim_halo(&sim, (const int[]){1, 2, 3, 4, 5, 6, 7, 8, 9, 10, 11, 12, 13}, reach);
         sim_collective(&sim, SIM_ALLREDUCE, 0);
     }
     sim_save(&sim);
