@@ -95,7 +95,7 @@ void wtimep_lane_save(struct lane *lane, struct record_sink *sink)
     const struct event event = lane->event;
     struct record_lane header = {.level = lane->level,
                                  .thread = lane->thread,
-                                 .has_dropped = lane->has_dropped,
+                                 .has_dropped = lane->has_dropped ? 1 : 0,
                                  .is_paused =
                                      (atomic_load(&lane->recorder->detours) & DETOUR_PAUSED) != 0,
                                  .entry_ns = event.entry_ns,

@@ -125,7 +125,7 @@ static void halve(struct lane *lane)
     end_change(lane);
 }
 
-static bool may_halve_early(const struct lane *lane)
+static bool may_halve(const struct lane *lane)
 {
     const size_t left = own(&lane->sample_count) / 2;
 
@@ -136,7 +136,7 @@ static bool may_halve_early(const struct lane *lane)
 static void make_room_for_starts(struct lane *lane)
 {
     while (own(&lane->start_count) > capacity(lane) * STARTS_PER_INSTANT * 3 / 4) {
-        if (may_halve_early(lane)) {
+        if (may_halve(lane)) {
             halve(lane);
         } else {
             begin_change(lane);
@@ -210,21 +210,19 @@ static void take(struct lane *lane, struct sample model, const struct operation 
         const unsigned count = own(&lane->sample_count);
         struct sample sample = model;
 
-        if (count == capacity(lane) && lane->level == MAX_LEVEL)
-            break;
-        if (count == capacity(lane)) {
-            halve(lane);
-        } else if (attach_needs(lane, &sample, needs)) {
+        if (count < capacity(lane) && attach_needs(lane, &sample, needs)) {
             sample.site = sample.state == STATE_ABSENT ? 0 : site_of_event(lane);
             lane->samples[count] = sample;
             lane->passed_ns = next_ns + 1;
             lane->has_polled_samples |= sample.state == STATE_POLLING;
             publish(&lane->sample_count, count + 1);
-        } else if (may_halve_early(lane)) {
+        } else if (may_halve(lane)) {
             halve(lane);
-        } else {
+        } else if (model.need_count) {
             model.state = STATE_UNSPLIT;
             model.need_count = 0;
+        } else {
+            break; /* the last level is full */
         }
     }
 

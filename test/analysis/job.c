@@ -44,7 +44,7 @@ static int64_t no_chores(int64_t local_ns)
 struct sim sim_start(int size)
 {
     struct sim sim = {size, checked(calloc((size_t)size, sizeof(struct sim_rank *))),
-                      .transfer_ns = 2 * US, .poll_gap_ns = 1500};
+                      .transfer_ns = 2 * (int64_t)US, .poll_gap_ns = 1500};
 
     for (int i = 0; i < size; i++) {
         struct sim_rank *rank = sim.ranks[i] = checked(calloc(1, sizeof *rank));

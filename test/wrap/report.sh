@@ -59,7 +59,7 @@ text_opens_with_the_answer() {
 }
 
 exception_leaves_a_call() {
-    $mpicc $CFLAGS -x c++ -o thrown "$here/thrown.cc" -lstdc++
+    $mpicc $CFLAGS -DOMPI_SKIP_MPICXX -x c++ -o thrown "$here/thrown.cc" -lstdc++
     reports thrown 2 ./thrown
 }
 

@@ -1,6 +1,5 @@
 // An error handler leaves a call by an exception. The calls that follow, deeper in the stack than
 // that one was, still count.
-#define OMPI_SKIP_MPICXX
 #include <mpi.h>
 
 static void throw_error(MPI_Comm *, int *error, ...) // NOLINT(cert-dcl50-cpp): MPI's signature
