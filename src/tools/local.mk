@@ -9,7 +9,8 @@ wtime_info_LDFLAGS += -Wc,-static
 endif
 
 if PRELOAD
-bin_PROGRAMS += wtime-run wtime-report
+bin_PROGRAMS += wtime-run
+bin_PROGRAMS += wtime-report
 endif
 wtime_run_SOURCES = src/tools/run.c src/tools/run_preload.c src/tools/run_preload.h
 wtime_run_LDADD = libwtime-report.la
