@@ -56,8 +56,11 @@ part_intel() {
     find_mpich
     INTEL_MPI=${INTEL_MPI:-$(fetch impi_rt=2021)}
     for abi in '' _abi; do
-        printf '#!/bin/sh\nexec %s "$@" %s\n' "$CC -I$MPICH5/include ${abi:+-DMPI_ABI}" \
-            "-L$INTEL_MPI/lib -lmpi$abi" >"$scratch/mpicc$abi"
+        cat >"$scratch/mpicc$abi" <<END
+#!/bin/sh
+[ "\$1" != -show ] || show=echo
+exec \${show:-} $CC -I$MPICH5/include ${abi:+-DMPI_ABI} "\$@" -L$INTEL_MPI/lib -lmpi$abi
+END
         chmod +x "$scratch/mpicc$abi"
     done
     ln -s "$INTEL_MPI"/bin/mpiexec "$INTEL_MPI"/bin/hydra_* "$scratch"
