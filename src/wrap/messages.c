@@ -2,6 +2,19 @@
 
 #include "messages.h"
 
+/* A handle that is not in the table may be invalid, which the call itself has to find out. */
+void wtimep_look_ahead(struct mpi_thread *thread, struct message to, struct message from)
+{
+    const mpi_handle comm = mpi_argument(to.comm);
+
+    thread->has_operations =
+        (comm && holds(cached_for(thread, COMM_CACHE, comm), comm)) || wtimep_is_listed(comm);
+    if (thread->has_operations) {
+        thread->operations[0] = find_operation(thread, OP_SEND, to);
+        thread->operations[1] = find_operation(thread, OP_RECEIVE, from);
+    }
+}
+
 void wtimep_end_exchange(struct mpi_thread *thread, struct message to, int64_t bytes,
                          struct message from, void *request)
 {
@@ -33,7 +46,7 @@ void wtimep_end_message_init(struct mpi_thread *thread, enum operation_kind kind
                              struct message message, int64_t bytes, void *request)
 {
     const struct object model = {
-        .is_described = true, .operation = operation_of(thread, kind, message), .bytes = bytes};
+        .is_described = true, .operation = find_operation(thread, kind, message), .bytes = bytes};
 
     wtimep_put_object(OBJECT_REQUEST, mpi_load(request), model, true);
     wtimep_end_starting(thread, OP_NONE, request);

@@ -12,8 +12,8 @@ struct message {
 };
 
 /* A negative peer other than the wildcard is MPI_PROC_NULL. */
-HOT struct operation operation_of(struct mpi_thread *thread, enum operation_kind kind,
-                                  struct message message)
+HOT struct operation find_operation(struct mpi_thread *thread, enum operation_kind kind,
+                                    struct message message)
 {
     if (message.peer < 0 && message.peer != wtimep_mpi.any_source)
         return (struct operation){.kind = OP_NONE};
@@ -27,6 +27,25 @@ HOT struct operation operation_of(struct mpi_thread *thread, enum operation_kind
     const int peer = world_rank_of(object, message.comm, message.peer);
 
     return (struct operation){peer == NOT_IN_WORLD ? OP_UNKNOWN : kind, stream, .peer = peer};
+}
+
+/* Another thread may free the communicator once it knows that the call has begun. So where there
+ * are threads, the call's operations are found before it. */
+void wtimep_look_ahead(struct mpi_thread *thread, struct message to, struct message from);
+
+HOT void look_ahead(struct mpi_thread *thread, struct message to, struct message from)
+{
+    if (thread && wrapping() & WRAP_TIMES && UNLIKELY(thread->lane.recorder->is_threaded))
+        wtimep_look_ahead(thread, to, from);
+}
+
+/* After look_ahead(). */
+HOT struct operation operation_of(struct mpi_thread *thread, enum operation_kind kind,
+                                  struct message message)
+{
+    if (UNLIKELY(thread->has_operations))
+        return thread->operations[kind == OP_RECEIVE];
+    return find_operation(thread, kind, message);
 }
 
 HOT struct operation start_message(struct mpi_thread *thread, enum operation_kind kind,
@@ -59,40 +78,44 @@ void wtimep_end_probe(struct mpi_thread *thread, struct message from, bool takes
 void wtimep_end_message_init(struct mpi_thread *thread, enum operation_kind kind,
                              struct message message, int64_t bytes, void *request);
 
-/* A job that hangs can then say for whom. */
-HOT void note_peer(struct mpi_thread *thread, int peer, int tag)
+/* It notes the peer, so that a job that hangs can say for whom. */
+HOT void before_waiting(struct mpi_thread *thread, struct message to, struct message from)
 {
+    look_ahead(thread, to, from);
     if (thread) {
         thread->lane.event.has_peer = true;
-        thread->lane.event.peer = peer;
-        thread->lane.event.tag = tag;
+        thread->lane.event.peer = from.peer;
+        thread->lane.event.tag = from.tag;
     }
 }
 
 #define FIRST ((struct message){comm, peer, tag})
 #define SECOND ((struct message){comm, peer2, tag2})
+#define WILL_START look_ahead(thread, FIRST, FIRST)
+#define WILL_WAIT before_waiting(thread, FIRST, FIRST)
 #define SENT_BYTES (peer < 0 ? 0 : BYTES(count, type))
 
 /* clang-format off */
 
 #define SENDS(X, name, iname)                                                                      \
-    X(name, note_peer(thread, peer, tag), end_send(thread, FIRST, SENT_BYTES, NULL),               \
+    X(name, WILL_WAIT, end_send(thread, FIRST, SENT_BYTES, NULL),                                  \
       WAITED, buffer, count, type, peer, tag, comm)                                                \
-    X(iname, NOTHING, end_send(thread, FIRST, SENT_BYTES, request),                                \
+    X(iname, WILL_START, end_send(thread, FIRST, SENT_BYTES, request),                             \
       NOTHING, buffer, count, type, peer, tag, comm, request)                                      \
     X(name##_init, NOTHING, wtimep_end_message_init(thread, OP_SEND, FIRST, SENT_BYTES, request),  \
       NOTHING, buffer, count, type, peer, tag, comm, request)
 
 #define EXCHANGES(X, name, iname, ...)                                                             \
-    X(name, note_peer(thread, peer2, tag2),                                                        \
+    X(name, before_waiting(thread, FIRST, SECOND),                                                 \
       wtimep_end_exchange(thread, FIRST, SENT_BYTES, SECOND, NULL), WAITED, __VA_ARGS__, status)   \
-    X(iname, NOTHING, wtimep_end_exchange(thread, FIRST, SENT_BYTES, SECOND, request), NOTHING,    \
+    X(iname, look_ahead(thread, FIRST, SECOND),                                                    \
+      wtimep_end_exchange(thread, FIRST, SENT_BYTES, SECOND, request), NOTHING,                    \
       __VA_ARGS__, request)
 
 #define PROBES(X, name, iname, takes, ...)                                                         \
-    X(name, note_peer(thread, peer, tag), wtimep_end_probe(thread, FIRST, takes, NULL), WAITED,    \
+    X(name, WILL_WAIT, wtimep_end_probe(thread, FIRST, takes, NULL), WAITED,                       \
       peer, tag, comm, __VA_ARGS__)                                                                \
-    X(iname, note_peer(thread, peer, tag), wtimep_end_probe(thread, FIRST, takes, flag), WAITED,   \
+    X(iname, WILL_WAIT, wtimep_end_probe(thread, FIRST, takes, flag), WAITED,                      \
       peer, tag, comm, flag, __VA_ARGS__)
 
 #define LARGE_MESSAGE_CALLS(X)                                                                     \
@@ -100,9 +123,9 @@ HOT void note_peer(struct mpi_thread *thread, int peer, int tag)
     SENDS(X, Bsend, Ibsend)                                                                        \
     SENDS(X, Rsend, Irsend)                                                                        \
     SENDS(X, Ssend, Issend)                                                                        \
-    X(Recv, note_peer(thread, peer, tag), end_receive(thread, FIRST, NULL), WAITED,                \
+    X(Recv, WILL_WAIT, end_receive(thread, FIRST, NULL), WAITED,                                   \
       buffer, count, type, peer, tag, comm, status)                                                \
-    X(Irecv, NOTHING, end_receive(thread, FIRST, request), NOTHING,                                \
+    X(Irecv, WILL_START, end_receive(thread, FIRST, request), NOTHING,                             \
       buffer, count, type, peer, tag, comm, request)                                               \
     X(Recv_init, NOTHING, wtimep_end_message_init(thread, OP_RECEIVE, FIRST, 0, request), NOTHING, \
       buffer, count, type, peer, tag, comm, request)                                               \

@@ -79,6 +79,16 @@ struct object *wtimep_put_object(enum object_kind kind, mpi_handle handle, struc
     return object;
 }
 
+bool wtimep_is_listed(mpi_handle comm)
+{
+    pthread_mutex_lock(&lock);
+
+    const bool is_listed = *link_to(OBJECT_COMM, comm);
+
+    pthread_mutex_unlock(&lock);
+    return is_listed;
+}
+
 struct collectives wtimep_inheritance_of(mpi_handle comm)
 {
     pthread_mutex_lock(&lock);

@@ -55,6 +55,9 @@ struct object *wtimep_object_of(struct mpi_thread *thread, enum object_kind kind
 struct object *wtimep_put_object(enum object_kind kind, mpi_handle handle, struct object model,
                                  bool is_new);
 
+/* Whether a communicator is in the table, described or not. Its handle is then valid. */
+bool wtimep_is_listed(mpi_handle comm);
+
 /* What a communicator that is not yet described has inherited from its parent, or else zeros. */
 struct collectives wtimep_inheritance_of(mpi_handle comm);
 

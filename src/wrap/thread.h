@@ -31,7 +31,9 @@ struct mpi_thread {
     uintptr_t frame; /* of the outermost wrapper on the stack, or 0 */
     struct cached caches[CACHES][1 << CACHE_BITS];
     struct lane lane;
-    struct object spare; /* for an object that is being freed, or is not known */
+    struct object spare;            /* for an object that is being freed, or is not known */
+    struct operation operations[2]; /* the current call's send and receive; see look_ahead() */
+    bool has_operations;
     int (*barrier)(mpi_handle comm);
     mpi_handle requests[MAX_KEPT_REQUESTS]; /* as the current call got them */
     int request_count;

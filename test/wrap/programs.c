@@ -121,6 +121,36 @@ static void threads(void)
         pthread_join(thread[i], NULL);
 }
 
+static void *exchange(void *comm)
+{
+    MPI_Sendrecv(NULL, 0, MPI_INT, 1, 0, NULL, 0, MPI_INT, 1, 0, *(MPI_Comm *)comm,
+                 MPI_STATUS_IGNORE);
+    return NULL;
+}
+
+/* Rank 0 frees a communicator while its other thread is known to be in a call on it. */
+static void threads_free(void)
+{
+    MPI_Comm comm, copy;
+    pthread_t thread;
+
+    MPI_Comm_dup(MPI_COMM_WORLD, &comm);
+    copy = comm;
+    if (rank == 0) {
+        pthread_create(&thread, NULL, exchange, &copy);
+        MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Comm_free(&comm);
+        MPI_Barrier(MPI_COMM_WORLD);
+        pthread_join(thread, NULL);
+    } else {
+        MPI_Recv(NULL, 0, MPI_INT, 0, 0, comm, MPI_STATUS_IGNORE);
+        MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Send(NULL, 0, MPI_INT, 0, 0, comm);
+        MPI_Comm_free(&comm);
+    }
+}
+
 /* Ranks free two communicators in opposite orders, and one with an intercommunicator's calls. */
 static void communicators(void)
 {
@@ -291,14 +321,22 @@ int main(int argc, char **argv)
     static const struct {
         const char *name;
         void (*run)(void);
-    } cases[] = {{"planted", planted},     {"every", every_collective},
-                 {"threads", threads},     {"communicators", communicators},
-                 {"callbacks", callbacks}, {"idup", idup},
-                 {"churn", churn},         {"types", types},
-                 {"barriers", barriers},   {"failure", failure},
-                 {"paused", paused},       {"traffic", traffic},
-                 {"passive", passive},     {"deep", deep}};
-    const int level = strcmp(argv[1], "threads") == 0 ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
+    } cases[] = {{"planted", planted},
+                 {"every", every_collective},
+                 {"threads", threads},
+                 {"communicators", communicators},
+                 {"callbacks", callbacks},
+                 {"idup", idup},
+                 {"churn", churn},
+                 {"types", types},
+                 {"barriers", barriers},
+                 {"failure", failure},
+                 {"paused", paused},
+                 {"traffic", traffic},
+                 {"passive", passive},
+                 {"deep", deep},
+                 {"threads-free", threads_free}};
+    const int level = strstr(argv[1], "threads") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
     int provided;
 
     MPI_Init_thread(&argc, &argv, level, &provided);
