@@ -13,7 +13,7 @@
 #define EACH_PYTHON_FUNCTION(X)                                                                    \
     X(int, Py_IsInitialized, void)                                                                 \
     X(void *, PyInterpreterState_Head, void)                                                       \
-    X(void *, PyInterpreterState_Next, void *)                                                     \
+    X(void *, PyInterpreterState_Main, void)                                                       \
     X(void *, PyInterpreterState_ThreadHead, void *)                                               \
     X(void *, PyThreadState_Next, void *)                                                          \
     X(void *, PyGILState_GetThisThreadState, void)                                                 \
@@ -44,11 +44,12 @@ static void find_functions(void)
         dlerror(); /* or the program would find ours */
 }
 
+/* It reads only the main interpreter and the thread's own state, which no other thread can free. */
 static bool is_only_thread(void)
 {
-    void *own = PyGILState_GetThisThreadState(), *interpreter = PyInterpreterState_Head();
+    void *own = PyGILState_GetThisThreadState(), *interpreter = PyInterpreterState_Main();
 
-    return own && !PyInterpreterState_Next(interpreter) &&
+    return own && PyInterpreterState_Head() == interpreter &&
            PyInterpreterState_ThreadHead(interpreter) == own && !PyThreadState_Next(own);
 }
 

@@ -147,8 +147,15 @@ uint16_t wtimep_find_site(const struct lane *lane)
     /* Unwinding takes microseconds, and a program in C does not need it. */
     if (!try_frame(&search, (uintptr_t)lane->event.caller))
         _Unwind_Backtrace(visit_frame, &search);
+    pthread_mutex_unlock(&lock);
+
+    /* This may take the loader's lock and the interpreter's, whose holders may call MPI. */
+    const bool is_script =
+        search.segment && search.segment->owner == MPI4PY && wtimep_find_script_line(&script);
+
+    pthread_mutex_lock(&lock);
     site.function = name_of(lane->recorder->functions[lane->event.call]);
-    if (search.segment && search.segment->owner == MPI4PY && wtimep_find_script_line(&script)) {
+    if (is_script) {
         site.symbol = name_of(script.function);
         site.file = name_of(script.file);
         site.line = (uint32_t)script.line;
