@@ -1,5 +1,6 @@
 #include "private_config.h"
 
+#include <pthread.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -40,7 +41,7 @@ static void use_tree(void)
 bool wtimep_lanes_add(struct lane *lane)
 {
     lane->exit_ns = run.began_ns;
-    return atomic_load(&stage) != RUNNING || wtimep_lane_start(lane, &recorder);
+    return atomic_load(&stage) == NOT_STARTED || wtimep_lane_start(lane, &recorder);
 }
 
 static void describe_library(void)
@@ -139,15 +140,25 @@ void wtimep_lanes_save(struct record_sink *sink, int64_t saved_ns, void *unused)
  * other ranks may switch at other calls. */
 static void switch_measuring(struct mpi_thread *thread, bool pauses)
 {
+    static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     struct lane *lane = &thread->lane;
 
     stamp_entry(thread);
     lane_begin(lane);
     lane->exit_ns = lane->event.entry_ns;
-    if (pauses && !(atomic_fetch_or(&recorder.detours, DETOUR_PAUSED) & DETOUR_PAUSED))
+    pthread_mutex_lock(&lock);
+
+    const bool was_paused = atomic_load(&recorder.detours) & DETOUR_PAUSED;
+
+    /* A saver that sees the flag also sees since when. */
+    if (pauses && !was_paused) {
         paused_since_ns = lane->exit_ns;
-    if (!pauses && atomic_fetch_and(&recorder.detours, ~(unsigned)DETOUR_PAUSED) & DETOUR_PAUSED)
+        atomic_fetch_or(&recorder.detours, DETOUR_PAUSED);
+    } else if (!pauses && was_paused) {
+        atomic_fetch_and(&recorder.detours, ~(unsigned)DETOUR_PAUSED);
         paused_ns += lane->exit_ns > paused_since_ns ? lane->exit_ns - paused_since_ns : 0;
+    }
+    pthread_mutex_unlock(&lock);
 }
 
 /* Other tools take a few more arguments, such as the name of a phase. */
