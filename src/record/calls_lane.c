@@ -37,8 +37,9 @@ struct row *wtimep_lane_find_row(struct lane *lane, unsigned size_class)
     while (number < count && lane->rows[number].key != key)
         number++;
     if (number == count) {
+        /* All low bits of `min_ns` are set, so it is in range even if a saver sees half a store. */
         lane->rows[number] =
-            (struct row){.key = key, .size_class = size_class, .min_ns = MAX_AMOUNT};
+            (struct row){.key = key, .size_class = size_class, .min_ns = MAX_AMOUNT - 1};
         copy_name(lane->rows[number].function, lane->recorder->functions[call]);
         atomic_store_explicit(&lane->row_count, count + 1, memory_order_release);
     }
