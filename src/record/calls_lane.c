@@ -98,7 +98,7 @@ void wtimep_lane_save(struct lane *lane, struct record_sink *sink)
                                  .thread = lane->thread,
                                  .has_dropped = lane->has_dropped ? 1 : 0,
                                  .is_paused =
-                                     (atomic_load(&lane->recorder->detours) & DETOUR_PAUSED) != 0,
+                                     (bool)(atomic_load(&lane->recorder->detours) & DETOUR_PAUSED),
                                  .entry_ns = event.entry_ns,
                                  .exit_ns = lane->exit_ns,
                                  .polled_ns = lane->polled_ns,

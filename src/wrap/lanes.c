@@ -24,7 +24,7 @@ static struct recorder recorder = {.functions = wtimep_call_names,
 
 /* A saver reads `run` once it has seen RUNNING, and `final` once it has seen ENDED. While the run
  * goes on, the CPU times in `run` are those at its start. */
-static _Atomic enum { NOT_STARTED, RUNNING, ENDED } stage;
+static _Atomic enum stage { NOT_STARTED, RUNNING, ENDED } stage;
 static struct record_run run, final;
 static int64_t paused_ns, paused_since_ns;
 
@@ -120,7 +120,7 @@ int wtimep_lanes_stop(const struct wtime_mpi_clock *clock)
 
 void wtimep_lanes_save(struct record_sink *sink, int64_t saved_ns, void *unused)
 {
-    const int seen = atomic_load(&stage);
+    const enum stage seen = atomic_load(&stage);
 
     (void)unused;
     if (seen == NOT_STARTED)

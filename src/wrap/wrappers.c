@@ -8,7 +8,7 @@
 
 /* An exported name, and the definition that it hides. */
 struct symbol {
-    const char *name;
+    const char *text;
     _Atomic any_function next;
 };
 
@@ -20,7 +20,7 @@ static _Thread_local struct symbol *called __attribute__((tls_model("initial-exe
     __attribute__((noinline)) static int function(PARAMETERS(__VA_ARGS__))                         \
     {                                                                                              \
         __typeof__(function) *next =                                                               \
-            (__typeof__(function) *)next_definition(called->name, &called->next);                  \
+            (__typeof__(function) *)next_definition(called->text, &called->next);                  \
         const unsigned what = wrapping();                                                          \
         ENTER_WRAPPER(what, call);                                                                 \
                                                                                                    \
@@ -45,7 +45,7 @@ static _Thread_local struct symbol *called __attribute__((tls_model("initial-exe
 #define EXPORT(exported, name, ...)                                                                \
     WTIME_API int exported(PARAMETERS(__VA_ARGS__))                                                \
     {                                                                                              \
-        static struct symbol symbol = {#exported, NULL};                                           \
+        static struct symbol symbol = {.text = #exported};                                         \
         const any_function next = atomic_load_explicit(&symbol.next, memory_order_acquire);        \
                                                                                                    \
         if (!wrapping() && next && CALL_##name != CALL_Comm_spawn &&                               \
