@@ -44,9 +44,10 @@ void wtimep_after_collective(int error, mpi_handle comm, bool synchronizes);
 #define ON_COMM(expression)                                                                        \
     __extension__({ struct object *const object = comm_of(thread, comm); expression; })
 
+/* On an intercommunicator, some ranks' counts and types mean nothing. */
+#define IF_INTRA(bytes) (object->is_inter ? UNKNOWN_BYTES : (bytes))
 #define BLOCKS(pattern, bytes)                                                                     \
-    ON_COMM(wtimep_end_collective(thread, object, pattern,                                         \
-                                  object->is_inter ? UNKNOWN_SIZE_CLASS : size_class_of(bytes)))
+    ON_COMM(wtimep_end_collective(thread, object, pattern, size_class_of(bytes)))
 
 #define DEFERRED_FORMS(X, name, iname, pattern, ...)                                               \
     X(iname, NOTHING, ON_COMM(wtimep_end_icollective(thread, object, pattern, request)), NOTHING,  \
@@ -57,13 +58,14 @@ void wtimep_after_collective(int error, mpi_handle comm, bool synchronizes);
 /* `synchronizes` is true if no rank can leave before all have entered. `bytes` is what a rank
  * exchanges with each other one; see sizes.h. */
 #define COLLECTIVE(X, name, iname, pattern, synchronizes, bytes, ...)                              \
-    X(name, NOTHING, BLOCKS(pattern, bytes), wtimep_after_collective(error, comm, synchronizes),   \
-      __VA_ARGS__)                                                                                 \
+    X(name, looks_ahead(thread, comm) ? ON_COMM(SIZE_AHEAD(IF_INTRA(bytes))) : NOTHING,            \
+      BLOCKS(pattern, SIZE_KNOWN(IF_INTRA(bytes))),                                                \
+      wtimep_after_collective(error, comm, synchronizes), __VA_ARGS__)                             \
     DEFERRED_FORMS(X, name, iname, pattern, __VA_ARGS__)
 
 /* Under --harmonize the barrier has had its chance to resync before the ranks left together. */
 #define COLLECTIVE_CALLS(X)                                                                        \
-    X(Barrier, next = barrier_to_call(thread, next), BLOCKS(NEEDS_ALL, 0),                         \
+    X(Barrier, next = barrier_to_call(thread, next), BLOCKS(NEEDS_ALL, IF_INTRA(0)),               \
       wrapping() & WRAP_HARMONIZE && !error ? NOTHING : wtimep_after_collective(error, comm, true),\
       comm)                                                                                        \
     DEFERRED_FORMS(X, Barrier, Ibarrier, NEEDS_ALL, comm)

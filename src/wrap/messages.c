@@ -2,17 +2,10 @@
 
 #include "messages.h"
 
-/* A handle that is not in the table may be invalid, which the call itself has to find out. */
 void wtimep_look_ahead(struct mpi_thread *thread, struct message to, struct message from)
 {
-    const mpi_handle comm = mpi_argument(to.comm);
-
-    thread->has_operations =
-        (comm && holds(cached_for(thread, COMM_CACHE, comm), comm)) || wtimep_is_listed(comm);
-    if (thread->has_operations) {
-        thread->operations[0] = find_operation(thread, OP_SEND, to);
-        thread->operations[1] = find_operation(thread, OP_RECEIVE, from);
-    }
+    thread->operations[0] = find_operation(thread, OP_SEND, to);
+    thread->operations[1] = find_operation(thread, OP_RECEIVE, from);
 }
 
 void wtimep_end_exchange(struct mpi_thread *thread, struct message to, int64_t bytes,

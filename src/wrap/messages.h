@@ -29,21 +29,13 @@ HOT struct operation find_operation(struct mpi_thread *thread, enum operation_ki
     return (struct operation){peer == NOT_IN_WORLD ? OP_UNKNOWN : kind, stream, .peer = peer};
 }
 
-/* Another thread may free the communicator once it knows that the call has begun. So where there
- * are threads, the call's operations are found before it. */
+/* Finds a call's operations before it. */
 void wtimep_look_ahead(struct mpi_thread *thread, struct message to, struct message from);
 
-HOT void look_ahead(struct mpi_thread *thread, struct message to, struct message from)
-{
-    if (thread && wrapping() & WRAP_TIMES && UNLIKELY(thread->lane.recorder->is_threaded))
-        wtimep_look_ahead(thread, to, from);
-}
-
-/* After look_ahead(). */
 HOT struct operation operation_of(struct mpi_thread *thread, enum operation_kind kind,
                                   struct message message)
 {
-    if (UNLIKELY(thread->has_operations))
+    if (UNLIKELY(thread->has_looked_ahead))
         return thread->operations[kind == OP_RECEIVE];
     return find_operation(thread, kind, message);
 }
@@ -79,9 +71,8 @@ void wtimep_end_message_init(struct mpi_thread *thread, enum operation_kind kind
                              struct message message, int64_t bytes, void *request);
 
 /* It notes the peer, so that a job that hangs can say for whom. */
-HOT void before_waiting(struct mpi_thread *thread, struct message to, struct message from)
+HOT void note_peer(struct mpi_thread *thread, struct message from)
 {
-    look_ahead(thread, to, from);
     if (thread) {
         thread->lane.event.has_peer = true;
         thread->lane.event.peer = from.peer;
@@ -91,31 +82,36 @@ HOT void before_waiting(struct mpi_thread *thread, struct message to, struct mes
 
 #define FIRST ((struct message){comm, peer, tag})
 #define SECOND ((struct message){comm, peer2, tag2})
-#define WILL_START look_ahead(thread, FIRST, FIRST)
-#define WILL_WAIT before_waiting(thread, FIRST, FIRST)
-#define SENT_BYTES (peer < 0 ? 0 : BYTES(count, type))
+#define BYTES_TO_PEER (peer < 0 ? 0 : BYTES(count, type))
+#define SENT_BYTES SIZE_KNOWN(BYTES_TO_PEER)
+
+/* The `before` hooks. `from` is the half that receives, or else the only one. */
+#define WILL_START(from, size)                                                                     \
+    (looks_ahead(thread, comm) ? wtimep_look_ahead(thread, FIRST, from), SIZE_AHEAD(size) : NOTHING)
+#define WILL_WAIT(from, size) (WILL_START(from, size), note_peer(thread, from))
 
 /* clang-format off */
 
 #define SENDS(X, name, iname)                                                                      \
-    X(name, WILL_WAIT, end_send(thread, FIRST, SENT_BYTES, NULL),                                  \
+    X(name, WILL_WAIT(FIRST, BYTES_TO_PEER), end_send(thread, FIRST, SENT_BYTES, NULL),            \
       WAITED, buffer, count, type, peer, tag, comm)                                                \
-    X(iname, WILL_START, end_send(thread, FIRST, SENT_BYTES, request),                             \
+    X(iname, WILL_START(FIRST, BYTES_TO_PEER), end_send(thread, FIRST, SENT_BYTES, request),       \
       NOTHING, buffer, count, type, peer, tag, comm, request)                                      \
-    X(name##_init, NOTHING, wtimep_end_message_init(thread, OP_SEND, FIRST, SENT_BYTES, request),  \
+    X(name##_init, NOTHING,                                                                        \
+      wtimep_end_message_init(thread, OP_SEND, FIRST, BYTES_TO_PEER, request),                     \
       NOTHING, buffer, count, type, peer, tag, comm, request)
 
 #define EXCHANGES(X, name, iname, ...)                                                             \
-    X(name, before_waiting(thread, FIRST, SECOND),                                                 \
+    X(name, WILL_WAIT(SECOND, BYTES_TO_PEER),                                                      \
       wtimep_end_exchange(thread, FIRST, SENT_BYTES, SECOND, NULL), WAITED, __VA_ARGS__, status)   \
-    X(iname, look_ahead(thread, FIRST, SECOND),                                                    \
+    X(iname, WILL_START(SECOND, BYTES_TO_PEER),                                                    \
       wtimep_end_exchange(thread, FIRST, SENT_BYTES, SECOND, request), NOTHING,                    \
       __VA_ARGS__, request)
 
 #define PROBES(X, name, iname, takes, ...)                                                         \
-    X(name, WILL_WAIT, wtimep_end_probe(thread, FIRST, takes, NULL), WAITED,                       \
+    X(name, WILL_WAIT(FIRST, 0), wtimep_end_probe(thread, FIRST, takes, NULL), WAITED,             \
       peer, tag, comm, __VA_ARGS__)                                                                \
-    X(iname, WILL_WAIT, wtimep_end_probe(thread, FIRST, takes, flag), WAITED,                      \
+    X(iname, WILL_WAIT(FIRST, 0), wtimep_end_probe(thread, FIRST, takes, flag), WAITED,            \
       peer, tag, comm, flag, __VA_ARGS__)
 
 #define LARGE_MESSAGE_CALLS(X)                                                                     \
@@ -123,9 +119,9 @@ HOT void before_waiting(struct mpi_thread *thread, struct message to, struct mes
     SENDS(X, Bsend, Ibsend)                                                                        \
     SENDS(X, Rsend, Irsend)                                                                        \
     SENDS(X, Ssend, Issend)                                                                        \
-    X(Recv, WILL_WAIT, end_receive(thread, FIRST, NULL), WAITED,                                   \
+    X(Recv, WILL_WAIT(FIRST, 0), end_receive(thread, FIRST, NULL), WAITED,                         \
       buffer, count, type, peer, tag, comm, status)                                                \
-    X(Irecv, WILL_START, end_receive(thread, FIRST, request), NOTHING,                             \
+    X(Irecv, WILL_START(FIRST, 0), end_receive(thread, FIRST, request), NOTHING,                   \
       buffer, count, type, peer, tag, comm, request)                                               \
     X(Recv_init, NOTHING, wtimep_end_message_init(thread, OP_RECEIVE, FIRST, 0, request), NOTHING, \
       buffer, count, type, peer, tag, comm, request)                                               \

@@ -5,8 +5,8 @@
 
 void wtimep_learn_type(struct cached *cached, mpi_handle type)
 {
-    wtimep_mpi.Type_size_x(type, &cached->bytes);
-    atomic_store_explicit(&cached->handle, type, memory_order_relaxed);
+    if (!wtimep_mpi.Type_size_x(type, &cached->bytes))
+        atomic_store_explicit(&cached->handle, type, memory_order_relaxed);
 }
 
 #define WRAP_TYPE_FREE(symbol)                                                                     \

@@ -1,5 +1,5 @@
-/* The sizes of messages, as the tables of calls name them. These are used only after a call has
- * succeeded, so the arguments that they read are valid. */
+/* The sizes of messages, as the tables of calls name them. They read only the arguments that count
+ * on this rank. Without threads they come after a call that has succeeded, so those are valid. */
 #ifndef WTIME_WRAP_SIZES_INCLUDED
 #define WTIME_WRAP_SIZES_INCLUDED
 

@@ -31,9 +31,13 @@ struct mpi_thread {
     uintptr_t frame; /* of the outermost wrapper on the stack, or 0 */
     struct cached caches[CACHES][1 << CACHE_BITS];
     struct lane lane;
-    struct object spare;            /* for an object that is being freed, or is not known */
-    struct operation operations[2]; /* the current call's send and receive; see look_ahead() */
-    bool has_operations;
+    struct object spare; /* for an object that is being freed, or is not known */
+
+    /* What is known of the current call from before it; see looks_ahead(). */
+    bool has_looked_ahead;
+    struct operation operations[2]; /* its send and its receive */
+    int64_t bytes;
+
     int (*barrier)(mpi_handle comm);
     mpi_handle requests[MAX_KEPT_REQUESTS]; /* as the current call got them */
     int request_count;
@@ -133,5 +137,23 @@ HOT struct object *comm_of(struct mpi_thread *thread, mpi_handle argument)
 
     return UNLIKELY(!holds(cached, comm)) ? wtimep_learn_comm(thread, comm) : cached->object;
 }
+
+/* Another thread may free a call's communicator or datatype once it knows that the call has begun.
+ * So where there are threads, MPI is asked about those before the call. A communicator that is not
+ * in the table may be invalid, which the call itself has to find out. */
+HOT bool looks_ahead(struct mpi_thread *thread, mpi_handle argument)
+{
+    if (!thread || !(wrapping() & WRAP_TIMES) || LIKELY(!thread->lane.recorder->is_threaded))
+        return false;
+
+    const mpi_handle comm = mpi_argument(argument);
+
+    return thread->has_looked_ahead = (comm && holds(cached_for(thread, COMM_CACHE, comm), comm)) ||
+                                      wtimep_is_listed(comm);
+}
+
+/* The two halves of a size that a `before` hook may find, and an `after` hook uses. */
+#define SIZE_AHEAD(size) (void)(thread->bytes = (size))
+#define SIZE_KNOWN(size) (UNLIKELY(thread->has_looked_ahead) ? thread->bytes : (size))
 
 #endif

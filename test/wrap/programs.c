@@ -121,29 +121,38 @@ static void threads(void)
         pthread_join(thread[i], NULL);
 }
 
-static void *exchange(void *comm)
+static MPI_Comm doomed_comm;
+static MPI_Datatype doomed_type;
+
+static void *exchange(void *unused)
 {
-    MPI_Sendrecv(NULL, 0, MPI_INT, 1, 0, NULL, 0, MPI_INT, 1, 0, *(MPI_Comm *)comm,
+    MPI_Sendrecv(from, 1, doomed_type, 1, 0, NULL, 0, MPI_INT, 1, 0, doomed_comm,
                  MPI_STATUS_IGNORE);
-    return NULL;
+    return unused;
 }
 
-/* Rank 0 frees a communicator while its other thread is known to be in a call on it. */
+/* Rank 0 frees a communicator and a type while its other thread is known to be in a call on them.
+ */
 static void threads_free(void)
 {
-    MPI_Comm comm, copy;
+    MPI_Comm comm;
+    MPI_Datatype type;
     pthread_t thread;
 
     MPI_Comm_dup(MPI_COMM_WORLD, &comm);
-    copy = comm;
     if (rank == 0) {
-        pthread_create(&thread, NULL, exchange, &copy);
+        MPI_Type_contiguous(3, MPI_BYTE, &type);
+        MPI_Type_commit(&type);
+        doomed_comm = comm;
+        doomed_type = type;
+        pthread_create(&thread, NULL, exchange, NULL);
         MPI_Barrier(MPI_COMM_WORLD);
+        MPI_Type_free(&type);
         MPI_Comm_free(&comm);
         MPI_Barrier(MPI_COMM_WORLD);
         pthread_join(thread, NULL);
     } else {
-        MPI_Recv(NULL, 0, MPI_INT, 0, 0, comm, MPI_STATUS_IGNORE);
+        MPI_Recv(to, 3, MPI_BYTE, 0, 0, comm, MPI_STATUS_IGNORE);
         MPI_Barrier(MPI_COMM_WORLD);
         MPI_Barrier(MPI_COMM_WORLD);
         MPI_Send(NULL, 0, MPI_INT, 0, 0, comm);
