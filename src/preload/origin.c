@@ -22,14 +22,12 @@ enum { SLEW_NS = 100000 };
 static wtime_sync_clock *_Atomic shown;
 
 /* On those ranks, the local time at which MPI_Wtime reads 0. */
-#define NOT_SYNCED INT64_MIN
-static _Alignas(8) _Atomic int64_t local_origin_ns = NOT_SYNCED;
+static int64_t local_origin_ns;
+static atomic_bool has_local_origin;
 
 static int64_t local_origin(void)
 {
-    const int64_t origin_ns = atomic_load(&local_origin_ns);
-
-    return origin_ns == NOT_SYNCED ? wtimep_timers_start_ns() : origin_ns;
+    return atomic_load(&has_local_origin) ? local_origin_ns : wtimep_timers_start_ns();
 }
 
 int64_t wtimep_origin_map(int64_t local_ns)
@@ -70,10 +68,12 @@ static void switch_to(struct wtime_mpi_clock *clock)
         perror("wtime-run");
         abort();
     }
-    if (clock->leader == 0)
-        atomic_store(&local_origin_ns, clock->origin_ns);
-    else
+    if (clock->leader == 0) {
+        local_origin_ns = clock->origin_ns;
+        atomic_store(&has_local_origin, true);
+    } else {
         atomic_store(&shown, clock->global);
+    }
     wtime_sync_clock_slew(clock->global, &after, wtime_span_from_ns(is_behind ? SLEW_NS : 0));
 }
 

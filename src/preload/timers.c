@@ -20,17 +20,16 @@
 /* The argument is for wtimep_seconds_since(). The sources of origin.c have their own origin. */
 typedef double time_source(int64_t origin_ns);
 
-static time_source first_read;
+static double first_read(void);
 
 /* MPI_Wtime is one jump through `entry`, which the first call points at `source`. */
-static time_source *_Atomic entry = first_read;
-static _Alignas(8) _Atomic int64_t entry_origin_ns;
+static time_source *_Atomic entry;
 
 static atomic_bool has_checked_settings;
 
 /* These are set once, by set_up(). */
 static time_source *source;
-static int64_t start_ns;
+static int64_t start_ns, origin_ns;
 static bool counts_from_boot;
 
 /* Only the library that keeps a global clock defines it. */
@@ -40,7 +39,7 @@ double wtimep_timers_read(void)
 {
     time_source *const read = atomic_load_explicit(&entry, memory_order_acquire);
 
-    return read(atomic_load_explicit(&entry_origin_ns, memory_order_relaxed));
+    return read ? read(origin_ns) : first_read();
 }
 
 static void choose_source(void)
@@ -48,7 +47,7 @@ static void choose_source(void)
     /* The start is set back by the clock's error, so that no reading is negative. */
     start_ns = wtime_now_reference().ns - MAX_CLOCK_ERROR_NS;
     wtimep_setting_origin(getenv("WTIME_ORIGIN"), &counts_from_boot);
-    atomic_store(&entry_origin_ns, counts_from_boot ? 0 : start_ns);
+    origin_ns = counts_from_boot ? 0 : start_ns;
 
     /* If the drop-in was loaded ahead of the library of wtime-run --global, it passes calls on. */
     source = wtimep_origin_seconds ? wtimep_origin_seconds
@@ -113,13 +112,12 @@ static double read_tick(void)
     return wtime_resolution();
 }
 
-static double first_read(int64_t origin_ns)
+__attribute__((noinline)) static double first_read(void)
 {
-    (void)origin_ns; /* which may not have been set yet */
     set_up();
     atomic_store(&entry, source);
     wtimep_timers_check_settings();
-    return wtimep_timers_read();
+    return source(origin_ns);
 }
 
 WTIME_API __attribute__((alias("wtimep_timers_read"))) double WTIME_NAMES,
@@ -147,7 +145,7 @@ void wtimep_timers_report_use(void)
 {
     wtime_clock_info info;
 
-    if (atomic_load(&entry) == first_read) {
+    if (!atomic_load(&entry)) {
         wtimep_warn("process %ld: loaded, but no MPI_Wtime call came here", (long)getpid());
         return;
     }
