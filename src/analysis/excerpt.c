@@ -26,7 +26,7 @@ struct source {
 static struct source source_of(const struct record *record)
 {
     const struct block *run = record_find(record, BLOCK_RUN);
-    struct source source = {.record = record, .head = {record->process->rank, -1}};
+    struct source source = {.record = record, .head = {.rank = record->process->rank, .lane = -1}};
 
     if (run) {
         source.run = run->bytes;

@@ -8,6 +8,7 @@
 #include <stdbool.h>
 #include <stdio.h>
 #include <string.h>
+#include <sys/uio.h>
 #include <time.h>
 #include <unistd.h>
 #include <wtime/mpi.h>
@@ -301,7 +302,15 @@ static void failed_send_on_one_rank_keeps_the_clock_on_all(void)
 /* So as not to wait out the time limit, the clock leaps at every poll. */
 enum { LEAP_NS = 100000000 };
 static bool time_flies, watches_rank_0;
-static int64_t silent_ns; /* that flew by before anything was written to standard error */
+static int64_t silent_ns; /* that flew by before the warning */
+static char warning[200]; /* the first thing that was written to standard error meanwhile */
+
+ssize_t write(int descriptor, const void *bytes, size_t size)
+{
+    if (descriptor == STDERR_FILENO && silent_ns && !*warning)
+        snprintf(warning, sizeof warning, "%.*s", (int)size, (const char *)bytes);
+    return writev(descriptor, &(struct iovec){(void *)bytes, size}, 1);
+}
 
 int PMPI_Test(MPI_Request *request, int *done, MPI_Status *status)
 {
@@ -312,7 +321,7 @@ int PMPI_Test(MPI_Request *request, int *done, MPI_Status *status)
     if (is_stopped) {
         /* The library takes a longer leap between two of its looks for a stop of its own. */
         skew_shift_ns += LEAP_NS / 50;
-        silent_ns += lseek(STDERR_FILENO, 0, SEEK_CUR) == 0 ? LEAP_NS / 50 : 0;
+        silent_ns += *warning ? 0 : LEAP_NS / 50;
     }
     if (time_flies)
         skew_shift_ns += LEAP_NS;
@@ -333,24 +342,16 @@ int PMPI_Cancel(MPI_Request *request)
 static void stopped_rank_is_reported_within_10_s_and_fails_nothing(void)
 {
     const wtime_instant began = wtime_now();
-    const int real_stderr = dup(STDERR_FILENO);
-    FILE *errors = tmpfile();
-    char line[200] = "";
     wtime_mpi_clock *fresh;
 
-    dup2(fileno(errors), STDERR_FILENO);
     sends_until_stop = rank == 0 ? 8 : -1;
     watches_rank_0 = rank == size - 1;
     if (EXPECT(wtime_mpi_sync(MPI_COMM_WORLD, BRIEF, &fresh) == MPI_SUCCESS))
         expect_true_time(fresh, began);
-    dup2(real_stderr, STDERR_FILENO);
-    rewind(errors);
     if (rank == size - 1) {
-        EXPECT(fgets(line, sizeof line, errors) && strstr(line, "stopped, as by a debugger"));
+        EXPECT(strstr(warning, "stopped, as by a debugger"));
         EXPECT(silent_ns > INT64_C(1000000000) && silent_ns < INT64_C(10000000000));
     }
-    fclose(errors);
-    close(real_stderr);
     wtime_mpi_free(&fresh);
 }
 
