@@ -173,6 +173,10 @@ def traffic():
     assert report["job"]["command"].endswith("programs traffic") and report["job"]["mpi_library"]
 
 
+def freed():
+    assert {p["from"]: p["bytes"] for p in load("r.json")["peers"]} == {0: 3, 1: 0}
+
+
 def passive():
     report = load("r.json")
     calls = [calls_of(report)[name] for name in ("MPI_Win_lock", "MPI_Put", "MPI_Win_unlock")]

@@ -46,6 +46,11 @@ delay_is_found_across_clocks() {
     expect planted 2
 }
 
+# The C library is told to overwrite what is freed.
+freed_handles_are_not_read() {
+    GLIBC_TUNABLES=glibc.malloc.tcache_count=0 MALLOC_PERTURB_=165 reports freed 2 ./programs threads-free
+}
+
 waits_are_found() {
     reports waits 3 sh -c "exec ./planted $1 >>out"
 }
@@ -118,7 +123,7 @@ test_mpi() {
     check "$mpi: every collective is counted once, with its size" reports every 3 ./programs every
     check "$mpi: a type's handle may be reused" reports types 1 ./programs types
     check "$mpi: threads' calls all count" reports threads 2 ./programs threads
-    check "$mpi: a thread may free the handles of another's call" launch 2 "$run" --report ./programs threads-free
+    check "$mpi: a thread may free the handles of another's call" freed_handles_are_not_read
     check "$mpi: communicators are freed in any order" reports communicators 4 ./programs communicators
     check "$mpi: delete callbacks run in MPI_Comm_free" reports callbacks 2 ./programs callbacks
     check "$mpi: MPI_Comm_idup may be in progress" reports idup 2 --harmonize ./programs idup
