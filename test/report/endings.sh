@@ -45,7 +45,9 @@ signal_may_strike_anywhere() {
 }
 
 # The exit handler has a region that needs memory, though the interrupted malloc may hold its lock.
+# A sanitizer's leak check would wait for that lock.
 exit_in_a_handler_leaves_both() {
+    export ASAN_OPTIONS=detect_leaks=0
     for activity in regions walks malloc; do
         for _ in 1 2 3 4 5; do
             status_is 14 env MALLOC_ARENA_MAX=1 WTIME_REPORT=r WTIME_TRACE=t WTIME_TRACE_LIMIT=1000 \
