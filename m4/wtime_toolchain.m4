@@ -36,6 +36,8 @@ AC_DEFUN([WTIME_TOOLCHAIN], [
   ])
   # Tracking variables for a debugger would double the time to compile the 300 MPI wrappers.
   WTIME_TRY_FLAG([WRAP_CFLAGS], [-fno-var-tracking])
+  # Joining a wrapper's neighbouring stores into vectors makes it slower.
+  WTIME_TRY_FLAG([WRAP_CFLAGS], [-fno-tree-vectorize])
   AC_SUBST([WRAP_CFLAGS])
   AC_SUBST([WTIME_CFLAGS])
   AC_SUBST([WTIME_LDFLAGS])

@@ -131,7 +131,7 @@ void wtimep_sample_computing(struct lane *lane);
 void wtimep_sample_call(struct lane *lane, const struct row *row, enum sample_state state,
                         const struct operation *needs, size_t need_count);
 void wtimep_log_start(struct lane *lane, int64_t seen_ns, int64_t mark_ns,
-                      struct operation operation);
+                      const struct operation *operation);
 void wtimep_end_polling(struct lane *lane);
 
 HOT unsigned row_key(unsigned call, unsigned size_class)
@@ -209,7 +209,10 @@ HOT void lane_log_once(struct lane *lane, int64_t *seen_ns, int64_t mark_ns,
                        struct operation operation)
 {
     if (UNLIKELY(*seen_ns < lane->passed_ns)) {
-        wtimep_log_start(lane, *seen_ns, mark_ns, operation);
+        /* With a copy that is made only here, the fields stay in registers on the usual path. */
+        wtimep_log_start(lane, *seen_ns, mark_ns,
+                         &(struct operation){operation.kind, operation.stream, operation.ordinal,
+                                             operation.peer});
         *seen_ns = lane->passed_ns;
     }
 }

@@ -149,7 +149,7 @@ static void make_room_for_starts(struct lane *lane)
 }
 
 void wtimep_log_start(struct lane *lane, int64_t seen_ns, int64_t mark_ns,
-                      struct operation operation)
+                      const struct operation *operation)
 {
     if (own(&lane->start_count) == capacity(lane) * STARTS_PER_INSTANT)
         make_room_for_starts(lane);
@@ -158,10 +158,10 @@ void wtimep_log_start(struct lane *lane, int64_t seen_ns, int64_t mark_ns,
     const int64_t first = instants_before(lane->level, seen_ns);
     const unsigned limit = own(&lane->sample_count), count = own(&lane->start_count);
 
-    if (first >= limit || is_dropped(lane, operation))
+    if (first >= limit || is_dropped(lane, *operation))
         return;
     lane->starts[count] = (struct start){lane->event.entry_ns, (float)(lane->mpi_ns - since_ns),
-                                         (uint16_t)first, (uint16_t)limit, operation};
+                                         (uint16_t)first, (uint16_t)limit, *operation};
     publish(&lane->start_count, count + 1);
 }
 

@@ -36,7 +36,7 @@ void wtimep_start_sends(struct lane *lane, struct partners *partners, uint32_t s
     for (int i = 0; i < partners->count; i++)
         if (partners->ranks[i] != NOT_IN_WORLD)
             wtimep_log_start(lane, partners->seen_ns, mark_ns,
-                             (struct operation){OP_SEND, stream, ordinal, partners->ranks[i]});
+                             &(struct operation){OP_SEND, stream, ordinal, partners->ranks[i]});
     partners->seen_ns = lane->passed_ns;
 }
 

@@ -63,8 +63,8 @@ void wtimep_sample_completion(struct mpi_thread *thread, struct row *row, enum s
     for (size_t i = 0; i < count && seen_ns < lane->passed_ns; i++)
         if (needs[i].kind >= OP_COLLECTIVE && needs[i].kind <= OP_LOOSE)
             wtimep_log_start(lane, seen_ns, lane->mpi_ns,
-                             (struct operation){OP_COLLECTIVE, needs[i].stream, needs[i].ordinal,
-                                                needs[i].peer});
+                             &(struct operation){OP_COLLECTIVE, needs[i].stream, needs[i].ordinal,
+                                                 needs[i].peer});
     wtimep_sample_call(lane, row, state, needs, count);
 }
 
