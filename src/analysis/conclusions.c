@@ -189,6 +189,17 @@ static void sum_ranks(struct ledger *ledger)
     job->balanced_ns = at_least(job->wall_ns - whole_ns(held_up_ns * caused_part), 0);
 }
 
+/* Whether the most frequent call is a poll. */
+static bool mostly_polls(const struct findings *job)
+{
+    const struct call_finding *most = job->calls;
+
+    for (size_t i = 1; i < job->call_count; i++)
+        most = job->calls[i].count > most->count ? &job->calls[i] : most;
+    return job->call_count && (strstr(most->name, "_Test") || strstr(most->name, "_Iprobe") ||
+                               strstr(most->name, "_Improbe"));
+}
+
 static void *keep_list(struct ledger *ledger, const struct parcel *list, size_t size, size_t *count)
 {
     *count = list->size / size;
@@ -218,6 +229,11 @@ void wtimep_conclude(struct ledger *ledger)
     qsort(job->calls, job->call_count, sizeof *job->calls, longest_first);
     for (size_t i = 0; i < job->slice_count; i++)
         sum_slice(ledger, i);
-    job->is_balanced = !job->late_count && !job->late_host &&
-                       job->mpi_ns - job->transfer_ns <= job->rank_time_ns / LITTLE_PART;
+
+    const bool seems_balanced = !job->late_count && !job->late_host &&
+                                job->mpi_ns - job->transfer_ns <= job->rank_time_ns / LITTLE_PART;
+
+    job->naps =
+        seems_balanced && 2 * job->sleeping_ranks >= job->present_ranks && mostly_polls(job);
+    job->is_balanced = seems_balanced && !job->naps;
 }

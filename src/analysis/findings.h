@@ -130,7 +130,9 @@ struct findings {
     int64_t balanced_ns;   /* `wall_ns` less the mean of `caused_ns` */
     int instants;          /* how often the job was sampled */
     double load_balance, communication, parallel;
-    bool is_balanced;      /* no rank is late, and there is little waiting */
+    int sleeping_ranks; /* those that slept or were blocked for most of their time outside MPI */
+    bool naps;          /* it seems balanced, but the ranks may be waiting asleep between polls */
+    bool is_balanced;   /* no rank is late, and there is little waiting */
     const char *late_host; /* the host of all late ranks, if they are several and it is not the
                               only one; or NULL */
 

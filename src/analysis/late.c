@@ -241,8 +241,11 @@ void wtimep_name_late_ranks(struct ledger *ledger)
     if (ledger->is_incomplete)
         return;
     for (struct rank_sums *rank = ledger->ranks; rank < ledger->ranks + job->ranks; rank++)
-        if (rank->run)
+        if (rank->run) {
             suspects[count++] = (struct suspect){&rank->blame, 1, .rank = rank};
+            job->sleeping_ranks +=
+                reason_for(&job->per_rank[rank - ledger->ranks], rank->run) == LATE_FOR_SLEEP;
+        }
     judge_all(job, suspects, count);
     for (size_t i = 0; i < count; i++)
         if (suspects[i].stands_out)

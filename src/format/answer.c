@@ -42,7 +42,8 @@ static void tell_run(struct answer *answer, const struct findings *job)
         say(answer, ", not counting %s that MPI_Pcontrol switched off", TIME(job->paused_ns));
     if (job->is_balanced && job->ranks > 1 && !job->partial)
         say(answer, ". The program is balanced: no rank holds up the others");
-    else if (!job->partial && (job->late_count || job->caused_ns > job->wait_ns / 2) &&
+    else if (!job->partial && !job->naps &&
+             (job->late_count || job->caused_ns > job->wait_ns / 2) &&
              job->balanced_ns < job->wall_ns)
         say(answer, ". With the waiting balanced away, that would be about %s",
             TIME(job->balanced_ns));
@@ -165,6 +166,9 @@ static void tell_late_ranks(struct answer *answer, const struct findings *job)
 /* Why a program that is not balanced has no late rank. */
 static const char *why_nobody(const struct findings *job)
 {
+    if (job->naps)
+        return "No rank is named: the ranks poll and sleep, and time asleep is not seen as "
+               "waiting.";
     if (job->unsplit_ns > job->mpi_ns / 2)
         return "No rank is named: in most of the time in MPI, waiting could not be measured.";
     if (job->serialized_ns > job->wait_ns / 2)

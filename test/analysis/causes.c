@@ -114,6 +114,30 @@ static void polls_between_spells_of_work_wait_for_the_same_start(void)
     sim_free(&sim, &job);
 }
 
+static bool is_called_balanced_with_long_gaps(double cpu)
+{
+    struct sim sim = sim_start(2);
+
+    sim.polls = true;
+    sim.poll_gap_ns = MS;
+    sim.transfer_ns = 10 * (int64_t)MS;
+    halo_steps(&sim, STEPS, NOBODY);
+    for (int i = 0; i < sim.size; i++)
+        sim.ranks[i]->run.cpu_ns = (int64_t)(cpu * (double)sim.ranks[i]->now_ns);
+
+    struct findings job = sim_findings(&sim);
+    const bool is_balanced = job.is_balanced;
+
+    EXPECT(job.naps == !is_balanced);
+    sim_free(&sim, &job);
+    return is_balanced;
+}
+
+static void ranks_that_sleep_between_polls_are_not_called_balanced(void)
+{
+    EXPECT(is_called_balanced_with_long_gaps(1) && !is_called_balanced_with_long_gaps(0.1));
+}
+
 /* The second rank waits in the reduction for longer than it is late for the halo, and the other
  * way round. Neither is an excuse, since all ranks leave the reduction together. */
 static void two_causes_in_one_step_are_kept_apart(void)
@@ -484,6 +508,7 @@ int main(void)
 {
     RUN(slow_rank_of_a_halo_gets_the_blame_and_not_its_neighbours);
     RUN(polled_waits_count_with_their_gaps);
+    RUN(ranks_that_sleep_between_polls_are_not_called_balanced);
     RUN(polls_between_spells_of_work_wait_for_the_same_start);
     RUN(two_causes_in_one_step_are_kept_apart);
     RUN(long_wait_at_the_end_of_a_pipeline_goes_to_the_slow_stage);
