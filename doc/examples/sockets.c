@@ -7,6 +7,7 @@
  * The processes sleep for a moment and meet at a barrier, over and over. They run on one machine,
  * so each can check its global time against the date, which they all share. */
 #define _GNU_SOURCE
+#include <sched.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <sys/select.h>
@@ -16,7 +17,7 @@
 #include <unistd.h>
 #include <wtime/sync.h>
 
-enum { MAX_RANKS = 8, STEPS_PER_S = 200, SLEW_MS = 4, GIGA = 1000000000 };
+enum { MAX_RANKS = 8, STEPS_PER_S = 200, SLEW_MS = 4, POLL_NS = 100000, GIGA = 1000000000 };
 
 /* sockets[from][to]. The keeper may leave messages unread, so it has a set of its own. */
 typedef int channel[MAX_RANKS][MAX_RANKS];
@@ -38,10 +39,20 @@ static int send_bytes(void *context, int peer, const void *bytes, size_t size)
     return send(((int *)context)[peer], bytes, size, MSG_DONTWAIT) != (ssize_t)size;
 }
 
-/* It sleeps, so that a rank which waits for its turn leaves the CPUs to those that measure. */
+/* Waking from a sleep takes longer on one side than on the other, which would pass for an offset.
+ * So it polls for about a round trip. Then it sleeps, so that a rank which waits for its turn
+ * leaves the CPUs to those that measure. */
 static int receive_by(void *context, int peer, void *bytes, size_t size, wtime_instant deadline)
 {
     const int from = ((int *)context)[peer];
+    const wtime_instant began = wtime_now();
+
+    while (wtime_diff(began, wtime_now()).ns < POLL_NS) {
+        if (recv(from, bytes, size, MSG_DONTWAIT) == (ssize_t)size)
+            return 0;
+        sched_yield();
+    }
+
     const int64_t left_ns = wtime_diff(wtime_now_reference(), deadline).ns;
     const struct timespec left = {(time_t)(left_ns / GIGA), (long)(left_ns % GIGA)};
     fd_set readable;
