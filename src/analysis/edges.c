@@ -299,7 +299,23 @@ static bool offer_return_of_peer(const struct graph *graph, struct graph_lane *w
     return true;
 }
 
-static void finish_node(const struct graph *graph, struct graph_lane *waiter, int instant)
+/* Whether nothing is known of some rank at that instant, as when its record is missing. */
+static bool lacks_a_rank(const struct graph *graph, int instant)
+{
+    for (int32_t rank = 0; rank < graph->ranks; rank++) {
+        bool is_seen = false;
+
+        EACH_LANE_OF (lane, graph, rank)
+            is_seen |= graph->lanes[lane].seen[instant].state != STATE_ABSENT;
+        if (!is_seen)
+            return true;
+    }
+    return false;
+}
+
+/* If the instant `lacks` a rank, a collective or a wildcard may be waiting for that one. */
+static void finish_node(const struct graph *graph, struct graph_lane *waiter, int instant,
+                        bool lacks)
 {
     struct node *node = &waiter->nodes[instant];
     bool is_known = waiter->seen[instant].state == STATE_INSIDE;
@@ -313,7 +329,7 @@ static void finish_node(const struct graph *graph, struct graph_lane *waiter, in
         if ((need->kind == OP_SEND || need->kind == OP_RECEIVE) && need->peer != ANY_PEER)
             is_known &= offer_return_of_peer(graph, waiter, instant, need->peer);
         else
-            is_known &= need->kind != OP_UNKNOWN;
+            is_known &= need->kind == OP_NONE || (need->kind != OP_UNKNOWN && !lacks);
     if (!is_known)
         *node = (struct node){.outcome = OUTCOME_UNSPLIT};
     else if (!node->to)
@@ -322,11 +338,15 @@ static void finish_node(const struct graph *graph, struct graph_lane *waiter, in
 
 void wtimep_graph_connect(struct graph *graph)
 {
+    bool *lacks = allocate(graph, (size_t)graph->stretch.length, sizeof *lacks, NULL);
+
     if (graph->is_incomplete || !graph->lanes)
         return;
 
     struct graph_lane *const end = graph->lanes + graph->lane_count + 1;
 
+    for (int i = 0; i < graph->stretch.length; i++)
+        lacks[i] = lacks_a_rank(graph, i);
     for (struct graph_lane *lane = graph->lanes + 1; lane < end; lane++)
         for (int i = 0; i < lane->inside_count; i++)
             EACH_NEED (need, lane, lane->inside[i])
@@ -338,7 +358,7 @@ void wtimep_graph_connect(struct graph *graph)
               compare_notes);
     for (struct graph_lane *lane = graph->lanes + 1; lane < end; lane++)
         for (int i = 0; i < lane->inside_count; i++) {
-            finish_node(graph, lane, lane->inside[i]);
+            finish_node(graph, lane, lane->inside[i], lacks[lane->inside[i]]);
             lane->waits[i + 1] =
                 (uint16_t)(lane->waits[i] +
                            (lane->nodes[lane->inside[i]].outcome != OUTCOME_TRANSFER));

@@ -20,12 +20,16 @@ enum {
 
 /* The ways to stand out: how many times the typical rank's waiting a rank has to cause, the part of
  * the job's time that all such ranks together have to cost, and in what the evidence is counted. A
- * lead that is clear over the whole run needs no repetition. */
+ * lead that is clear over the whole run needs no repetition, if it costs more than `least_ns`,
+ * which is what a scheduler or a hypervisor may take from a rank at once. */
 static const struct standard {
     bool is_for_phases;
-    double ratio, cost;
+    double ratio, cost, least_ns;
     enum unit unit;
-} STANDARDS[] = {{false, 8, 0.01, INSTANTS}, {false, 2, 0.05, EPISODES}, {true, 8, 0.01, EPISODES}};
+} STANDARDS[] = {{false, 8, 0.01, 30e6, INSTANTS},
+                 {false, 8, 0.01, 0, EPISODES},
+                 {false, 2, 0.05, 0, EPISODES},
+                 {true, 8, 0.01, 0, EPISODES}};
 
 /* A rank, or a host with its waiting divided among its ranks. */
 struct suspect {
@@ -90,7 +94,8 @@ static void apply(const struct trial *trial, const struct standard *standard)
     for (; above < trial->count && suspects[above].each_ns > standard->ratio * typical_ns; above++)
         if (is_beyond_chance(trial, &suspects[above], standard->unit))
             cost_ns += (suspects[above].each_ns - typical_ns) * suspects[above].ranks;
-    if (cost_ns >= standard->cost * (double)trial->job->rank_time_ns &&
+    if (cost_ns >= standard->least_ns &&
+        cost_ns >= standard->cost * (double)trial->job->rank_time_ns &&
         cost_ns >= (double)trial->job->wait_ns / MINOR_PART)
         for (size_t i = 0; i < above; i++)
             suspects[i].stands_out |= is_beyond_chance(trial, &suspects[i], standard->unit);
@@ -246,6 +251,10 @@ void wtimep_name_late_ranks(struct ledger *ledger)
             job->sleeping_ranks +=
                 reason_for(&job->per_rank[rank - ledger->ranks], rank->run) == LATE_FOR_SLEEP;
         }
+    /* If most time went to calls that never ended, or that needed a rank without a record, whoever
+     * was late in the rest is likely to be only a victim. */
+    if (job->unsplit_ns > job->wait_ns && (job->partial || job->present_ranks < job->ranks))
+        return;
     judge_all(job, suspects, count);
     for (size_t i = 0; i < count; i++)
         if (suspects[i].stands_out)

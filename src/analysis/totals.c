@@ -189,6 +189,18 @@ static const char *list_cpus(struct ledger *ledger, const struct record_run *run
     return copy_text(ledger, text + (end > text));
 }
 
+/* The job's reason is that of the rank which ended first, since a launcher then kills the others.
+ */
+static void note_ending(struct ledger *ledger, const char *partial, int64_t run_ns)
+{
+    const int64_t ending_ns = strcmp(partial, PARTIAL_COPY) == 0 ? INT64_MAX : run_ns;
+
+    if (*partial && (!ledger->findings->partial || ending_ns < ledger->ending_ns)) {
+        ledger->findings->partial = copy_text(ledger, partial);
+        ledger->ending_ns = ending_ns;
+    }
+}
+
 static void add_rank(struct ledger *ledger, const struct record_process *process,
                      const struct record_run *run)
 {
@@ -208,8 +220,7 @@ static void add_rank(struct ledger *ledger, const struct record_process *process
     rank->cpus = list_cpus(ledger, run);
     rank->cpu_ns = run->cpu_ns;
     rank->starved_ns = run->starved_ns;
-    if (!job->partial)
-        job->partial = copy_unless_empty(ledger, process->partial);
+    note_ending(ledger, process->partial, run->ended_ns - run->began_ns);
     job->present_ranks++;
     job->hosts = (int)ledger->hosts.count;
     job->wall_ns = at_least(job->wall_ns, rank->run_ns);

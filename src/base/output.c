@@ -186,7 +186,7 @@ int wtimep_output_write(struct output *output, struct destination *destination,
 int wtimep_output_write_report(struct output *output, struct destination *destination,
                                output_printer *print, void *context)
 {
-    int error = wtimep_output_write(output, destination, print, context);
+    const int error = wtimep_output_write(output, destination, print, context);
 
     if (!error)
         return 0;
@@ -194,12 +194,12 @@ int wtimep_output_write_report(struct output *output, struct destination *destin
 
     struct destination other = {.name = {"-"}, .setting = "stderr"};
 
-    error = wtimep_output_write(output, &other, print, context);
-    if (error != EBADF)
-        return error;
-    wtimep_filename_format(&other.name, "wtime-report.txt");
-    wtimep_destination_claim(&other, "stderr", 0);
-    return wtimep_output_write(output, &other, print, context);
+    if (wtimep_output_write(output, &other, print, context) == EBADF) {
+        wtimep_filename_format(&other.name, "wtime-report.txt");
+        wtimep_destination_claim(&other, "stderr", 0);
+        wtimep_output_write(output, &other, print, context);
+    }
+    return error;
 }
 
 void wtimep_output_warn(const struct destination *destination, int error, const char *consequence)

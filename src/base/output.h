@@ -47,7 +47,7 @@ int wtimep_output_write(struct output *output, struct destination *destination,
                         output_printer *print, void *context);
 
 /* Likewise. If that fails it says so, and prints the report on stderr. If the program has closed
- * that, the report goes to wtime-report.txt in the working directory. */
+ * that, the report goes to wtime-report.txt in the working directory. Returns the first error. */
 int wtimep_output_write_report(struct output *output, struct destination *destination,
                                output_printer *print, void *context);
 

@@ -82,7 +82,7 @@ static void tell_ending(struct answer *answer, const struct findings *job)
         if (!job->per_rank[rank].is_present)
             wtimep_ranks_add(&missing, rank);
     if (missing.count)
-        say(answer, "%s left no record.\n", wtimep_ranks_label(&missing).text);
+        say(answer, "%s had no record among those merged.\n", wtimep_ranks_label(&missing).text);
     for (size_t i = 0; i < count; i++) {
         if (i < GROUPS_TOLD - 1 || i == count - 1)
             tell_group(answer, &groups[i]);
@@ -216,8 +216,12 @@ static void tell_time_in_mpi(struct answer *answer, const struct findings *job)
     if (job->call_count && job->unsplit_ns > job->mpi_ns / NOTABLE_PART)
         say(answer, " The other %s, mostly in %s, could not be split into the two.",
             PERCENT(job->unsplit_ns, all_ns), NAME(most->name));
-    say(answer, "\nParallel efficiency is %s: load balance %s times communication efficiency %s.\n",
-        PERCENT(job->parallel, 1), PERCENT(job->load_balance, 1), PERCENT(job->communication, 1));
+    say(answer, "\n");
+    if (job->present_ranks == job->ranks)
+        say(answer,
+            "Parallel efficiency is %s: load balance %s times communication efficiency %s.\n",
+            PERCENT(job->parallel, 1), PERCENT(job->load_balance, 1),
+            PERCENT(job->communication, 1));
     if (job->clock_bound_ns > 0)
         say(answer, "The clock's error is at most %s on any rank.\n", TIME(job->clock_bound_ns));
 }

@@ -20,6 +20,7 @@
 #include "ending.h"
 #include "profile/platform.h"
 #include "profile/wide.h"
+#include "record.h"
 
 /* The interval leaves a slow file system some time before a copy is a minute old. */
 enum { DEFAULT_INTERVAL_S = 45, MIN_INTERVAL_MS = 10 };
@@ -102,7 +103,7 @@ int64_t wtimep_copy_if_due(int64_t now_ns)
 
     if (time_to_copy_ns(now_ns) <= 0) {
         if (owner == getpid())
-            save(OCCASION_COPY, "a copy made while the program ran");
+            save(OCCASION_COPY, PARTIAL_COPY);
         schedule_copy(job_time_ns(wtime_now().ns));
     }
     wtimep_unlock(OUTPUT_LOCK);

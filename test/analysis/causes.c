@@ -465,6 +465,80 @@ static void rank_that_is_stuck_shows_with_its_call(void)
     sim_free(&sim, &job);
 }
 
+static struct findings findings_of_first(struct sim *sim, size_t records)
+{
+    struct findings job;
+
+    EXPECT(wtimep_analyse(&(struct channel){.size = 1}, sim->records, records, false, &job) == 0);
+    return job;
+}
+
+static void waiting_for_a_rank_without_a_record_is_not_transfer(void)
+{
+    struct sim sim = sim_start(RANKS);
+
+    for (int step = 0; step < STEPS; step++) {
+        work(&sim, RANKS - 1, MS);
+        sim.ranks[0]->now_ns += 100 * (int64_t)US;
+        sim_collective(&sim, SIM_ALLREDUCE, 0);
+    }
+    sim_save(&sim);
+
+    struct findings job = findings_of_first(&sim, RANKS - 1);
+
+    EXPECT(job.transfer_ns == 0 && job.unsplit_ns > job.mpi_ns * 8 / 10 && job.late_count == 0);
+    sim_free(&sim, &job);
+}
+
+static void set_ending(struct sim *sim, int rank, const char *reason)
+{
+    struct record_process *process = (struct record_process *)sim->records[rank].process;
+
+    snprintf(process->partial, sizeof process->partial, "%s", reason);
+}
+
+/* The rank that was late at first is then kept waiting by the other. */
+static void victim_of_a_hang_is_not_named_and_the_first_ending_is(void)
+{
+    struct sim sim = sim_start(3);
+
+    halo_steps(&sim, STEPS, 1);
+    sim.ranks[1]->lane.event.call = SIM_RECV;
+    sim.ranks[1]->lane.event.entry_ns = sim.ranks[1]->lane.exit_ns + 1;
+    sim.ranks[1]->now_ns += 10 * (int64_t)STEPS * MS;
+    sim.ranks[2]->now_ns += 9 * (int64_t)STEPS * MS;
+    sim_save(&sim);
+    set_ending(&sim, 0, PARTIAL_COPY);
+    set_ending(&sim, 1, "killed");
+    set_ending(&sim, 2, "aborted");
+
+    struct findings job = findings_of_first(&sim, 3);
+
+    EXPECT(job.late_count == 0 && strcmp(job.partial, "aborted") == 0);
+    sim_free(&sim, &job);
+}
+
+static size_t named_after_one_stall(int64_t stall_ns)
+{
+    struct sim sim = sim_start(2);
+
+    halo_steps(&sim, 20, NOBODY);
+    sim.ranks[1]->now_ns += stall_ns;
+    halo_steps(&sim, 20, NOBODY);
+
+    struct findings job = sim_findings(&sim);
+    const size_t count = job.late_count;
+
+    sim_free(&sim, &job);
+    return count;
+}
+
+static void one_stall_names_a_rank_only_if_it_is_longer_than_noise(void)
+{
+    EXPECT(named_after_one_stall(10 * (int64_t)MS) == 0 &&
+           named_after_one_stall(50 * (int64_t)MS) == 1);
+}
+
 /* 300 ranks need several stretches. */
 static void ranks_together_find_what_one_process_does(void)
 {
@@ -526,6 +600,9 @@ int main(void)
     RUN(many_neighbours_do_not_hide_the_cause);
     RUN(master_with_thousands_of_peers_keeps_the_rate_up);
     RUN(rank_that_is_stuck_shows_with_its_call);
+    RUN(waiting_for_a_rank_without_a_record_is_not_transfer);
+    RUN(victim_of_a_hang_is_not_named_and_the_first_ending_is);
+    RUN(one_stall_names_a_rank_only_if_it_is_longer_than_noise);
     RUN(ranks_together_find_what_one_process_does);
     RUN(each_level_keeps_one_instant_of_two);
     return expect_finish();

@@ -72,7 +72,7 @@ def circumstances():
 
 def hang():
     assert report("r", "hang", 10000).splitlines()[1:5] == [
-        "Rank 1 left no record.",
+        "Rank 1 had no record among those merged.",
         "Rank 3 had been outside MPI for 7.00 s.",
         "Rank 5 had been in MPI_Recv (peer 3, tag 42) for 9.00 s.",
         "9997 ranks (0, 2, 4, 6-9999) had been in MPI_Call0 (tag 0) for 5.00 s to 6.00 s."]

@@ -131,6 +131,12 @@ records_of_version_1_are_still_read() {
     [ "$(grep -c '"MPI_Barrier","ph":"X"' t.json)" -eq 3 ]
 }
 
+unwritable_report_is_printed_and_is_a_failure() {
+    unpack_sample
+    "$report" --report=nowhere/r.txt version1.records 2>err && false
+    grep MPI_Barrier err
+}
+
 bad_records_are_named_and_the_rest_is_merged() {
     unpack_sample
     set -- version1.records/*.record
@@ -174,7 +180,8 @@ test_mpi() {
 }
 
 each_mpi test_mpi
-for test in records_of_version_1_are_still_read bad_records_are_named_and_the_rest_is_merged; do
+for test in records_of_version_1_are_still_read bad_records_are_named_and_the_rest_is_merged \
+    unwritable_report_is_printed_and_is_a_failure; do
     if python3 -c 'import sys; sys.exit(sys.byteorder != "little")'; then
         try $test
     else
