@@ -171,9 +171,10 @@ missing_rank_is_named() {
     [ "$(grep -c 'started without wtime-run --global' err)" -eq 1 ]
 }
 
-# uncovered MODE PATTERN: one line says that the clock does not reach there.
+# uncovered MODE PATTERN: one line says that the clock does not reach there. The program may fail
+# only if it does without wtime too, as under Intel MPI's standard ABI, which aborts a refused spawn.
 uncovered() {
-    launch 2 "$run" --global ./uncovered "$1" >out 2>err
+    launch 2 "$run" --global ./uncovered "$1" >out 2>err || ! launch 2 ./uncovered "$1" || false
     [ "$(grep -c "^wtime: .*$2" err)" -eq 1 ]
 }
 
