@@ -23,13 +23,13 @@ enum {
  * lead that is clear over the whole run needs no repetition, if it costs more than `least_ns`,
  * which is what a scheduler or a hypervisor may take from a rank at once. */
 static const struct standard {
-    bool is_for_phases;
     double ratio, cost, least_ns;
     enum unit unit;
-} STANDARDS[] = {{false, 8, 0.01, 30e6, INSTANTS},
-                 {false, 8, 0.01, 0, EPISODES},
-                 {false, 2, 0.05, 0, EPISODES},
-                 {true, 8, 0.01, 0, EPISODES}};
+    bool is_for_phases;
+} STANDARDS[] = {{8, 0.01, 30e6, INSTANTS, false},
+                 {8, 0.01, 0, EPISODES, false},
+                 {2, 0.05, 0, EPISODES, false},
+                 {8, 0.01, 0, EPISODES, true}};
 
 /* A rank, or a host with its waiting divided among its ranks. */
 struct suspect {
