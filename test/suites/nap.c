@@ -18,13 +18,13 @@ int sched_yield(void)
     return 0;
 }
 
-/* Debian's MPICH polls UCX, and never yields. */
+/* Debian's MPICH polls UCX, and never yields. Python loads it where RTLD_NEXT does not look. */
 unsigned ucp_worker_progress(void *worker)
 {
     static unsigned (*real_progress)(void *worker);
 
     if (!real_progress)
-        *(void **)&real_progress = dlsym(RTLD_NEXT, "ucp_worker_progress");
+        *(void **)&real_progress = dlsym(dlopen("libucp.so.0", RTLD_LAZY), "ucp_worker_progress");
 
     const unsigned events = real_progress(worker);
 

@@ -60,6 +60,13 @@ compare() {
         unusable=$((unusable + 1))
         return
     fi
+    # Only MPICH has tests that are meant to abort.
+    if [ "${name%%/*}" = mpi4py ] && ! grep -qx 0 "$results/plain/status"; then
+        skip "$name" "it fails without wtime: see $results"
+        rm "$results/plain/status"
+        unusable=$((unusable + 1))
+        return
+    fi
     [ -f "$results/same-$build" ] || attempt "$results/wtime" $((SLOWDOWN * SUITE_SECONDS)) \
         $launcher "$top_builddir/wtime-run" --report=report.json --trace=trace.json "$@"
     cases=$((cases + 1))
@@ -142,5 +149,5 @@ for folder in $SUITE_FOLDERS; do
     if [ "$folder" = mpi4py ]; then mpi4py_suite; else mpich_suite "$folder"; fi
 done
 finish
-echo "$same the same, $different different, $unusable too slow to compare"
+echo "$same the same, $different different, $unusable skipped"
 [ $different -eq 0 ] && [ $same -gt 0 ]
