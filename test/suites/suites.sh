@@ -33,6 +33,18 @@ timed_out() {
     grep -qx '124\|137' "$1/status"
 }
 
+# is_unusable FOLDER: the plain run there gives nothing to compare with, and $reason says why. Only
+# MPICH has tests that are meant to abort.
+is_unusable() {
+    if timed_out "$1"; then
+        reason="it takes over $SUITE_SECONDS s without wtime"
+    elif [ "${name%%/*}" = mpi4py ] && ! grep -qx 0 "$1/status"; then
+        reason="it fails without wtime: see $results"
+    else
+        return 1
+    fi
+}
+
 # A test may be meant to abort, and its output then holds addresses and process IDs. One that ends
 # well prints the same lines, and leaves a report and a trace if it calls MPI_Init.
 is_the_same() {
@@ -52,18 +64,11 @@ compare() {
     name=$1 launcher=$2
     shift 2
     results=$cache/results/$(echo "$name" | tr -c 'A-Za-z0-9_\n' -)
-    if [ ! -f "$results/plain/status" ] || timed_out "$results/plain"; then
+    if [ ! -f "$results/plain/status" ] || is_unusable "$results/plain"; then
         attempt "$results/plain" "$SUITE_SECONDS" $launcher "$@"
     fi
-    if timed_out "$results/plain"; then
-        skip "$name" "it takes over $SUITE_SECONDS s without wtime"
-        unusable=$((unusable + 1))
-        return
-    fi
-    # Only MPICH has tests that are meant to abort.
-    if [ "${name%%/*}" = mpi4py ] && ! grep -qx 0 "$results/plain/status"; then
-        skip "$name" "it fails without wtime: see $results"
-        rm "$results/plain/status"
+    if is_unusable "$results/plain"; then
+        skip "$name" "$reason"
         unusable=$((unusable + 1))
         return
     fi
