@@ -64,6 +64,7 @@ endif
 nodist_pkginclude_HEADERS = include/wtime/config.h
 
 include src/usage/local.mk
+include src/bench/local.mk
 include src/profile/local.mk
 include src/format/local.mk
 include src/analysis/local.mk

@@ -16,6 +16,7 @@ portable_tests =
 
 include test/clock/local.mk
 include test/usage/local.mk
+include test/loop/local.mk
 include test/profile/local.mk
 include test/report/local.mk
 include test/format/local.mk
