@@ -31,6 +31,8 @@ AH_BOTTOM([#include <wtime/config.h>
 #endif])
 AC_CONFIG_HEADERS([src/private_config.h])
 AC_CONFIG_FILES([Makefile include/wtime/config.h wtime.pc:src/wtime.pc.in
+                 wtime-f77.pc:src/bindings/short/wtime-f77.pc.in
+                 wtime-nas.pc:src/bindings/short/wtime-nas.pc.in
                  wtime-preload.pc:src/preload/wtime-preload.pc.in])
 AC_OUTPUT
 

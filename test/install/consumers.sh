@@ -38,6 +38,15 @@ own_wtime_is_kept() {
     ./program
 }
 
+# The symbol wtime_ has two meanings, and the wrong one would time everything as 0.
+no_default_package_has_an_external_wtime() {
+    for package in "$prefix"/lib/pkgconfig/*.pc; do
+        case $package in */wtime-nas.pc | */wtime-f77.pc) continue ;; esac
+        status_is 1 build "$(basename "$package" .pc)" cc "$here/nas.c" 2>said
+        grep "undefined.*wtime_\\>" said
+    done
+}
+
 # ./program is a user's shared library here.
 short_names_are_not_exported() {
     build wtime cc -shared -fPIC -Wl,--no-undefined "$here/declared.c"
@@ -105,12 +114,20 @@ cmake_consumers_run() {
     make -j2
     ./clock
     ./declared
+    ./nas
     case $1 in *Fortran*) ./declared_fortran ;; esac
+    case $1 in *Fortran*) ./nas_fortran ;; esac
+    case $1 in *CXX*) ./declared_cxx ;; esac
     case $1 in *CXX*) ./chrono ;; esac
     case $2 in fortran*) ./module ;; esac
     case $2 in *mpi*) launch 2 ./ranks ;; esac
     case $2 in *mpi*) on_wtime ./unaware ;; esac
     case $2 in *mpi_fortran*) launch 2 ./module_mpi ;; esac
+}
+
+cmake_refuses_both_meanings_of_wtime() {
+    status_is 1 configure_consumer C 'nas;f77' -DALSO_LINK=wtime::f77 2>said
+    grep WTIME_EXTERNAL said
 }
 
 cmake_refuses_what_is_not_there() {

@@ -142,8 +142,14 @@ use_tarball() {
     step_with pkg-config "tarball: C" runs wtime cc "$here/clock.c"
     step_with pkg-config "tarball: C, static" links_statically
     step_with pkg-config "tarball: C that declares wtime()" runs wtime cc "$here/declared.c"
+    step_with 'pkg-config c++' "tarball: C++ that declares wtime()" runs wtime c++ -xc++ "$here/declared.c"
     step_with 'pkg-config gfortran' "tarball: Fortran's external wtime" \
-        runs wtime gfortran "$here/declared.f90"
+        runs wtime-f77 gfortran "$here/declared.f90"
+    step_with pkg-config "tarball: the NAS benchmarks' wtime, in C" runs wtime-nas cc "$here/nas.c"
+    step_with 'pkg-config gfortran' "tarball: the NAS benchmarks' wtime, in Fortran" \
+        runs wtime-nas gfortran "$here/nas.f90"
+    step_with pkg-config "tarball: no other package has either" no_default_package_has_an_external_wtime
+    step_with cmake "tarball: CMake refuses the two together" cmake_refuses_both_meanings_of_wtime
     step_with pkg-config "tarball: a program's own wtime() is kept" own_wtime_is_kept
     step_with pkg-config "tarball: no shared library exports wtime()" short_names_are_not_exported
     step_with 'pkg-config c++' "tarball: C++" runs wtime c++ -pthread "$top_srcdir/test/bindings/chrono.cpp"

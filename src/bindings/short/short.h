@@ -1,9 +1,12 @@
-/* wtime() and wtick() for a program that declares them itself, in C or as Fortran's `external`.
+/* wtime() and wtick() for a program that declares them itself, in C, C++ or Fortran.
  *
- * They are in a static library, since a shared one must not export names that many benchmarks
+ * They are in static libraries, since a shared one must not export names that many benchmarks
  * define. Each has a file of its own, so that the linker takes only those that are still missing.
  * They are weak, so that a definition which the linker meets later is no error. They are hidden, so
- * that a user's shared library does not export them either. */
+ * that a user's shared library does not export them either.
+ *
+ * The symbol wtime_ is a function in some benchmarks and a subroutine in others, and the linker
+ * cannot tell which a program wants. So each meaning has a library that the user has to name. */
 #ifndef WTIME_SHORT_INCLUDED
 #define WTIME_SHORT_INCLUDED
 
@@ -15,7 +18,5 @@
 #else
 #define SHORT_NAME __attribute__((weak, visibility("hidden")))
 #endif
-
-SHORT_NAME double wtime(void), wtick(void), wtime_(void), wtick_(void);
 
 #endif

@@ -1,6 +1,0 @@
-#include "short.h"
-
-double wtime_(void)
-{
-    return wtime_seconds();
-}
