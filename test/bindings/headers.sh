@@ -25,7 +25,8 @@ clean_in() {
 
 each_stands_alone() {
     for header in "$top_srcdir"/include/wtime/*.h; do
-        [ "${header##*/}" != mpi.h ] || continue
+        # config.h is there if the source folder was configured in place. It has only macros.
+        case ${header##*/} in mpi.h | config.h) continue ;; esac
         printf '#include <wtime/%s>\n' "${header##*/}" |
             $compiler -std=c89 $strict_c $strict -fsyntax-only -
     done
