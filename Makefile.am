@@ -37,7 +37,7 @@ else
 measure_sources =
 measure_libs =
 library_cppflags = $(AM_CPPFLAGS) -DWTIME_BUILDING
-library_ldflags = -no-undefined -version-info 1:0:0 $(WTIME_LDFLAGS)
+library_ldflags = -no-undefined -version-info 3:0:2 $(WTIME_LDFLAGS)
 
 lib_LTLIBRARIES += libwtime.la
 libwtime_la_SOURCES = $(core_sources) $(measure_sources)

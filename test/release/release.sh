@@ -34,6 +34,14 @@ keeps_its_symbols() {
     lacks_none wanted found
 }
 
+# Each release that adds symbols has a node of its own, and libtool's age counts those releases.
+version_tells_the_symbols() {
+    version=$(sed -n 's/^Version: //p' "$top_builddir/wtime.pc")
+    node=$(sed -n 's/^WTIME_\([0-9.]*\) .*/\1/p' "$top_srcdir/src/libwtime.map" | sort -V | tail -n 1)
+    printf '%s\n' "${node:?}" "$version" | sort -cV
+    [ "$(readlink "$libs/libwtime.so.1")" = "libwtime.so.$version" ]
+}
+
 keep_their_fields() {
     for name; do
         grep "^$name\\." "$here/fields.txt" >wanted
@@ -115,6 +123,7 @@ for library in $libraries; do
         skip "$library keeps its symbols" "it was not built"
     fi
 done
+check "the version is no older than the symbols, and is libtool's too" version_tells_the_symbols
 
 check "a C program compiles against today's headers, and runs" c_runs $current
 check "a C program built against the released headers runs" c_runs $released
