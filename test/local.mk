@@ -14,6 +14,14 @@ check_cflags = $(test_cflags) $(CHECK_CFLAGS)
 # The programs that `make check-cross` builds and runs on every target.
 portable_tests =
 
+# The scripts among TESTS that need two free CPUs. Even under `make -j`, each waits for all other
+# tests, and for those before it in this list.
+alone_tests =
+alone_logs = $(filter $(alone_tests:.sh=.log),$(TEST_LOGS))
+earlier_logs = $(filter-out $(alone_logs),$(TEST_LOGS))
+run_last = $(eval $(1): $(earlier_logs))$(eval earlier_logs += $(1))
+$(foreach log,$(alone_logs),$(call run_last,$(log)))
+
 include test/clock/local.mk
 include test/usage/local.mk
 include test/loop/local.mk

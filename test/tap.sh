@@ -30,25 +30,35 @@ check() {
     fi
 }
 
-# Prints two counts of the kernel's ticks: all that have passed on one CPU, and those of all CPUs
-# that were idle or went to the calling shell's children. proc(5) has the fields.
-cpu_ticks() {
-    read -r own </proc/self/stat
-    awk -v own="${own##*) }" '
-        BEGIN { split(own, field); children = field[14] + field[15] }
-        $1 == "cpu" { for (i = 2; i <= 9; i++) all += $i; idle = $5 + $6 }
-        /^cpu[0-9]/ { cpus++ }
-        END { printf "%.0f %.0f\n", all / cpus, idle + children }' /proc/stat
+# True if two spinning processes of the lowest priority get 85% of a CPU each. Unlike the kernel's
+# idle time, that allows for a CPU mask or a quota.
+two_cpus_are_free() {
+    (
+        for _ in 1 2; do
+            timeout 0.2 nice -n 19 sh -c 'while :; do :; done' &
+        done
+        wait
+        times
+    ) | awk -F '[ms ]+' 'NR == 2 { used = $2 + $4 } END { exit used < 0.85 * 2 * 0.2 }'
 }
 
-# unless_busy COMMAND...: within a case, for what holds only if two processes get a CPU each.
-# COMMAND has three tries, since even an idle machine has its interruptions. If all fail, so does the
-# case, unless the kernel says that less than 1.8 CPUs were free each time: then it is a skip. What
-# the product says about the load is never asked.
+# Gives up after two seconds.
+wait_for_two_cpus() {
+    for _ in $(seq 10); do
+        ! two_cpus_are_free || return 0
+    done
+    return 1
+}
+
+# unless_busy COMMAND...: the whole of a case that holds only if two processes get a CPU each. Its
+# script belongs in alone_tests. Whether to skip is decided before COMMAND runs, and with CI=true it
+# always runs. It has three tries, since even an idle machine has its interruptions.
 unless_busy() {
-    had_cpus=no
+    if ! wait_for_two_cpus && [ "${CI-}" != true ]; then
+        : >"$scratch/.busy"
+        return
+    fi
     for _ in 1 2 3; do
-        cpu_ticks >"$scratch/.ticks"
         set +e
         (
             set -e
@@ -57,14 +67,9 @@ unless_busy() {
         try_status=$?
         set -e
         [ $try_status -ne 0 ] || return 0
-        cpu_ticks >>"$scratch/.ticks"
-        if [ "$(nproc)" -ge 2 ] && awk '{ all = $1 - all; free = $2 - free }
-            END { exit free < 1.8 * all }' "$scratch/.ticks"; then
-            had_cpus=yes
-        fi
     done
-    [ $had_cpus = no ] || return 1
-    : >"$scratch/.busy"
+    two_cpus_are_free || echo "Other processes leave this case no two CPUs."
+    return 1
 }
 
 CLOCKSOURCES=/sys/devices/system/clocksource/clocksource0
@@ -109,6 +114,15 @@ check_with() {
         check "$@"
     else
         skip "$2" "$1 is not installed"
+    fi
+}
+
+# check_profiler NAME COMMAND...: check, or skip in a build with --disable-profiler.
+check_profiler() {
+    if [ "${PROFILER-}" = no ]; then
+        skip "$1" "the profiler was not built"
+    else
+        check "$@"
     fi
 }
 

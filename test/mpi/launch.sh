@@ -51,6 +51,11 @@ check_fortran() {
     fi
 }
 
+has_sessions() {
+    printf '#include <mpi.h>\nMPI_Session session;\n' >"$scratch/session.c"
+    $mpicc -fsyntax-only "$scratch/session.c" 2>/dev/null
+}
+
 # launch RANKS COMMAND...
 launch() {
     timeout 300 "$mpiexec" -n "$@"

@@ -85,16 +85,6 @@ assert [step["within_bound"] for step in report["errors"]] == [True] * 10
 assert report["errors"][-1]["bound_ns"] > report["errors"][0]["bound_ns"]'
 }
 
-# The clocks run ten times as fast as real time.
-tool_shows_the_kept_clock() {
-    launch 1 env LD_PRELOAD="$skew" SKEW_PPM=9000000 "$tree/wtime-sync" -j -b 1 -d 10 : \
-        -n 1 env LD_PRELOAD="$skew" SKEW_PPM=9000500 "$tree/wtime-sync" >out
-    python3 -c '
-import json
-steps = json.load(open("out"))["errors"]
-assert any(step["kept_bound_ns"] < step["bound_ns"] for step in steps)'
-}
-
 # Any reading may be a whole step off.
 bound_covers_a_step_that_the_clock_does_not_admit() {
     SKEW_TICK_US=2000 WTIME_TIMER=os on_clocks '0 1000' "$tree/wtime-sync" -j -b 20ms >out
@@ -127,11 +117,6 @@ works_in_a_session() {
     grep 'synced 2 clocks' out
 }
 
-has_sessions() {
-    printf '#include <mpi.h>\nMPI_Session session;\n' >probe.c
-    $mpicc -fsyntax-only probe.c 2>/dev/null
-}
-
 test_tools() {
     check_with python3 "$mpi: wtime-sync reports each clock and its error" tool_reports_each_clock
     check_with taskset "$mpi: wtime-sync warns of oversubscription" tool_warns_of_ranks_on_one_cpu
@@ -159,8 +144,6 @@ test_mpi() {
     if [ "$tree" = "$top_builddir" ]; then
         library_on 'two ranks on one clock' '0 0'
         check "$mpi: the example runs" example_runs
-        check_with python3 "$mpi: wtime-sync shows the kept clock" \
-            unless_busy tool_shows_the_kept_clock
         check_with python3 "$mpi: the bound uses the observed step" \
             bound_covers_a_step_that_the_clock_does_not_admit
         check "$mpi: wtime-sync refuses a bad time, once" tool_refuses_a_bad_time

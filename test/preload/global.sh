@@ -5,14 +5,9 @@
 . "${top_srcdir:?}/test/tap.sh"
 # shellcheck source=test/mpi/launch.sh
 . "$top_srcdir/test/mpi/launch.sh"
-here=$top_srcdir/test/preload
-run=$top_builddir/wtime-run
+# shellcheck source=test/preload/global_common.sh
+. "$top_srcdir/test/preload/global_common.sh"
 drop_in="-L$top_builddir/.libs -Wl,-rpath,$top_builddir/.libs -lwtime-preload"
-
-[ -x "$run" ] || skip_all "wtime-run was not built"
-[ "$WTIME_KIND" != gettimeofday ] || skip_all "skew.c does not change gettimeofday"
-export MPICH_CC="$CC" OMPI_CC="$CC"
-export ASAN_OPTIONS=detect_leaks=0:verify_asan_link_order=0 # the MPI libraries leak
 
 one_clock_is_global() {
     launch 2 "$run" --global "$@" >out
@@ -20,23 +15,11 @@ one_clock_is_global() {
     messages_keep_order 0
 }
 
-# messages_keep_order BOUND_NS: no message seemed to arrive more than that before it was sent. Each
-# of the two readings may also be 1 us from its OS clock.
-messages_keep_order() {
-    awk -v bound="$1" '$1 == "global" && $3 <= bound + 2000 { ok = 1 } END { exit !ok }' out
-}
-
-# The clock that is ahead is read before MPI_Init, so that a plain switch would turn it back.
-two_clocks_are_global() {
-    on_clocks '0 1000' "$run" --global "$1" early >out
-    grep '^global 1 ' out
-    messages_keep_order 0
-}
-
 # However busy the machine is, the error is a few time slices at most, and an attribute of 1 promises
-# order outright.
+# order outright. The clock that is ahead is read before MPI_Init, so that a plain switch would turn
+# it back.
 two_clocks_agree() {
-    unless_busy two_clocks_are_global "$1"
+    on_clocks '0 1000' "$run" --global "$1" early >out
     messages_keep_order 50000000
     grep '^global 0 ' out || messages_keep_order 0
 }
@@ -70,38 +53,10 @@ fortran_is_global() {
     grep -x kept out
 }
 
-# leaping 'SHIFT...' ARGUMENT...: wtime-run on clocks that skew_leap() moves. A counter would follow
-# a leap only at the end of its lease. On a busy machine, the attribute would never read 1.
-leaping() {
-    shifts=$1
-    shift
-    SKEW_HIDES_LOAD=1 WTIME_TIMER=os on_clocks "$shifts" "$run" "$@" >out 2>err
-    cat out err
-}
-
 # The third rank gets its models from the second, whose clock it shares.
 resyncs_happen_everywhere() {
     leaping '0 1000 1000' --global ./resync 1000 barrier duplicate reordered broadcast pace threads
     [ "$(grep -c ' kept$' out)" -eq 6 ]
-}
-
-# fell_short CAUSE: the attribute read 1, and one line takes that back. Three leaps lose 300 s.
-fell_short() {
-    grep ' lost$' out
-    grep -x 'attribute 1' out
-    [ "$(grep -cE "read 1, but MPI_Wtime was up to (29|30)[0-9]{10} ns off.*$1" err)" -eq 1 ]
-}
-
-never_means_never() {
-    leaping '0 1000' --resync=never ./resync 3 barrier
-    fell_short 'turned off'
-    [ "$(grep -c '^wtime' err)" -eq 1 ]
-}
-
-no_chance_is_admitted() {
-    leaping '0 1000' --global --verbose ./resync 3 alone
-    fell_short 'no chance to resync'
-    grep -E ' 0 resyncs .* took .* ms.* worst error .* was (29|30)[0-9]{10} ns' err
 }
 
 one_clock_needs_no_resync() {
@@ -145,12 +100,14 @@ unused_report_is_named_once() {
 
 drop_in_defers_to_global() {
     $mpicc $CFLAGS -o linked "$here/global.c" $drop_in
+    one_clock_is_global ./linked
     two_clocks_agree ./linked
 }
 
 drop_in_may_be_preloaded_too() {
     skew="$skew:$top_builddir/.libs/libwtime-preload.so"
     two_clocks_agree ./global
+    on_clocks '0 0' "$run" --global ./global | grep '^global 1 '
 }
 
 foreign_timer_is_named() {
@@ -179,17 +136,13 @@ uncovered() {
 }
 
 build() {
-    $mpicc $CFLAGS -o global "$here/global.c"
-    $mpicc $CFLAGS -pthread -o resync "$here/global_resync.c" "$skew"
+    build_global_and_resync
     $mpicc $CFLAGS -pthread -o origin "$here/global_origin.c"
     $mpicc $CFLAGS -o uncovered "$here/global_uncovered.c"
 }
 
 # What does not depend on the MPI is tested under the first one only.
 test_once() {
-    check "$mpi: --resync=never does not resync, and the end says so" \
-        unless_busy never_means_never
-    check "$mpi: the end says if there was no chance to resync" unless_busy no_chance_is_admitted
     check "$mpi: ranks that had their CPUs are not said to have waited" rested_sync_is_not_blamed
     check "$mpi: one clock needs no resync" one_clock_needs_no_resync
     check "$mpi: --origin=boot is rank 0's boot" origin_is 'from the boot' late -g --origin=boot
@@ -217,7 +170,7 @@ test_mpi() {
         resyncs_happen_everywhere
     check "$mpi: an interval may span MPI_Init" origin_is 'in order' early --global
     check "$mpi: a rank without --global is named" missing_rank_is_named
-    if launch 1 ./uncovered session >/dev/null 2>&1; then
+    if has_sessions; then
         check "$mpi: a session is said not to be global" uncovered session 'MPI session'
     else
         skip "$mpi: a session is said not to be global" "this MPI has no sessions"

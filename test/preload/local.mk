@@ -1,6 +1,8 @@
 TESTS += test/preload/dropin.sh test/preload/global.sh \
 	test/preload/chances.sh
-EXTRA_DIST += test/preload/chances.sh
+TESTS += test/preload/global_alone.sh
+alone_tests += test/preload/global_alone.sh
+EXTRA_DIST += test/preload/chances.sh test/preload/global_alone.sh test/preload/global_common.sh
 EXTRA_DIST += test/preload/global.sh test/preload/global_resync.c \
 	test/preload/global_resync.py test/preload/global_origin.c \
 	test/preload/global_uncovered.c
