@@ -189,12 +189,24 @@ static WTIME_INLINE_ void wtime_acc(wtime_instant from, wtime_instant to, wtime_
  * their own, since the adapters include this header without them. */
 #if !defined(WTIME_NO_SHORT_NAMES) && !defined(WTIME_SHORT_NAMES_INCLUDED)
 #define WTIME_SHORT_NAMES_INCLUDED
-static WTIME_INLINE_ double wtime(void)
+
+/* They are not static, so that a benchmark's own header may have declared them already. Calls are
+ * always inlined. In C, a pointer to one is a pointer into libwtime-short, which an embedded copy
+ * does not have. */
+#if defined(__GNUC__) && defined(__cplusplus)
+#define WTIME_SHORT_ inline __attribute__((__always_inline__))
+#elif defined(__GNUC__) && !WTIME_EMBEDDED
+#define WTIME_SHORT_ extern __inline__ __attribute__((__gnu_inline__, __always_inline__))
+#else
+#define WTIME_SHORT_ static WTIME_INLINE_
+#endif
+
+WTIME_SHORT_ double wtime(void)
 {
     return wtime_seconds();
 }
 
-static WTIME_INLINE_ double wtick(void)
+WTIME_SHORT_ double wtick(void)
 {
     return wtime_resolution();
 }
