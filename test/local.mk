@@ -40,5 +40,6 @@ include test/cross/local.mk
 include test/install/local.mk
 include test/embed/local.mk
 include test/abi/local.mk
+include test/manual/local.mk
 include test/release/local.mk
 include test/bench/local.mk

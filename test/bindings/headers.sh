@@ -32,6 +32,20 @@ each_stands_alone() {
     done
 }
 
+# A benchmark's own header may come first or last. Its calls need libwtime alone even without -O.
+may_be_declared_too() {
+    declaration='extern double wtime(void), wtick(void);'
+    for language in c c++; do
+        for lines in "$declaration\\n#include <wtime.h>" "#include <wtime.h>\\n$declaration"; do
+            printf '%b\nint main(void) { return wtime() < wtick(); }\n' "$lines" |
+                $compiler -x$language $strict -Wno-redundant-decls -c -o declared.o -
+            nm declared.o >symbols
+            grep wtime_seconds symbols
+            status_is 1 grep -E ' (_Z5)?(wtime|wtick)v?$' symbols
+        done
+    done
+}
+
 # knows LANGUAGE STANDARD: the compiler has it, and finds the system's headers.
 knows() {
     echo '#include <stdio.h>' | $compiler -x"$1" -std="$2" -fsyntax-only - 2>/dev/null
@@ -47,6 +61,7 @@ for name in ${TEST_COMPILERS:-gcc clang}; do
     [ -z "${TEST_COMPILERS-}" ] || compiler="$name --sysroot=/ --gcc-toolchain=/usr
         --target=$($CC -dumpmachine)"
     check "${name##*/}: each header stands alone in C89" each_stands_alone
+    check "${name##*/}: a program may declare wtime() too" may_be_declared_too
     check "${name##*/}: C89, C99 and C11" clean_in "$strict_c" c89 c99 c11
     for standard in c:c2x c++:c++98 c++:c++11 c++:c++2b; do
         case $standard in c:*) flags=$strict_c ;; *) flags=$strict_cxx ;; esac

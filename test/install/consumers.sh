@@ -125,6 +125,27 @@ cmake_consumers_run() {
     case $2 in *mpi_fortran*) launch 2 ./module_mpi ;; esac
 }
 
+# Each block that finds wtime becomes a project, whose program is the target that the block links.
+cmake_of_the_manual_builds() {
+    mkdir manual
+    cd manual || return
+    extract_code
+    grep -l 'find_package(wtime' blocks/*.cmake >found
+    while read -r block; do
+        mkdir "$block.project"
+        {
+            echo 'cmake_minimum_required(VERSION 3.13)'
+            echo 'project(manual C)'
+            echo 'find_package(MPI REQUIRED)'
+            sed -n "s|^target_link_libraries(\([^ ]*\).*|add_executable(\1 $here/unaware.c)|p" "$block"
+            cat "$block"
+        } >"$block.project/CMakeLists.txt"
+        cmake -S "$block.project" -B "$block.build" -DCMAKE_PREFIX_PATH="$prefix" \
+            -DMPI_C_COMPILER="$(command -v "$MPICC")"
+        make -C "$block.build"
+    done <found
+}
+
 cmake_refuses_both_meanings_of_wtime() {
     status_is 1 configure_consumer C 'nas;f77' -DALSO_LINK=wtime::f77 2>said
     grep WTIME_EXTERNAL said

@@ -11,6 +11,8 @@ here=$top_srcdir/test/install
 . "$top_srcdir/test/mpi/launch.sh"
 # shellcheck source=test/install/wrappers.sh
 . "$here/wrappers.sh"
+# shellcheck source=test/manual/blocks.sh
+. "$top_srcdir/test/manual/blocks.sh"
 # shellcheck source=test/install/consumers.sh
 . "$here/consumers.sh"
 # shellcheck source=test/install/link_orders.sh
@@ -160,6 +162,7 @@ use_tarball() {
         runs_on_two_ranks wtime-mpi-fortran $mpifort -DBINDING=2 "$top_srcdir/test/bindings/module_mpi.F90"
     step_with "$with_mpi cmake c++ gfortran $mpifort" "tarball: CMake, with every component" \
         cmake_consumers_run 'C;CXX;Fortran' 'fortran;preload;mpi;mpi_fortran'
+    step_with "$with_mpi cmake" "tarball: the manual's CMake" cmake_of_the_manual_builds
     if have pkg-config && have "$MPICC" && have "$mpiexec"; then
         check_link_orders
     else
