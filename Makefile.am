@@ -1,7 +1,7 @@
 # One makefile; each folder adds its part through its own local.mk.
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -I$(builddir)/include -I$(srcdir)/include -I$(srcdir)/src
+AM_CPPFLAGS = -I$(builddir)/include -I$(srcdir)/include -I$(srcdir)/src -I$(srcdir)/profiler
 AM_CFLAGS = $(WTIME_CFLAGS)
 ARFLAGS = cr
 
@@ -65,11 +65,11 @@ nodist_pkginclude_HEADERS = include/wtime/config.h
 
 include src/usage/local.mk
 include src/bench/local.mk
-include src/profile/local.mk
-include src/format/local.mk
-include src/analysis/local.mk
+include profiler/regions/local.mk
+include profiler/format/local.mk
+include profiler/analysis/local.mk
 include src/mpi/local.mk
-include src/wrap/local.mk
+include profiler/wrap/local.mk
 include src/preload/local.mk
 include src/bindings/fortran/local.mk
 include src/bindings/cmake/local.mk

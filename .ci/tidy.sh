@@ -10,7 +10,7 @@ flags_for() {
     *windows.c) echo --target=x86_64-w64-mingw32 ;;
     */signatures.cc) echo "$mpi" -DOMPI_SKIP_MPICXX -std=c++17 ;;
     # The analyser would follow the same hooks through each of 300 wrappers, for minutes.
-    src/wrap/wrappers.c) echo -Xclang -analyzer-config -Xclang max-nodes=5000 ;;
+    profiler/wrap/wrappers.c) echo -Xclang -analyzer-config -Xclang max-nodes=5000 ;;
     test/cross/*) echo -Itest/cross/fake ;;
     *) echo "$mpi" -DBINDIR='""' -DLIBDIR='""' -DOMPI_SKIP_MPICXX ;;
     esac

@@ -6,8 +6,8 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "file.h"
-#include "printer.h"
+#include "output/file.h"
+#include "output/printer.h"
 #include "warn.h"
 
 static int write_line(void *line)

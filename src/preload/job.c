@@ -6,12 +6,12 @@
 #include "base/launcher.h"
 #include "base/settings.h"
 #include "base/warn.h"
+#include "harmonize.h"
 #include "job.h"
+#include "job/results.h"
 #include "loader.h"
 #include "requests.h"
-#include "results.h"
 #include "world.h"
-#include "wrap/harmonize.h"
 #include "wrap/lanes.h"
 
 static unsigned features;

@@ -25,8 +25,8 @@ libwtime_global_la_SOURCES = src/preload/init.c src/preload/attribute.c \
 	src/preload/loader.c src/preload/loader.h src/preload/timers.c \
 	src/preload/origin.c src/preload/origin.h src/preload/world.c src/preload/world.h \
 	src/preload/job.c src/preload/job.h src/preload/requests.c src/preload/requests.h \
-	src/preload/results.c src/preload/results.h src/preload/early_end.c \
-	src/preload/early_end.h src/preload/signals.c src/preload/signals.h
+	profiler/job/results.c profiler/job/results.h profiler/job/early_end.c \
+	profiler/job/early_end.h profiler/job/signals.c profiler/job/signals.h
 libwtime_global_la_LDFLAGS = $(module_ldflags)
 libwtime_global_la_LIBADD = libwtime-wrap.la libwtime-job-report.la libwtime-report.la \
 	libwtime-mpi-core.la libwtime-abi.la libwtime.la $(DL_LIBS) $(PTHREAD_FLAGS)

@@ -15,7 +15,7 @@ endif
 wtime_run_SOURCES = src/tools/run.c src/tools/run_preload.c src/tools/run_preload.h
 wtime_run_LDADD = libwtime-report.la
 wtime_run_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"'
-wtime_report_SOURCES = src/tools/report.c src/tools/report_folder.c src/tools/report_folder.h
+wtime_report_SOURCES = profiler/tools/report.c profiler/tools/report_folder.c profiler/tools/report_folder.h
 wtime_report_LDADD = libwtime-job-report.la libwtime-report.la libwtime.la
 wtime_report_LDFLAGS = $(TOOLS_LDFLAGS)
 

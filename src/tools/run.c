@@ -10,8 +10,8 @@
 #include <sys/stat.h>
 #include <unistd.h>
 
-#include "base/file.h"
 #include "base/settings.h"
+#include "output/file.h"
 #include "preload/requests.h"
 #include "run_preload.h"
 

@@ -8,8 +8,8 @@
 #include <stdlib.h>
 #include <time.h>
 
+#include "base/escape.h"
 #include "clock/raise.h"
-#include "format/escape.h"
 #include "mpi/keeper.h"
 #include "sync_options.h"
 

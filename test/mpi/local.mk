@@ -9,7 +9,7 @@ PHONY += check-newer-mpis
 check-newer-mpis: all
 	@$(AM_TESTS_ENVIRONMENT) MAKE='$(MAKE)' $(SHELL) $(srcdir)/test/mpi/newer.sh
 
-EXTRA_DIST += test/mpi/slurm.sh test/mpi/steps.c
+EXTRA_DIST += profiler/test/report/slurm.sh profiler/test/report/steps.c
 PHONY += check-slurm
 check-slurm:
-	@$(MAKE) $(AM_MAKEFLAGS) check TESTS=test/mpi/slurm.sh check_PROGRAMS=
+	@$(MAKE) $(AM_MAKEFLAGS) check TESTS=profiler/test/report/slurm.sh check_PROGRAMS=

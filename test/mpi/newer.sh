@@ -5,7 +5,7 @@
 set -eu
 : "${top_srcdir:?run this through make check-newer-mpis}" "${top_builddir:?}" "${MAKE:?}"
 : "${NEWER_MPIS:=mpich openmpi mvapich intel standard_abi}"
-: "${NEWER_TESTS:=$(cd "$top_srcdir" && grep -l '^ *each_mpi ' test/mpi/*.sh test/preload/*.sh test/wrap/*.sh)}"
+: "${NEWER_TESTS:=$(cd "$top_srcdir" && grep -l '^ *each_mpi ' test/mpi/*.sh test/preload/*.sh profiler/test/wrap/*.sh)}"
 scratch=$(mktemp -d)
 trap 'rm -rf "$scratch"' EXIT
 

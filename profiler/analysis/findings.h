@@ -1,0 +1,160 @@
+/* What the analysis finds in the records of a job. The formats print this, and decide nothing.
+ *
+ * Counts and the times in calls are exact. Waiting is estimated from samples, and a field that is
+ * named `error_ns` is the standard error of the estimate before it. Times are summed over ranks and
+ * threads. The time in MPI is the sum of waiting, transfer and the unsplit time. */
+#ifndef WTIME_FINDINGS_INCLUDED
+#define WTIME_FINDINGS_INCLUDED
+
+#include <stdbool.h>
+#include <stddef.h>
+#include <stdint.h>
+
+#include "regions/arena.h"
+
+enum { NO_RANK = -1 };
+
+/* The calls of one blocking collective with messages of one size class. */
+struct size_finding {
+    int64_t max_bytes; /* negative if the size is not known */
+    int64_t count, total_ns, wait_ns;
+    int64_t samples;
+    bool has_few_samples; /* too few to split `total_ns` into waiting and the rest */
+};
+
+struct call_finding {
+    const char *name;
+    int64_t count, total_ns;
+    int64_t between_polls_ns; /* the gaps in tight loops of failed polls, which count as MPI */
+    int64_t wait_ns, error_ns, unsplit_ns;
+    int last_rank;          /* the late rank that caused most of the waiting, or NO_RANK */
+    int ranks;              /* how many ranks made the call */
+    int64_t min_ns, max_ns; /* the least and the most `total_ns` of one of them */
+    int min_rank, max_rank;
+    struct size_finding *sizes; /* the smallest first */
+    size_t size_count;
+};
+
+/* A place in the program that makes an MPI call. The analysis gives `object` and `offset`, from
+ * which the symbol and the line can be looked up. For a Python script it gives the other three. */
+struct site_finding {
+    const char *function; /* the MPI call */
+    const char *object;   /* the path of an executable or a library, or NULL */
+    uint64_t offset;      /* an address inside the call instruction, as the object's file has it */
+    const char *symbol, *file; /* NULL if unknown */
+    int line;                  /* 0 if unknown */
+    int64_t wait_ns;           /* waiting inside this call */
+    int64_t caused_ns;         /* waiting that was caused by the computing that ends here */
+};
+
+enum lateness_reason {
+    LATE_FOR_WORK,    /* it had its CPU, so it has more work */
+    LATE_FOR_CPU,     /* it was ready to run, but another process had its CPU */
+    LATE_FOR_RANKS,   /* likewise, and ranks of this job share its CPUs */
+    LATE_FOR_THREADS, /* likewise, and its own threads kept its CPUs busy */
+    LATE_FOR_SLEEP    /* it slept or was blocked, as for a file, for much of its time outside MPI */
+};
+
+/* A rank that causes more waiting than noise or the clock's error can explain. */
+struct late_finding {
+    int rank;
+    int64_t caused_ns, error_ns;
+    const char *function;      /* the call in which the others waited for it most */
+    struct site_finding *site; /* where most of its late computing ends, or NULL */
+    enum lateness_reason reason;
+    bool is_late_throughout;
+    int64_t from_ns, until_ns; /* otherwise, the part of the run that holds most of its lateness */
+};
+
+/* What a rank was doing when its record was saved, one for each thread that was inside MPI. */
+struct open_call {
+    int rank;
+    const char *function;
+    int64_t for_ns;
+    int peer, tag; /* as the program gave them; negative if the call has none, or for a wildcard */
+};
+
+struct rank_finding {
+    bool is_present; /* false if its record is missing; then all else is zero */
+    const char *host;
+    const char *cpus; /* those that it may use, such as "0-3,8" */
+    int64_t run_ns, compute_ns, mpi_ns, wait_ns, caused_ns;
+    int64_t cpu_ns;     /* of all its threads */
+    int64_t starved_ns; /* for how long its main thread was ready to run, but had no CPU */
+    int64_t outside_ns; /* in a partial record: since its last MPI call ended; 0 if inside one */
+    bool shares_cpus;   /* its CPUs have more ranks than one each */
+};
+
+struct slice_finding {
+    int64_t start_ns, length_ns; /* from the start of the run */
+    int64_t mpi_ns, wait_ns;
+    int late_rank; /* or NO_RANK */
+};
+
+/* One rank in one slice. These are estimates, in nanoseconds. */
+struct cell {
+    float mpi, wait, caused;
+};
+
+struct peer_finding {
+    int from, to;
+    int64_t messages, bytes;
+};
+
+/* A sampled wait, for the trace. */
+struct wait_mark {
+    int rank, cause; /* the cause is NO_RANK if there is none */
+    int thread;      /* as wtime_trace_event has it */
+    int64_t at_ns;   /* on rank 0's OS clock */
+};
+
+enum { MATRIX_SIDE = 64 };
+
+/* Empty when zeroed. The arena holds all that the pointers lead to. */
+struct findings {
+    struct arena arena;
+
+    const char *command, *job_id, *library; /* empty if unknown */
+    const char *partial;                    /* why the run is not all there, or NULL */
+    int64_t date_s;
+    int ranks, present_ranks, hosts;
+
+    int64_t wall_ns;      /* the longest run of any rank, less what MPI_Pcontrol switched off */
+    int64_t rank_time_ns; /* the sum of the ranks' runs */
+    int64_t paused_ns;    /* the most that MPI_Pcontrol switched off on any rank */
+    int64_t clock_bound_ns;
+    int64_t mpi_ns, transfer_ns, unsplit_ns;
+    int64_t wait_ns, error_ns;
+    int64_t caused_ns;     /* the part of the waiting that goes back to a rank's computing */
+    int64_t serialized_ns; /* the part in which the ranks take turns, which is nobody's imbalance */
+    int64_t balanced_ns;   /* `wall_ns` less the mean of `caused_ns` */
+    int instants;          /* how often the job was sampled */
+    double load_balance, communication, parallel;
+    int sleeping_ranks; /* those that slept or were blocked for most of their time outside MPI */
+    bool naps;          /* it seems balanced, but the ranks may be waiting asleep between polls */
+    bool is_balanced;   /* no rank is late, and there is little waiting */
+    const char *late_host; /* the host of all late ranks, if they are several and it is not the
+                              only one; or NULL */
+
+    struct rank_finding *per_rank; /* `ranks` of them */
+    struct slice_finding *slices;
+    struct cell *cells; /* cells[rank * slice_count + slice] */
+    size_t slice_count;
+    struct late_finding *late; /* all of them, the worst first */
+    size_t late_count;
+    struct call_finding *calls; /* the longest first */
+    size_t call_count;
+    struct site_finding *sites; /* at most some tens; the largest sum of the two times first */
+    size_t site_count;
+    struct open_call *open_calls; /* by rank; only if the run is partial */
+    size_t open_call_count;
+    struct peer_finding *peers; /* at most some thousands; the most bytes first */
+    size_t peer_count;
+    int64_t peers_left_out; /* pairs of ranks that are not in that list */
+    int64_t *matrix;        /* bytes: matrix[from / matrix_step * matrix_side + to / matrix_step] */
+    int matrix_side, matrix_step; /* the side is at most MATRIX_SIDE */
+    struct wait_mark *marks;      /* bounded in number; only if they were asked for */
+    size_t mark_count;
+};
+
+#endif

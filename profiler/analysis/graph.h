@@ -1,0 +1,92 @@
+/* Who waited for whom at each instant of a stretch, and who caused that. A *node* is one thread at
+ * one instant, and its *edge* leads to the thread whose start it waited for. */
+#ifndef WTIME_GRAPH_INCLUDED
+#define WTIME_GRAPH_INCLUDED
+
+#include "excerpt.h"
+#include "regions/arena.h"
+
+enum outcome {
+    OUTCOME_OPEN, /* not worked out yet */
+    OUTCOME_TRANSFER,
+    OUTCOME_UNSPLIT,
+    OUTCOME_WAIT,       /* with no cause: behind a transfer, or within the clock's error */
+    OUTCOME_SERIALIZED, /* a wait among ranks that take turns */
+    OUTCOME_CAUSED
+};
+
+/* What became of one sample inside MPI. */
+struct verdict {
+    uint64_t site, cause_site;
+    int32_t rank, thread, cause;
+    uint32_t call;
+    float weight_ns;
+    uint16_t instant;
+    uint8_t outcome, size_class;
+    uint64_t episode; /* one bit, which is the same for one spell of the cause's computing */
+};
+
+/* The slack of an edge that stands for a thread's coming back to MPI. */
+#define NO_START (-1.0F)
+
+/* Lanes, and notes, are numbered from 1 here, so that 0 is none. */
+struct node {
+    int64_t start_ns; /* the edge: when the start came, with which slack, and from which lane */
+    float slack_ns;
+    uint32_t to;
+    uint32_t notes;     /* the latest note of this node's own starts */
+    uint32_t last_link; /* the last lane that has an edge, on the way from here */
+    uint32_t cause;     /* the lane */
+    uint16_t cause_instant;
+    uint8_t outcome;
+};
+
+struct graph_lane {
+    struct excerpt head;
+    struct observation *seen;
+    struct operation *needs;
+    struct node *nodes;
+    uint16_t *inside; /* the instants at which it was inside MPI */
+    uint16_t *waits;  /* how many of the first n of those are not transfer */
+    int inside_count;
+    uint64_t walk; /* the last that came here */
+};
+
+/* Set the first three members and zero the rest, then make the calls below in their order. */
+struct graph {
+    struct stretch stretch;
+    int ranks;
+    size_t lane_capacity;
+
+    bool is_incomplete; /* memory ran out */
+    struct arena arena;
+    struct graph_lane *lanes;
+    uint32_t lane_count;
+    struct {
+        uint32_t first, count;
+    } * of_rank;
+    uint64_t *awaited;   /* a Bloom filter of the streams that collectives wait for */
+    struct parcel notes; /* the starts that are addressed to nobody in particular */
+    float worst_error_ns;
+};
+
+/* edges.c. The excerpts come in the order of the ranks. */
+void wtimep_graph_add_samples(struct graph *graph, const char *bytes, const char *end);
+void wtimep_graph_add_starts(struct graph *graph, const char *bytes, const char *end);
+void wtimep_graph_connect(struct graph *graph);
+
+/* causes.c: adds the verdicts to the parcel, in the order of their instants. */
+void wtimep_graph_judge(struct graph *graph, struct parcel *verdicts);
+
+void wtimep_graph_free(struct graph *graph);
+
+/* By how much the two lanes' clocks may differ at that instant. */
+static inline float clock_error_ns(const struct graph_lane *one, const struct graph_lane *other,
+                                   int instant)
+{
+    if (one->head.clock == other->head.clock)
+        return 0;
+    return one->seen[instant].error_ns + other->seen[instant].error_ns;
+}
+
+#endif

@@ -1,0 +1,34 @@
+/* A hash table from two words to a value that is zeroed at first and never moves. */
+#ifndef WTIME_MAP_INCLUDED
+#define WTIME_MAP_INCLUDED
+
+#include <stdbool.h>
+#include <stdint.h>
+
+#include "regions/arena.h"
+
+/* The first member of a value. */
+struct keyed {
+    uint64_t key, subkey;
+    struct keyed *chain;
+    struct keyed *older; /* leads through all values, from the map's `newest` */
+};
+
+/* Empty when zeroed. Its memory belongs to the arena that is passed. */
+struct map {
+    struct keyed **buckets, *newest;
+    size_t size, count;
+};
+
+/* Finds the value, or adds one of `size` bytes. NULL if memory ran out, or if it is missing and
+ * `size` is 0. */
+void *wtimep_map_at(struct map *map, struct arena *arena, uint64_t key, uint64_t subkey,
+                    size_t size);
+
+uint64_t wtimep_hash_text(uint64_t seed, const char *text);
+
+#define EACH_VALUE(type, value, map)                                                               \
+    for (type *value = (type *)(map).newest; value; value = (type *)value->keyed.older) /* NOLINT  \
+                                                                                         */
+
+#endif

@@ -1,0 +1,255 @@
+#include "private_config.h"
+
+#include <errno.h>
+#include <stdlib.h>
+
+#include "analysis/analyse.h"
+#include "base/warn.h"
+#include "findings.h"
+#include "job.h"
+#include "record/calls.h"
+#include "record/load.h"
+#include "regions/report.h"
+#include "regions/timeline.h"
+#include "sync/history.h"
+
+struct job {
+    const struct channel *channel;
+    const struct record *records;
+    size_t count;
+    struct findings findings;
+    struct summary regions;
+    enum report_format format;
+    struct output *output;
+};
+
+struct rank_regions {
+    struct summary summary;
+    int rank;
+};
+
+static int add_calls(const char *name, const struct tally *calls, void *context)
+{
+    struct rank_regions *regions = context;
+
+    return wtimep_summary_add_calls(&regions->summary, regions->rank, name, calls);
+}
+
+/* The calls from before a rank's first region are not in its profile. */
+static int add_regions(struct summary *sum, const struct record *record)
+{
+    const struct block *block = record_find(record, BLOCK_REGIONS);
+    struct rank_regions own = {.rank = record->process->rank};
+    int error = 0;
+
+    if (record->is_live)
+        error = wtimep_summary_take(&own.summary, own.rank);
+    else if (block)
+        error = wtimep_summary_absorb(&own.summary, block->bytes, block->size);
+    own.summary.ranks = 1;
+    error = error ? error : wtimep_calls_walk_outside(record, add_calls, &own);
+    error = error ? error : wtimep_summary_add(sum, &own.summary);
+    wtimep_summary_free(&own.summary);
+    return error;
+}
+
+static int is_programs_own(const char *name, const struct region_sum *region, void *unused)
+{
+    (void)name, (void)unused;
+    return !region->is_wrapped;
+}
+
+static int print_findings(struct printer *printer, const struct job *job)
+{
+    char *text = NULL;
+    size_t size = 0;
+    FILE *file = open_memstream(&text, &size);
+
+    if (!file)
+        return ENOMEM;
+    wtimep_findings_print(file, job->format, &job->findings);
+
+    const bool has_failed = ferror(file);
+    const int error = fclose(file) != 0 || has_failed ? ENOMEM : 0;
+
+    if (!error)
+        wtimep_print_bytes(printer, text, size);
+    free(text);
+    return error;
+}
+
+static int print_report(struct printer *printer, void *context)
+{
+    const struct job *job = context;
+    const bool is_json = job->format == FORMAT_JSON;
+
+    if (job->format == FORMAT_HTML)
+        return print_findings(printer, job);
+    wtimep_report_print_start(printer, is_json, job->findings.partial);
+
+    const int error = print_findings(printer, job);
+
+    /* As text, a tree of nothing but MPI calls would only repeat the findings. */
+    if (is_json || wtimep_summary_walk(&job->regions, is_programs_own, NULL)) {
+        wtimep_print(printer, "%s", is_json ? "" : "\n");
+        wtimep_report_print_rest(printer, is_json, &job->regions);
+    }
+    return error;
+}
+
+static int merge_regions(struct job *job)
+{
+    int error = 0;
+
+    for (size_t i = 0; !error && i < job->count; i++)
+        error = add_regions(&job->regions, &job->records[i]);
+    error = wtimep_summary_merge(&job->regions, job->channel, error);
+    /* "ranks" is the size of the job, even if records are missing. */
+    if (!error && job->channel->rank == 0) {
+        job->regions.totals.overhead.ns =
+            wtime_span_scale(wtimep_summary_totals(&job->regions).overhead, job->findings.ranks).ns;
+        job->regions.ranks = job->findings.ranks;
+    }
+    return error;
+}
+
+static int write_report(struct job *job, struct destination *destination)
+{
+    int error = 0;
+
+    job->format = wtimep_report_format_of(destination->name.text);
+    if (job->channel->rank == 0)
+        error = wtimep_output_write_report(job->output, destination, print_report, job);
+    return wtimep_channel_announce(job->channel, error);
+}
+
+struct lane_source {
+    const struct record *record;
+    const struct block *clock; /* NULL if the sync failed */
+    bool has_warned;
+};
+
+/* The trace is on the clock of MPI_Wtime. */
+static int64_t to_global(void *context, int64_t local_ns, int64_t *bound_ns)
+{
+    const struct lane_source *source = context;
+    const struct mapped_time time =
+        source->clock ? wtimep_history_lookup(source->clock->bytes, source->clock->size, local_ns)
+                      : (struct mapped_time){.global_ns = local_ns, .bound_ns = INT64_MAX};
+
+    *bound_ns = time.bound_ns;
+    return saturated_sum(time.global_ns, -source->record->process->origin_ns);
+}
+
+/* A call joins the trace only when it has ended. */
+static int walk_open_calls(const struct record *record, event_visitor *visit, void *context)
+{
+    const int64_t saved_ns = record->process->saved_ns;
+    struct lane_blocks lane;
+    int result = 0;
+
+    for (size_t cursor = 0; !result && wtimep_calls_next_lane(record, &cursor, &lane);) {
+        const struct record_lane *call = lane.header;
+        const struct walked_event walked = {
+            .event = {call->function, (uint32_t)call->thread, {call->entry_ns}, {saved_ns}, true}};
+
+        if (lane_is_in_call(call) && call->entry_ns <= saved_ns)
+            result = visit(&walked.event, context);
+    }
+    return result;
+}
+
+/* One rank's events are in memory at a time. A rank whose events are unsound is only named. */
+static int walk_saved_events(void *context, event_visitor *visit, void *visit_context)
+{
+    struct lane_source *source = context;
+    const struct record *record = source->record;
+    struct record loaded = {0};
+    const char *problem = record->path && record_find(record, BLOCK_EVENTS)
+                              ? wtimep_record_load(&loaded, record->path, true)
+                              : NULL;
+    const int error =
+        wtimep_record_walk_events(record->path ? &loaded : record, visit, visit_context);
+
+    wtimep_record_free(&loaded);
+    if ((problem || error == EINVAL) && !source->has_warned) {
+        wtimep_warn("the trace lacks events of rank %d, since %s", record->process->rank,
+                    problem ? problem : "they are damaged");
+        source->has_warned = true;
+    }
+    return error && error != EINVAL ? error : walk_open_calls(record, visit, visit_context);
+}
+
+static struct timeline_lane lane_of(struct lane_source *source, const struct record *record)
+{
+    const struct record_process *process = record->process;
+    const struct block *regions = record_find(record, BLOCK_REGIONS);
+    struct timeline_lane lane = {.rank = process->rank,
+                                 .partial = *process->partial ? process->partial : NULL,
+                                 .dropped = regions ? wtimep_summary_dropped(regions->bytes) : 0,
+                                 .last_ns = process->saved_ns,
+                                 .walk = walk_saved_events};
+
+    if (record->is_live)
+        lane = wtimep_timeline_own_lane(process->rank, NULL);
+    *source = (struct lane_source){.record = record, .clock = record_find(record, BLOCK_CLOCK)};
+    lane.context = source;
+    lane.to_global = to_global;
+    return lane;
+}
+
+static int write_trace(struct job *job, struct destination *destination)
+{
+    struct timeline_lane *lanes = calloc(job->count, sizeof *lanes);
+    struct lane_source *sources = calloc(job->count, sizeof *sources);
+    const struct timeline timeline = {.channel = job->channel,
+                                      .lanes = lanes,
+                                      .lane_count = job->count,
+                                      .partial = job->findings.partial,
+                                      .marks = job->findings.marks,
+                                      .mark_count = job->findings.mark_count,
+                                      .marks_origin_ns = job->records->process->origin_ns};
+
+    for (size_t i = 0; lanes && sources && i < job->count; i++)
+        lanes[i] = lane_of(&sources[i], &job->records[i]);
+
+    const int error =
+        wtimep_timeline_write(&timeline, lanes && sources ? 0 : ENOMEM, job->output, destination);
+
+    free(lanes);
+    free(sources);
+    return error;
+}
+
+static int write_files(struct job *job, struct job_files *files, void (*after_report)(void))
+{
+    int error = wtimep_analyse(job->channel, job->records, job->count, is_wanted(&files->trace),
+                               &job->findings);
+
+    if (!error && is_wanted(&files->report))
+        error = merge_regions(job);
+    if (error)
+        return error;
+    if (is_wanted(&files->report))
+        error = write_report(job, &files->report);
+    if (!error && after_report)
+        after_report();
+
+    const int trace_error = is_wanted(&files->trace) ? write_trace(job, &files->trace) : 0;
+
+    return error ? error : trace_error;
+}
+
+int wtimep_job_write(struct job_files *files, const struct channel *channel,
+                     const struct record *records, size_t count, int error,
+                     void (*after_report)(void))
+{
+    struct job job = {channel, records, count, .output = calloc(1, sizeof(struct output))};
+
+    error = wtimep_channel_agree(channel, error || job.output ? error : ENOMEM);
+    error = error ? error : write_files(&job, files, after_report);
+    wtimep_arena_free(job.findings.arena);
+    wtimep_summary_free(&job.regions);
+    free(job.output);
+    return error;
+}

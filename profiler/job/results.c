@@ -1,0 +1,146 @@
+#include "private_config.h"
+
+#include <errno.h>
+#include <stdio.h>
+#include <stdlib.h>
+#include <time.h>
+#include <unistd.h>
+
+#include "base/launcher.h"
+#include "base/settings.h"
+#include "early_end.h"
+#include "format/job.h"
+#include "preload/loader.h"
+#include "preload/origin.h"
+#include "preload/requests.h"
+#include "preload/world.h"
+#include "record/take.h"
+#include "regions/ending.h"
+#include "regions/mpi_channel.h"
+#include "regions/own_files.h"
+#include "results.h"
+#include "wrap/lanes.h"
+
+static const struct wtime_mpi_clock *world;
+static struct plan plan;
+
+/* At load, since the program may close its stderr before MPI_Init. */
+__attribute__((constructor)) static void load(void)
+{
+    wtimep_file_keep_original(wtimep_setting_getenv(REPORT_VARIABLE));
+    wtimep_file_keep_original(wtimep_setting_getenv(TRACE_VARIABLE));
+}
+
+/* The date at which the outermost wtime-run started. A file since then is not an earlier run's, so
+ * a tool that the job runs does not replace the job's. */
+static int64_t find_began_ns(void)
+{
+    const char *text = wtimep_setting_getenv(BEGAN_VARIABLE);
+
+    return text ? strtoll(text, NULL, 10) : wtimep_date_ns();
+}
+
+static bool is_spawned(void)
+{
+    mpi_slot parent;
+
+    return wtimep_mpi.Comm_get_parent(&parent) == 0 && mpi_load(&parent) != wtimep_mpi.comm_null;
+}
+
+static void name_file(struct destination *file, const char *variable, const char *option, int rank)
+{
+    struct filename pattern;
+    char tag[sizeof(struct host_name) + 32];
+
+    wtimep_filename_anchor(&pattern, wtimep_setting_getenv(variable));
+    wtimep_filename_expand(&file->name, pattern.text, rank);
+    /* A job that MPI_Comm_spawn started must leave the name to its parent. */
+    if (is_spawned() && !wtimep_file_is_stream(file->name.text)) {
+        snprintf(tag, sizeof tag, ".spawned-%s-%d", wtimep_host_name().text, (int)getpid());
+        wtimep_filename_tag(&file->name, tag);
+    }
+    wtimep_destination_claim(file, option, find_began_ns());
+}
+
+/* Returns whether the records can go beside the file. */
+static bool plan_file(struct destination *file, const char *variable, const char *option)
+{
+    name_file(file, variable, option, 0);
+    return wtimep_output_check(file, file == &plan.files.trace, true) == 0 &&
+           !wtimep_file_is_stream(file->name.text);
+}
+
+static void make_plan(unsigned features)
+{
+    const int64_t second_ns = 1000000000, date_ns = wtimep_date_ns(), now_ns = wtime_now().ns;
+    const bool has_report_file =
+        features & FEATURE_REPORT && plan_file(&plan.files.report, REPORT_VARIABLE, "--report");
+    const bool has_trace_file =
+        features & FEATURE_TRACE && plan_file(&plan.files.trace, TRACE_VARIABLE, "--trace");
+    const char *scratch = wtimep_setting_getenv("TMPDIR");
+    const size_t length =
+        strftime(plan.run, sizeof plan.run, "%Y%m%d-%H%M%S",
+                 gmtime_r(&(time_t){(time_t)(date_ns / second_ns)}, &(struct tm){0}));
+    struct filename here;
+
+    snprintf(plan.run + length, sizeof plan.run - length, "-%09d", (int)(date_ns % second_ns));
+    if (has_report_file || has_trace_file)
+        wtimep_filename_format(
+            &plan.folder, "%s.records",
+            (has_report_file ? &plan.files.report : &plan.files.trace)->name.text);
+    else if (access(".", W_OK) == 0 && getcwd(here.text, sizeof here.text))
+        wtimep_filename_format(&plan.folder, "%s/wtime.records", here.text);
+    else
+        wtimep_filename_format(&plan.folder, "%s/wtime-%s.records",
+                               scratch && *scratch == '/' ? scratch : "/tmp", plan.run);
+    plan.start_ns = wtimep_world_global_ns(now_ns);
+    plan.origin_ns = plan.start_ns - wtimep_origin_map(now_ns);
+}
+
+/* With %r in a name, each rank of a job that ends early writes a file of its own. */
+static void plan_own_file(struct destination *file, const char *variable, const char *option)
+{
+    const char *pattern = wtimep_setting_getenv(variable);
+
+    if (pattern && wtimep_filename_has(pattern, 'r'))
+        name_file(file, variable, option, world->rank);
+}
+
+void wtimep_results_start(const struct wtime_mpi_clock *clock, unsigned features)
+{
+    static struct job_files own_files;
+    const struct channel channel = wtimep_mpi_channel(clock);
+
+    world = clock;
+    if (clock->rank == 0)
+        make_plan(features);
+    wtimep_channel_broadcast(&channel, &plan, sizeof plan);
+    if (features & FEATURE_REPORT)
+        plan_own_file(&own_files.report, REPORT_VARIABLE, "--report");
+    if (features & FEATURE_TRACE)
+        plan_own_file(&own_files.trace, TRACE_VARIABLE, "--trace");
+    wtimep_record_describe(clock->rank, clock->size, plan.origin_ns);
+    wtimep_own_files_join_job(clock->rank, &plan.files.report, &plan.files.trace);
+    wtimep_early_end_watch(&plan, &own_files);
+}
+
+void wtimep_results_write(void)
+{
+    const struct channel channel = wtimep_mpi_channel(world);
+    struct record record;
+    int error = wtimep_record_take(&record, wtimep_lanes_save, NULL);
+
+    error =
+        wtimep_job_write(&plan.files, &channel, &record, 1, error, wtimep_early_end_drop_report);
+    wtimep_record_free(&record);
+    if (error == ENOMEM || error == EIO)
+        wtimep_results_abandon(error == ENOMEM ? "memory ran out in MPI_Finalize"
+                                               : "the ranks could not merge in MPI_Finalize");
+    else
+        wtimep_early_end_cancel();
+}
+
+void wtimep_results_abandon(const char *reason)
+{
+    wtimep_ending_now(reason);
+}

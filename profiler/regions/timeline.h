@@ -1,0 +1,51 @@
+/* The trace in Chrome's JSON. Results are 0 or an errno value. Nothing here allocates. */
+#ifndef WTIME_TIMELINE_INCLUDED
+#define WTIME_TIMELINE_INCLUDED
+
+#include <wtime/profile.h>
+
+#include "analysis/findings.h"
+#include "channel.h"
+#include "output/output.h"
+
+/* The event is the first member of a struct walked_event. */
+typedef int event_visitor(const wtime_trace_event *event, void *context);
+
+/* The events of one rank, which a viewer shows as a process. */
+struct timeline_lane {
+    int rank;
+    const char *partial; /* why its run is not all there, or NULL */
+    uint64_t dropped;    /* calls that it lacks */
+    int64_t last_ns;     /* a local time near its last event */
+    void *context;       /* for these two functions */
+
+    /* Like wtime_trace_walk(), for which NULL stands. */
+    int (*walk)(void *context, event_visitor *visit, void *visit_context);
+
+    /* Maps a local stamp to the job's time, and gives the most that the result is off. If this is
+     * NULL the lane stays on the local clock, and its "pid" is the process ID and not the rank. */
+    int64_t (*to_global)(void *context, int64_t local_ns, int64_t *bound_ns);
+};
+
+/* This process's lane as of now, on the local clock. */
+struct timeline_lane wtimep_timeline_own_lane(int rank, const char *partial);
+
+struct timeline {
+    const struct channel *channel;     /* NULL for a process on its own */
+    const struct timeline_lane *lanes; /* those that this rank contributes; at least one */
+    size_t lane_count;
+
+    /* These count on rank 0 only. A mark's time, less `marks_origin_ns`, is the job's time. */
+    const char *partial;
+    const struct wait_mark *marks;
+    size_t mark_count;
+    int64_t marks_origin_ns;
+};
+
+/* Collective: rank 0 writes the lanes of all ranks to its `destination`. If a setting asked for
+ * that, it also says if the trace failed, lacks calls, or is too large for a browser. `error` is
+ * this rank's so far; unless that is 0, the pointers may be NULL. All get one result. */
+int wtimep_timeline_write(const struct timeline *timeline, int error, struct output *output,
+                          struct destination *destination);
+
+#endif

@@ -1,0 +1,22 @@
+/* Users' names as valid UTF-8 without control characters. */
+#ifndef WTIME_ESCAPE_INCLUDED
+#define WTIME_ESCAPE_INCLUDED
+
+#include <stdio.h>
+
+#include "output/printer.h"
+
+/* The name stays on its line, and cannot steer a terminal. `quote` is escaped too, unless it is 0.
+ */
+void wtimep_print_escaped(struct printer *printer, const char *name, char quote);
+
+/* Likewise for a stream. The second adds the quotes. */
+void wtimep_put_text(FILE *file, const char *name);
+void wtimep_put_json_string(FILE *file, const char *name);
+
+/* Writes as much of `*name` as fits before `end`, with `quote` escaped too, and moves `*name` past
+ * that. Returns the end of the text, which has no NUL. With less room than this it does nothing. */
+enum { MIN_ESCAPE_ROOM = sizeof "\\ufffd" };
+char *wtimep_escape(char *text, const char *end, const char **name, char quote);
+
+#endif
