@@ -1,7 +1,7 @@
 # One makefile; each folder adds its part through its own local.mk.
 ACLOCAL_AMFLAGS = -I m4
 
-AM_CPPFLAGS = -I$(builddir)/include -I$(srcdir)/include -I$(srcdir)/src -I$(srcdir)/profiler
+AM_CPPFLAGS = -I$(builddir)/include -I$(srcdir)/include -I$(srcdir)/src
 AM_CFLAGS = $(WTIME_CFLAGS)
 ARFLAGS = cr
 
@@ -52,7 +52,7 @@ endif
 pkgconfig_DATA += wtime.pc
 include_HEADERS = include/wtime.h
 pkginclude_HEADERS += include/wtime/chrono.hpp include/wtime/info.h include/wtime/mpid.h \
-	include/wtime/mpl.h include/wtime/profile.h include/wtime/scope.h include/wtime/stopwatch.h \
+	include/wtime/mpl.h include/wtime/scope.h include/wtime/stopwatch.h \
 	include/wtime/sync.h include/wtime/usage.h
 if MPI
 pkginclude_HEADERS += include/wtime/mpi.h
@@ -63,13 +63,10 @@ nodist_abiinclude_HEADERS = include/wtime/abi/mpi.h
 endif
 nodist_pkginclude_HEADERS = include/wtime/config.h
 
+include src/base/local.mk
 include src/usage/local.mk
 include src/bench/local.mk
-include profiler/regions/local.mk
-include profiler/format/local.mk
-include profiler/analysis/local.mk
 include src/mpi/local.mk
-include profiler/wrap/local.mk
 include src/preload/local.mk
 include src/bindings/fortran/local.mk
 include src/bindings/cmake/local.mk
@@ -79,6 +76,9 @@ include src/bindings/short/local.mk
 include src/tools/local.mk
 include doc/local.mk
 include test/local.mk
+if PROFILER
+include profiler/local.mk
+endif
 endif
 
 .PHONY: $(PHONY)

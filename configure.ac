@@ -21,6 +21,7 @@ WTIME_TOOLCHAIN
 WTIME_TIMER
 WTIME_MEASURE
 WTIME_MPI
+WTIME_PROFILER
 WTIME_LIBDW
 WTIME_FORTRAN
 WTIME_TESTS
@@ -46,6 +47,7 @@ wtime $PACKAGE_VERSION for $host
   embedded       $enable_embedded${WTIME_SYMBOL_PREFIX:+, with the prefix $WTIME_SYMBOL_PREFIX}
   MPI drop-in    $wtime_preload
   libwtime-mpi   $wtime_mpi
+  profiler       $enable_profiler
   libdw          $wtime_libdw
   Fortran        $wtime_fortran
   Check          $wtime_check

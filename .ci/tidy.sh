@@ -10,7 +10,7 @@ flags_for() {
     *windows.c) echo --target=x86_64-w64-mingw32 ;;
     */signatures.cc) echo "$mpi" -DOMPI_SKIP_MPICXX -std=c++17 ;;
     # The analyser would follow the same hooks through each of 300 wrappers, for minutes.
-    profiler/wrap/wrappers.c) echo -Xclang -analyzer-config -Xclang max-nodes=5000 ;;
+    */wrappers.c) echo -Xclang -analyzer-config -Xclang max-nodes=5000 ;;
     test/cross/*) echo -Itest/cross/fake ;;
     *) echo "$mpi" -DBINDIR='""' -DLIBDIR='""' -DOMPI_SKIP_MPICXX ;;
     esac
@@ -25,7 +25,7 @@ for file; do
     # These compile only inside Open MPI, which make check-openmpi does.
     [ "${file%/*}" != src/bindings/openmpi ] || continue
     # shellcheck disable=SC2046 # a list of flags
-    said=$(clang-tidy --quiet "$file" -- -Iinclude -Isrc -Itest -I"$build/include" \
+    said=$(clang-tidy --quiet "$file" -- -Iinclude -Isrc -Iprofiler -Itest -Iprofiler/test -I"$build/include" \
         -I"$build/src" $(flags_for "$file") 2>&1) || {
         echo "$said"
         status=1

@@ -1,8 +1,7 @@
 dist_man_MANS += doc/man/wtime-info.1 doc/man/wtime-run.1 doc/man/wtime.3 doc/man/wtime_chrono.3 \
 	doc/man/wtime_info.3 doc/man/wtime_mod.3 doc/man/wtime_mpid.3 doc/man/wtime_mpl.3 \
-	profiler/doc/man/wtime_profile.3 doc/man/wtime_scope.3 doc/man/wtime_stopwatch.3 doc/man/wtime_sync.3 \
+	doc/man/wtime_scope.3 doc/man/wtime_stopwatch.3 doc/man/wtime_sync.3 \
 	doc/man/wtime_usage.3
-dist_man_MANS += profiler/doc/man/wtime-report.1
 if MPI
 dist_man_MANS += doc/man/wtime-sync.1 doc/man/wtime_mpi.3
 endif
@@ -10,12 +9,9 @@ endif
 EXTRA_DIST += doc/building.md
 EXTRA_DIST += doc/clock.md doc/faults.md doc/speed.md doc/speed.svg
 EXTRA_DIST += doc/drop-in.md doc/examples/pingpong.c
-EXTRA_DIST += doc/clusters.md profiler/doc/report.md profiler/doc/waiting.md profiler/doc/report.png profiler/doc/examples/imbalance.c profiler/doc/examples/halo.c
-EXTRA_DIST += profiler/doc/halo.html profiler/doc/halo.png
-EXTRA_DIST += profiler/doc/endings.md
+EXTRA_DIST += doc/clusters.md
 EXTRA_DIST += doc/embedding.md doc/mpich.md
 EXTRA_DIST += doc/languages.md doc/linking.md
-EXTRA_DIST += profiler/doc/measuring.md profiler/doc/measuring.png profiler/doc/examples/profile_heat.c
 EXTRA_DIST += doc/platforms.md doc/porting.md
 EXTRA_DIST += doc/sync.md doc/sync.svg doc/examples/collective.c doc/examples/sockets.c
 

@@ -3,9 +3,11 @@ LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh 
 SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = $(SHELL)
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
-	CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' WTIME_KIND='$(WTIME_KIND)'; unset WTIME_TIMER;
+	CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' WTIME_KIND='$(WTIME_KIND)' \
+	PROFILER='$(enable_profiler)'; unset WTIME_TIMER;
 EXTRA_DIST += test/need-packages.sh test/packages.txt test/tap.sh test/expect.h test/random.h
-EXTRA_DIST += test/debian-source.sh
+EXTRA_DIST += test/debian-source.sh test/layout.sh
+TESTS += test/layout.sh
 
 # For test programs: expect.h tells the two apart. With check_cflags, link $(CHECK_LIBS).
 test_cflags = $(AM_CFLAGS) $(PTHREAD_FLAGS) -I$(srcdir)/test
@@ -25,15 +27,10 @@ $(foreach log,$(alone_logs),$(call run_last,$(log)))
 include test/clock/local.mk
 include test/usage/local.mk
 include test/loop/local.mk
-include profiler/test/regions/local.mk
-include profiler/test/report/local.mk
-include profiler/test/format/local.mk
-include profiler/test/analysis/local.mk
 include test/sync/local.mk
 include test/mpi/local.mk
 include test/preload/local.mk
-include profiler/test/suites/local.mk
-include profiler/test/wrap/local.mk
+include test/calls/local.mk
 include test/tools/local.mk
 include test/bindings/local.mk
 include test/cross/local.mk

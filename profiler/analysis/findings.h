@@ -11,8 +11,7 @@
 #include <stdint.h>
 
 #include "regions/arena.h"
-
-enum { NO_RANK = -1 };
+#include "regions/mark.h"
 
 /* The calls of one blocking collective with messages of one size class. */
 struct size_finding {
@@ -99,13 +98,6 @@ struct cell {
 struct peer_finding {
     int from, to;
     int64_t messages, bytes;
-};
-
-/* A sampled wait, for the trace. */
-struct wait_mark {
-    int rank, cause; /* the cause is NO_RANK if there is none */
-    int thread;      /* as wtime_trace_event has it */
-    int64_t at_ns;   /* on rank 0's OS clock */
 };
 
 enum { MATRIX_SIDE = 64 };

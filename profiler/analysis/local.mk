@@ -1,9 +1,7 @@
-# The recording of MPI calls and its analysis, neither of which knows MPI.
 libwtime_job_report_la_SOURCES += profiler/analysis/analyse.c profiler/analysis/analyse.h \
-	profiler/analysis/causes.c profiler/analysis/conclusions.c profiler/analysis/edges.c profiler/analysis/excerpt.c \
-	profiler/analysis/excerpt.h profiler/analysis/findings.h profiler/analysis/graph.h profiler/analysis/late.c \
-	profiler/analysis/ledger.h profiler/analysis/map.c profiler/analysis/map.h profiler/analysis/parcel.c \
-	profiler/analysis/parcel.h profiler/analysis/peers.c profiler/analysis/totals.c profiler/analysis/waiting.c \
-	profiler/record/calls.c profiler/record/calls.h profiler/record/calls_lane.c profiler/record/calls_lane.h \
-	profiler/record/calls_sampler.c profiler/record/instants.h
-libwtime_job_report_la_LIBADD += -lm
+	profiler/analysis/causes.c profiler/analysis/conclusions.c profiler/analysis/edges.c \
+	profiler/analysis/excerpt.c profiler/analysis/excerpt.h profiler/analysis/findings.h \
+	profiler/analysis/graph.h profiler/analysis/late.c profiler/analysis/ledger.h \
+	profiler/analysis/map.c profiler/analysis/map.h profiler/analysis/parcel.c \
+	profiler/analysis/parcel.h profiler/analysis/peers.c profiler/analysis/totals.c \
+	profiler/analysis/waiting.c

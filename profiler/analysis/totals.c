@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "ledger.h"
+#include "regions/ending.h"
 
 struct packed_block {
     uint64_t kind, size;

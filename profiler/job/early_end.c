@@ -100,7 +100,7 @@ static int write_record(void *context)
 
 static int save_record(struct saving saving)
 {
-    const int error = wtimep_file_without_signals(write_record, &saving);
+    const int error = wtimep_without_write_signals(write_record, &saving);
 
     if (error && early.process.rank == 0 && !early.has_warned)
         wtimep_warn(
@@ -113,7 +113,8 @@ static int save_record(struct saving saving)
 /* The child inherits our mask, so that the signal which ends the job does not end the merge. */
 static bool run_tool(const char *gathering)
 {
-    const int out = wtimep_file_original(STDOUT_FILENO), err = wtimep_file_original(STDERR_FILENO);
+    const int out = wtimep_stream_original(STDOUT_FILENO),
+              err = wtimep_stream_original(STDERR_FILENO);
     char *const arguments[] = {early.tool.text, early.names[2].text,
                                (char *)early.plan->folder.text, NULL};
     int status = 0;

@@ -1,3 +1,5 @@
+/* The profiler as the job's tool: the report and the trace of `wtime-run --report` and `--trace`.
+ */
 #include "private_config.h"
 
 #include <errno.h>
@@ -13,13 +15,14 @@
 #include "preload/loader.h"
 #include "preload/origin.h"
 #include "preload/requests.h"
+#include "preload/tool.h"
 #include "preload/world.h"
 #include "record/take.h"
 #include "regions/ending.h"
 #include "regions/mpi_channel.h"
 #include "regions/own_files.h"
-#include "results.h"
 #include "wrap/lanes.h"
+#include "wrap/objects.h"
 
 static const struct wtime_mpi_clock *world;
 static struct plan plan;
@@ -106,7 +109,9 @@ static void plan_own_file(struct destination *file, const char *variable, const 
         name_file(file, variable, option, world->rank);
 }
 
-void wtimep_results_start(const struct wtime_mpi_clock *clock, unsigned features)
+/* It names a path that cannot be written. From then on, a job that ends early leaves its records,
+ * and merges them. */
+static void start(const struct wtime_mpi_clock *clock, unsigned features)
 {
     static struct job_files own_files;
     const struct channel channel = wtimep_mpi_channel(clock);
@@ -122,9 +127,24 @@ void wtimep_results_start(const struct wtime_mpi_clock *clock, unsigned features
     wtimep_record_describe(clock->rank, clock->size, plan.origin_ns);
     wtimep_own_files_join_job(clock->rank, &plan.files.report, &plan.files.trace);
     wtimep_early_end_watch(&plan, &own_files);
+    wtimep_groups_start();
+    if (wtimep_lanes_start(clock) != 0)
+        wtimep_out_of_memory();
 }
 
-void wtimep_results_write(void)
+/* If the ranks can no longer talk, the job ends as if early, and the program goes on. */
+static bool stop(const struct wtime_mpi_clock *clock)
+{
+    const bool has_all_ranks = wtimep_lanes_stop(clock) == 0;
+
+    wtimep_groups_finish();
+    if (!has_all_ranks)
+        wtimep_ending_now("a rank failed before MPI_Finalize");
+    return has_all_ranks;
+}
+
+/* Writes the job's files, and removes its records. */
+static void finish(void)
 {
     const struct channel channel = wtimep_mpi_channel(world);
     struct record record;
@@ -134,13 +154,10 @@ void wtimep_results_write(void)
         wtimep_job_write(&plan.files, &channel, &record, 1, error, wtimep_early_end_drop_report);
     wtimep_record_free(&record);
     if (error == ENOMEM || error == EIO)
-        wtimep_results_abandon(error == ENOMEM ? "memory ran out in MPI_Finalize"
-                                               : "the ranks could not merge in MPI_Finalize");
+        wtimep_ending_now(error == ENOMEM ? "memory ran out in MPI_Finalize"
+                                          : "the ranks could not merge in MPI_Finalize");
     else
         wtimep_early_end_cancel();
 }
 
-void wtimep_results_abandon(const char *reason)
-{
-    wtimep_ending_now(reason);
-}
+const struct tool *const wtimep_tool = &(const struct tool){start, stop, finish};

@@ -6,6 +6,7 @@
 #include <stdbool.h>
 #include <stdint.h>
 
+#include "base/streams.h"
 #include "filename.h"
 
 /* Tells a file from any other that had its name. All zeros stand for no file. */
@@ -27,11 +28,7 @@ int wtimep_file_open_stream(const char *path);
 int wtimep_file_standard_number(const char *path);
 void wtimep_file_flush_standard(int number);
 
-/* A descriptor for what 1 or 2 was when this code was loaded, or -1. The program may have closed
- * it since, and got the number back for a file of its own. It is not to be closed. */
-int wtimep_file_original(int number);
-
-/* If `path`, which may be NULL, means one of those two, keeps a duplicate for that case. */
+/* If `path`, which may be NULL, means one of those two, see wtimep_stream_keep_original(). */
 void wtimep_file_keep_original(const char *path);
 
 /* Follows symbolic links to a file that need not exist. */
@@ -50,9 +47,6 @@ int wtimep_file_create(const char *path, const char *target);
 /* Renames a file, and returns 0 or an errno value. Unless `expected` is NULL, it replaces only
  * that version of `to`, and gives EEXIST for another, even if processes race for it. */
 int wtimep_file_replace(const char *from, const char *to, const struct file_version *expected);
-
-/* Calls `work` so that a closed pipe or a file size limit fails a write, and does not kill. */
-int wtimep_file_without_signals(int (*work)(void *context), void *context);
 
 static inline bool file_is_foreign(struct file_version found, struct file_version expected)
 {

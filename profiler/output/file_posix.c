@@ -2,8 +2,6 @@
 
 #include <errno.h>
 #include <fcntl.h>
-#include <pthread.h>
-#include <signal.h>
 #include <stdio.h>
 #include <string.h>
 #include <sys/file.h>
@@ -41,13 +39,6 @@ static bool is_same_inode(const struct stat *a, const struct stat *b)
     return a->st_dev == b->st_dev && a->st_ino == b->st_ino;
 }
 
-static bool is_open_as(const struct stat *file, int descriptor)
-{
-    struct stat opened;
-
-    return fstat(descriptor, &opened) == 0 && is_same_inode(file, &opened);
-}
-
 /* Standard output may well be a regular file, but to replace that would lose the program's text. */
 int wtimep_file_standard_number(const char *path)
 {
@@ -58,7 +49,7 @@ int wtimep_file_standard_number(const char *path)
     if (strcmp(path, "/dev/stdout") == 0)
         return STDOUT_FILENO;
     for (int number = STDOUT_FILENO; number <= STDERR_FILENO; number++)
-        if (stat(path, &file) == 0 && is_open_as(&file, number))
+        if (stat(path, &file) == 0 && wtimep_is_open_as(&file, number))
             return number;
     return 0;
 }
@@ -93,52 +84,12 @@ void wtimep_file_flush_standard(int number)
     }
 }
 
-/* By descriptor. A duplicate of 0 is none. */
-static struct {
-    struct stat file;
-    int duplicate;
-} originals[STDERR_FILENO + 1];
-
-/* The lowest priority runs first. A descriptor that is closed now leaves zeros, which no file has.
- */
-__attribute__((constructor(101))) static void note_originals(void)
-{
-    for (int number = STDOUT_FILENO; number <= STDERR_FILENO; number++)
-        fstat(number, &originals[number].file);
-}
-
-int wtimep_file_original(int number)
-{
-    const int duplicate = originals[number].duplicate;
-
-    if (is_open_as(&originals[number].file, number))
-        return number;
-    return duplicate && is_open_as(&originals[number].file, duplicate) ? duplicate : -1;
-}
-
-/* A child that becomes a daemon must not hold the launcher's pipe open. */
-static void close_duplicates(void)
-{
-    for (int number = STDOUT_FILENO; number <= STDERR_FILENO; number++) {
-        const int duplicate = originals[number].duplicate;
-
-        if (duplicate && is_open_as(&originals[number].file, duplicate))
-            close(duplicate);
-        originals[number].duplicate = 0;
-    }
-}
-
 void wtimep_file_keep_original(const char *path)
 {
-    /* Above the numbers that scripts choose, and that a program's first files get. */
-    const int lowest = 241, number = path ? wtimep_file_standard_number(path) : 0;
-    const int duplicate =
-        number && !originals[number].duplicate ? fcntl(number, F_DUPFD_CLOEXEC, lowest) : -1;
+    const int number = path ? wtimep_file_standard_number(path) : 0;
 
-    if (duplicate >= 0) {
-        originals[number].duplicate = duplicate;
-        pthread_atfork(NULL, NULL, close_duplicates);
-    }
+    if (number)
+        wtimep_stream_keep_original(number);
 }
 
 void wtimep_file_follow_links(struct filename *name)
@@ -243,33 +194,4 @@ int wtimep_file_replace(const char *from, const char *to, const struct file_vers
     if (old >= 0)
         close(old);
     return error;
-}
-
-static void discard(int number, const sigset_t *was_pending)
-{
-    sigset_t set;
-
-    if (sigismember(was_pending, number) || sigpending(&set) != 0 || !sigismember(&set, number))
-        return;
-    sigemptyset(&set);
-    sigaddset(&set, number);
-    sigwait(&set, &number);
-}
-
-int wtimep_file_without_signals(int (*work)(void *context), void *context)
-{
-    sigset_t fatal, before, pending;
-
-    sigemptyset(&fatal);
-    sigaddset(&fatal, SIGPIPE);
-    sigaddset(&fatal, SIGXFSZ);
-    pthread_sigmask(SIG_BLOCK, &fatal, &before);
-    sigpending(&pending);
-
-    const int result = work(context);
-
-    discard(SIGPIPE, &pending);
-    discard(SIGXFSZ, &pending);
-    pthread_sigmask(SIG_SETMASK, &before, NULL);
-    return result;
 }

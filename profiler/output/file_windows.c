@@ -61,11 +61,6 @@ void wtimep_file_flush_standard(int number)
     fflush(number == 1 ? stdout : stderr);
 }
 
-int wtimep_file_original(int number)
-{
-    return number;
-}
-
 void wtimep_file_keep_original(const char *path)
 {
     (void)path;
@@ -113,10 +108,4 @@ int wtimep_file_replace(const char *from, const char *to, const struct file_vers
     if (expected && file_is_foreign(wtimep_file_version(to), *expected))
         return EEXIST;
     return MoveFileExA(from, to, MOVEFILE_REPLACE_EXISTING) ? 0 : EACCES;
-}
-
-/* No signal comes of a failed write. */
-int wtimep_file_without_signals(int (*work)(void *context), void *context)
-{
-    return work(context);
 }

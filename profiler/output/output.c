@@ -55,8 +55,8 @@ static int write_stream(void *context)
     if (standard) {
         if (!writing->output->is_in_handler)
             wtimep_file_flush_standard(standard);
-        return print_to(writing,
-                        *writing->destination->setting ? wtimep_file_original(standard) : standard);
+        return print_to(writing, *writing->destination->setting ? wtimep_stream_original(standard)
+                                                                : standard);
     }
 
     const int descriptor = wtimep_file_open_stream(path);
@@ -179,7 +179,7 @@ int wtimep_output_write(struct output *output, struct destination *destination,
 
     if (!is_wanted(destination))
         return ENOENT;
-    return wtimep_file_without_signals(
+    return wtimep_without_write_signals(
         wtimep_file_is_stream(destination->name.text) ? write_stream : write_file, &writing);
 }
 

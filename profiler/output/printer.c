@@ -1,11 +1,11 @@
 #include "private_config.h"
 
-#include <errno.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
-#include <unistd.h>
 
+#include "base/escape.h"
+#include "base/streams.h"
 #include "printer.h"
 
 int wtimep_printer_flush(struct printer *printer)
@@ -41,14 +41,13 @@ void wtimep_print_bytes(struct printer *printer, const void *bytes, size_t size)
     }
 }
 
+void wtimep_print_escaped(struct printer *printer, const char *name, char quote)
+{
+    while (*name)
+        printer->end = wtimep_escape(printer_room(printer), printer->limit, &name, quote);
+}
+
 int wtimep_drain_to_descriptor(void *descriptor, const char *bytes, size_t size)
 {
-    for (size_t done = 0; done < size;) {
-        const ssize_t written = write(*(int *)descriptor, bytes + done, (unsigned)(size - done));
-
-        if (written < 0 && errno != EINTR)
-            return errno;
-        done += written < 0 ? 0 : (size_t)written;
-    }
-    return 0;
+    return write_all(*(int *)descriptor, bytes, size);
 }

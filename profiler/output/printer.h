@@ -29,6 +29,9 @@ void wtimep_print(struct printer *printer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void wtimep_print_bytes(struct printer *printer, const void *bytes, size_t size);
 
+/* See base/escape.h. `quote` is escaped too, unless it is 0. */
+void wtimep_print_escaped(struct printer *printer, const char *name, char quote);
+
 /* Returns the printer's error. */
 int wtimep_printer_flush(struct printer *printer);
 

@@ -41,9 +41,6 @@ struct record_process {
     char command[512];
 };
 
-/* The `partial` of a record that was not saved for an ending. */
-#define PARTIAL_COPY "a copy made while the program ran"
-
 /* Where the blocks go. `put` copies the bytes once, so other threads may change them meanwhile. It
  * keeps any error to itself. */
 struct record_sink {

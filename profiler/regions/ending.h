@@ -8,6 +8,9 @@
 #include <stdint.h>
 #include <wtime.h>
 
+/* The `partial` of what is saved while the program runs on. */
+#define PARTIAL_COPY "a copy made while the program ran"
+
 enum occasion {
     OCCASION_COPY,       /* the program runs on */
     OCCASION_SUDDEN_END, /* a signal, or MPI_Abort */

@@ -19,7 +19,6 @@
 #include "ending.h"
 #include "output/file.h"
 #include "platform.h"
-#include "record/record.h"
 #include "wide.h"
 
 /* The interval leaves a slow file system some time before a copy is a minute old. */

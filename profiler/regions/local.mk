@@ -1,15 +1,25 @@
-# What keeps no state is also part of libwtime-report.la.
-profile_stateless_sources = profiler/regions/arena.c profiler/regions/arena.h profiler/regions/table.c \
-	profiler/regions/table.h profiler/regions/tree.c profiler/regions/tree.h
-profile_sources = $(profile_stateless_sources) profiler/regions/paths.c profiler/regions/paths.h \
-	profiler/regions/platform.h profiler/regions/nodes.h profiler/regions/region.c profiler/regions/region.h \
-	profiler/regions/thread.c profiler/regions/thread.h profiler/regions/trace.c profiler/regions/trace.h \
-	profiler/regions/walk.c profiler/regions/wide.h
-measure_sources += $(profile_sources)
-
+# What keeps no state is also linked into the other libraries and the tools.
+stateless_region_sources = $(output_sources) profiler/regions/arena.c profiler/regions/arena.h \
+	profiler/regions/channel.c profiler/regions/channel.h profiler/regions/mark.h \
+	profiler/regions/report.c profiler/regions/report.h profiler/regions/summary.c \
+	profiler/regions/summary.h profiler/regions/table.c profiler/regions/table.h \
+	profiler/regions/timeline.c profiler/regions/timeline.h profiler/regions/tree.c \
+	profiler/regions/tree.h
+region_sources = $(stateless_region_sources) profiler/regions/begin.c \
+	profiler/regions/ending.h profiler/regions/nodes.h profiler/regions/own_files.c \
+	profiler/regions/own_files.h profiler/regions/paths.c profiler/regions/paths.h \
+	profiler/regions/platform.h profiler/regions/region.c profiler/regions/region.h \
+	profiler/regions/thread.c profiler/regions/thread.h profiler/regions/trace.c \
+	profiler/regions/trace.h profiler/regions/walk.c profiler/regions/wide.h \
+	profiler/regions/write.c
 if WINDOWS
-profile_sources += profiler/regions/platform_windows.c
+region_sources += profiler/regions/platform_windows.c profiler/regions/ending_windows.c
 else
-profile_sources += profiler/regions/platform_posix.c
-measure_libs += $(PTHREAD_FLAGS)
+region_sources += profiler/regions/platform_posix.c profiler/regions/ending_posix.c
 endif
+
+measure_sources += $(region_sources)
+pkginclude_HEADERS += include/wtime/profile.h
+libwtime_base_la_SOURCES += $(stateless_region_sources)
+libwtime_mpi_core_la_SOURCES += profiler/regions/mpi_channel.c profiler/regions/mpi_channel.h
+libwtime_mpi_la_SOURCES += profiler/regions/mpi_write.c

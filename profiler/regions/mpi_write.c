@@ -8,6 +8,7 @@
 #include "mpi_channel.h"
 #include "output/output.h"
 #include "report.h"
+#include "sync/history.h"
 #include "timeline.h"
 
 static int from_errno(int number)
@@ -77,9 +78,16 @@ int wtime_mpi_profile_write(wtime_mpi_clock *clock, const char *path)
     return from_errno(wtimep_channel_announce(&channel, error));
 }
 
-static int64_t to_global(void *clock, int64_t local_ns, int64_t *bound_ns)
+static int64_t to_global(void *context, int64_t local_ns, int64_t *bound_ns)
 {
-    return wtimep_mpi_map(clock, local_ns, bound_ns);
+    const wtime_mpi_clock *clock = context;
+    size_t size;
+    const void *block = wtimep_history_hold(clock->history, &size);
+    const struct mapped_time mapped = wtimep_history_lookup(block, size, local_ns);
+
+    wtimep_history_release(clock->history);
+    *bound_ns = mapped.bound_ns;
+    return mapped.global_ns - clock->origin_ns;
 }
 
 int wtime_mpi_trace_write(wtime_mpi_clock *clock, const char *path)

@@ -1,5 +1,5 @@
 /* Opening and closing regions. The public ends are in region.c itself. The public begins are in
- * record/begin.c, because the first of them has to read the settings for reports. */
+ * begin.c, because the first of them has to read the settings for reports. */
 #ifndef WTIME_REGION_INCLUDED
 #define WTIME_REGION_INCLUDED
 

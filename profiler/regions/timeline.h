@@ -4,8 +4,8 @@
 
 #include <wtime/profile.h>
 
-#include "analysis/findings.h"
 #include "channel.h"
+#include "mark.h"
 #include "output/output.h"
 
 /* The event is the first member of a struct walked_event. */

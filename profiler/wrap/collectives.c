@@ -4,7 +4,6 @@
 #include <string.h>
 
 #include "collectives.h"
-#include "preload/world.h"
 
 /* On an intercommunicator, the root's own group passes a negative `root`. */
 struct operation wtimep_from_root(struct object *object, mpi_handle comm, int root)
@@ -103,14 +102,4 @@ void wtimep_end_collective_init(struct mpi_thread *thread, struct object *object
     }
     wtimep_put_object(OBJECT_REQUEST, mpi_load(request), model, true);
     remember_request(mpi_load(request), PATTERN(OP_NONE, 0));
-}
-
-/* A collective may fail on some ranks only, and the others have counted it. The handle may be the
- * cause of the failure, so MPI is asked nothing about it. */
-void wtimep_after_collective(int error, mpi_handle comm, bool synchronizes)
-{
-    if (error)
-        wtimep_count_failure(mpi_argument(comm));
-    else
-        world_after_collective(comm, synchronizes);
 }

@@ -1,8 +1,6 @@
 #include "private_config.h"
 
-#include "base/warn.h"
 #include "communicators.h"
-#include "preload/world.h"
 
 /* A new communicator is described at its first use, since MPI_Comm_idup may not be done with it. */
 void wtimep_end_making(struct mpi_thread *thread, mpi_handle comm, enum object_kind kind,
@@ -40,16 +38,4 @@ void wtimep_end_founding(struct mpi_thread *thread, void *made)
     object->collectives.seen_ns = *seen_ns;
     wtimep_end_collective(thread, object, NEEDS_ALL, NO_SIZE_CLASS);
     *seen_ns = object->collectives.seen_ns;
-}
-
-void wtimep_before_spawn(int root, mpi_handle comm)
-{
-    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
-    int rank = -1;
-
-    if (wtimep_world_clock())
-        wtimep_mpi.Comm_rank(mpi_argument(comm), &rank);
-    if (rank == root && !atomic_flag_test_and_set(&has_warned))
-        wtimep_warn("the children of MPI_Comm_spawn do not share this job's clock, and "
-                    "wtime-run's options do not cover them");
 }

@@ -5,14 +5,16 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "call_numbers.h"
+#include "collectives.h"
 #include "cpu_use.h"
 #include "lanes.h"
-#include "preload/calls.h"
 #include "preload/loader.h"
 #include "preload/world.h"
 #include "regions/ending.h"
 #include "regions/region.h"
 #include "sites.h"
+#include "sync/history.h"
 
 static int64_t to_job_time(int64_t local_ns);
 
@@ -26,6 +28,7 @@ static struct recorder recorder = {.functions = wtimep_call_names,
  * goes on, the CPU times in `run` are those at its start. */
 static _Atomic enum stage { NOT_STARTED, RUNNING, ENDED } stage;
 static struct record_run run, final;
+static struct sync_history *history;
 static int64_t paused_ns, paused_since_ns;
 
 static int64_t to_job_time(int64_t local_ns)
@@ -65,6 +68,7 @@ int wtimep_lanes_start(const struct wtime_mpi_clock *clock)
     recorder.is_threaded = level == wtimep_mpi.thread_multiple;
     run.is_threaded = recorder.is_threaded;
     run.clock = clock->leader;
+    history = clock->history;
     describe_library();
     wtimep_sites_start();
     wtimep_read_cpus(&run);
@@ -101,7 +105,8 @@ static struct record_run run_until(int64_t now_ns)
 
 int wtimep_lanes_stop(const struct wtime_mpi_clock *clock)
 {
-    ENTER_WRAPPER(true, CALL_Finalize);
+    ENTER_WRAPPER();
+    struct mpi_thread *const thread = BEGIN_EVENT(is_outermost, CALL_MPI_Finalize);
 
     if (thread)
         stamp_entry(thread);
@@ -128,8 +133,12 @@ void wtimep_lanes_save(struct record_sink *sink, int64_t saved_ns, void *unused)
 
     struct record_run so_far = seen == ENDED ? final : run_until(saved_ns);
 
-    so_far.bound_ns = wtimep_world_worst_bound_ns();
-    wtimep_world_save(sink);
+    size_t size;
+    const void *models = wtimep_history_hold(history, &size);
+
+    so_far.bound_ns = wtimep_history_worst_bound_ns(models, size, wtime_now().ns);
+    sink->put(sink, BLOCK_CLOCK, models, size);
+    wtimep_history_release(history);
     sink->put(sink, BLOCK_RUN, &so_far, sizeof so_far);
     for (struct mpi_thread *thread = wtimep_first_thread(); thread; thread = thread->next)
         wtimep_lane_save(&thread->lane, sink);
@@ -165,7 +174,9 @@ static void switch_measuring(struct mpi_thread *thread, bool pauses)
 #define WRAP_PCONTROL(symbol)                                                                      \
     WTIME_API int symbol(int level, ...)                                                           \
     {                                                                                              \
-        ENTER_WRAPPER(wrapping() & WRAP_TIMES, CALL_Pcontrol);                                     \
+        ENTER_WRAPPER();                                                                           \
+        struct mpi_thread *const thread =                                                          \
+            BEGIN_EVENT(is_outermost && wrapping() & WRAP_TOOL, CALL_MPI_Pcontrol);                \
         void *more[4];                                                                             \
         va_list arguments;                                                                         \
                                                                                                    \

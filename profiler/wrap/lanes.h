@@ -6,7 +6,7 @@
 #include "record/calls_lane.h"
 
 /* Collective, and the last thing in MPI_Init, so that the ranks leave it together. The result is
- * the same on all ranks. The caller then sets WRAP_TIMES. */
+ * the same on all ranks. The caller then sets WRAP_TOOL. */
 int wtimep_lanes_start(const struct wtime_mpi_clock *clock);
 
 /* Collective: waits for the other ranks, as a call of MPI_Finalize, and ends the run. Returns an

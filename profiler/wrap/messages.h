@@ -1,4 +1,4 @@
-/* Point-to-point calls. See calls.h for the form of a row. */
+/* Point-to-point calls. See wrappers.c for the hooks. */
 #ifndef WTIME_WRAP_MESSAGES_INCLUDED
 #define WTIME_WRAP_MESSAGES_INCLUDED
 
@@ -92,64 +92,23 @@ HOT void note_peer(struct mpi_thread *thread, struct message from)
 
 /* clang-format off */
 
-#define SENDS(X, name, iname)                                                                      \
-    X(name, WILL_WAIT(FIRST, BYTES_TO_PEER), end_send(thread, FIRST, SENT_BYTES, NULL),            \
-      WAITED, buffer, count, type, peer, tag, comm)                                                \
-    X(iname, WILL_START(FIRST, BYTES_TO_PEER), end_send(thread, FIRST, SENT_BYTES, request),       \
-      NOTHING, buffer, count, type, peer, tag, comm, request)                                      \
-    X(name##_init, NOTHING,                                                                        \
-      wtimep_end_message_init(thread, OP_SEND, FIRST, BYTES_TO_PEER, request),                     \
-      NOTHING, buffer, count, type, peer, tag, comm, request)
-
-#define EXCHANGES(X, name, iname, ...)                                                             \
-    X(name, WILL_WAIT(SECOND, BYTES_TO_PEER),                                                      \
-      wtimep_end_exchange(thread, FIRST, SENT_BYTES, SECOND, NULL), WAITED, __VA_ARGS__, status)   \
-    X(iname, WILL_START(SECOND, BYTES_TO_PEER),                                                    \
-      wtimep_end_exchange(thread, FIRST, SENT_BYTES, SECOND, request), NOTHING,                    \
-      __VA_ARGS__, request)
-
-#define PROBES(X, name, iname, takes, ...)                                                         \
-    X(name, WILL_WAIT(FIRST, 0), wtimep_end_probe(thread, FIRST, takes, NULL), WAITED,             \
-      peer, tag, comm, __VA_ARGS__)                                                                \
-    X(iname, WILL_WAIT(FIRST, 0), wtimep_end_probe(thread, FIRST, takes, flag), WAITED,            \
-      peer, tag, comm, flag, __VA_ARGS__)
-
-#define LARGE_MESSAGE_CALLS(X)                                                                     \
-    SENDS(X, Send, Isend)                                                                          \
-    SENDS(X, Bsend, Ibsend)                                                                        \
-    SENDS(X, Rsend, Irsend)                                                                        \
-    SENDS(X, Ssend, Issend)                                                                        \
-    X(Recv, WILL_WAIT(FIRST, 0), end_receive(thread, FIRST, NULL), WAITED,                         \
-      buffer, count, type, peer, tag, comm, status)                                                \
-    X(Irecv, WILL_START(FIRST, 0), end_receive(thread, FIRST, request), NOTHING,                   \
-      buffer, count, type, peer, tag, comm, request)                                               \
-    X(Recv_init, NOTHING, wtimep_end_message_init(thread, OP_RECEIVE, FIRST, 0, request), NOTHING, \
-      buffer, count, type, peer, tag, comm, request)                                               \
-    EXCHANGES(X, Sendrecv, Isendrecv,                                                              \
-              from, count, type, peer, tag, to, count2, type2, peer2, tag2, comm)                  \
-    EXCHANGES(X, Sendrecv_replace, Isendrecv_replace,                                              \
-              buffer, count, type, peer, tag, peer2, tag2, comm)                                   \
-    QUICK(X, Mrecv, buffer, count, type, message, status)                                          \
-    STARTS(X, Imrecv, OP_NONE, buffer, count, type, message)                                       \
-    UNSPLIT(X, Buffer_detach, buffer, out)                                                         \
-    UNSPLIT(X, Comm_detach_buffer, comm, buffer, out)                                              \
-    UNSPLIT(X, Session_detach_buffer, handle, buffer, out)
-
-/* MPI_Buffer_flush has no parameter, and passing on one that is not there does no harm. */
-#define MESSAGE_CALLS(X)                                                                           \
-    PROBES(X, Probe, Iprobe, false, status)                                                        \
-    PROBES(X, Mprobe, Improbe, true, message, status)                                              \
-    X(Psend_init, NOTHING,                                                                         \
-      wtimep_end_message_init(thread, OP_SEND, FIRST, BYTES(number * wide_count, type), request),  \
-      NOTHING, buffer, number, wide_count, type, peer, tag, comm, info, request)                   \
-    X(Precv_init, NOTHING, wtimep_end_message_init(thread, OP_RECEIVE, FIRST, 0, request),         \
-      NOTHING, buffer, number, wide_count, type, peer, tag, comm, info, request)                   \
-    QUICK(X, Pready, number, handle)                                                               \
-    QUICK(X, Pready_range, number, number2, handle)                                                \
-    QUICK(X, Pready_list, number, list, handle)                                                    \
-    UNSPLIT(X, Buffer_flush, mode)                                                                 \
-    UNSPLIT(X, Comm_flush_buffer, comm)                                                            \
-    UNSPLIT(X, Session_flush_buffer, handle)
+#define HOOKS_SEND WILL_WAIT(FIRST, BYTES_TO_PEER), end_send(thread, FIRST, SENT_BYTES, NULL)
+#define HOOKS_ISEND WILL_START(FIRST, BYTES_TO_PEER), end_send(thread, FIRST, SENT_BYTES, request)
+#define HOOKS_SEND_INIT                                                                            \
+    NOTHING, wtimep_end_message_init(thread, OP_SEND, FIRST, BYTES_TO_PEER, request)
+#define HOOKS_PARTITIONED_SEND_INIT                                                                \
+    NOTHING,                                                                                       \
+    wtimep_end_message_init(thread, OP_SEND, FIRST, BYTES(number * wide_count, type), request)
+#define HOOKS_RECEIVE WILL_WAIT(FIRST, 0), end_receive(thread, FIRST, NULL)
+#define HOOKS_IRECEIVE WILL_START(FIRST, 0), end_receive(thread, FIRST, request)
+#define HOOKS_RECEIVE_INIT NOTHING, wtimep_end_message_init(thread, OP_RECEIVE, FIRST, 0, request)
+#define HOOKS_EXCHANGE                                                                             \
+    WILL_WAIT(SECOND, BYTES_TO_PEER), wtimep_end_exchange(thread, FIRST, SENT_BYTES, SECOND, NULL)
+#define HOOKS_IEXCHANGE                                                                            \
+    WILL_START(SECOND, BYTES_TO_PEER),                                                             \
+    wtimep_end_exchange(thread, FIRST, SENT_BYTES, SECOND, request)
+#define HOOKS_PROBE(flag) WILL_WAIT(FIRST, 0), wtimep_end_probe(thread, FIRST, false, flag)
+#define HOOKS_MATCHED_PROBE(flag) WILL_WAIT(FIRST, 0), wtimep_end_probe(thread, FIRST, true, flag)
 
 /* clang-format on */
 

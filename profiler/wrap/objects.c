@@ -114,7 +114,7 @@ void wtimep_count_failure(mpi_handle comm)
 
 void wtimep_forget_object(struct mpi_thread *thread, enum object_kind kind, const void *address)
 {
-    if (!address || !wrapping())
+    if (!address || !(wrapping() & WRAP_TOOL))
         return;
 
     const mpi_handle handle = handle_at(kind, address);

@@ -32,10 +32,6 @@ struct object {
     struct operation operation;
     int64_t bytes;
 
-    /* For --harmonize, which sets the first to 1 or -1 at the first barrier. */
-    int spans_world;
-    struct start_history starts;
-
     enum object_kind kind;
     mpi_handle handle;
     struct object *next;

@@ -1,4 +1,4 @@
-/* Requests, and the calls that start and complete them. See calls.h for the form of a row. */
+/* Requests, and the calls that start and complete them. See wrappers.c for the hooks. */
 #ifndef WTIME_WRAP_REQUESTS_INCLUDED
 #define WTIME_WRAP_REQUESTS_INCLUDED
 
@@ -77,38 +77,17 @@ void wtimep_end_start(struct mpi_thread *thread, int count, void *requests);
 
 /* clang-format off */
 
-/* A call whose request needs no other rank, or none that can be known. */
-#define STARTS(X, name, kind, ...)                                                                 \
-    X(name, NOTHING, wtimep_end_starting(thread, kind, request), NOTHING, __VA_ARGS__, request)
-
-#define WAITS(X, name, count, ...)                                                                 \
-    X(name, keep_requests(thread, count, request), end_wait(thread), WAITED, __VA_ARGS__)
-
-#define TESTS(X, name, count, requests, ...)                                                       \
-    X(name, keep_requests(thread, count, requests), wtimep_end_test(thread, *(int *)flag),         \
-      WAITED, __VA_ARGS__)
-
 #define THE_HANDLE (&(mpi_slot[]){mpi_store(mpi_argument(handle))})
-
-/* Where `flag` is the number of requests that were completed, 0 means failure too. */
-#define REQUEST_CALLS(X)                                                                           \
-    WAITS(X, Wait, 1, request, status)                                                             \
-    WAITS(X, Waitall, number, number, request, status)                                             \
-    WAITS(X, Waitany, number, number, request, list, status)                                       \
-    WAITS(X, Waitsome, number, number, request, out, list, status)                                 \
-    TESTS(X, Test, 1, request, request, flag, status)                                              \
-    TESTS(X, Testall, number, request, number, request, flag, status)                              \
-    TESTS(X, Testany, number, request, number, request, list, flag, status)                        \
-    TESTS(X, Testsome, number, request, number, request, flag, list, status)                       \
-    TESTS(X, Request_get_status, 1, THE_HANDLE, handle, flag, status)                              \
-    TESTS(X, Request_get_status_all, number, request, number, request, flag, status)               \
-    TESTS(X, Request_get_status_any, number, request, number, request, list, flag, status)         \
-    TESTS(X, Request_get_status_some, number, request, number, request, flag, list, status)        \
-    TESTS(X, Parrived, 1, THE_HANDLE, handle, number, flag)                                        \
-    X(Start, NOTHING, wtimep_end_start(thread, 1, request), NOTHING, request)                      \
-    X(Startall, NOTHING, wtimep_end_start(thread, number, request), NOTHING, number, request)      \
-    X(Request_free, wtimep_forget_object(NULL, OBJECT_REQUEST, request),                           \
-      wtimep_end_alone(thread, STATE_INSIDE), NOTHING, request)
+#define HOOKS_OWN_REQUEST NOTHING, wtimep_end_starting(thread, OP_NONE, request)
+#define HOOKS_OPAQUE_REQUEST NOTHING, wtimep_end_starting(thread, OP_UNKNOWN, request)
+#define HOOKS_WAIT(count) keep_requests(thread, count, request), end_wait(thread)
+#define HOOKS_TEST(count)                                                                          \
+    keep_requests(thread, count, request), wtimep_end_test(thread, *(int *)flag)
+#define HOOKS_TEST_HANDLE                                                                          \
+    keep_requests(thread, 1, THE_HANDLE), wtimep_end_test(thread, *(int *)flag)
+#define HOOKS_START(count) NOTHING, wtimep_end_start(thread, count, request)
+#define HOOKS_FREE_REQUEST                                                                         \
+    wtimep_forget_object(NULL, OBJECT_REQUEST, request), wtimep_end_alone(thread, STATE_INSIDE)
 
 /* clang-format on */
 

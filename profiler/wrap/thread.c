@@ -9,7 +9,6 @@
 #include "lanes.h"
 #include "thread.h"
 
-atomic_uint wtimep_wrapping;
 _Thread_local struct mpi_thread *wtimep_mpi_thread;
 
 static struct mpi_thread *_Atomic threads;
@@ -21,7 +20,6 @@ static void at_thread_end(void *state)
     struct mpi_thread *thread = state;
 
     wtimep_mpi_thread = NULL;
-    thread->frame = 0;
     atomic_store_explicit(&thread->is_taken, false, memory_order_release);
 }
 

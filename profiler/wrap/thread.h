@@ -3,15 +3,7 @@
 #define WTIME_WRAP_THREAD_INCLUDED
 
 #include "objects.h"
-
-/* What the wrappers do. With none of these they only pass calls on. */
-enum wrapping { WRAP_TIMES = 1, WRAP_CHANCES = 2, WRAP_HARMONIZE = 4 };
-extern atomic_uint wtimep_wrapping __attribute__((visibility("hidden")));
-
-HOT unsigned wrapping(void)
-{
-    return atomic_load_explicit(&wtimep_wrapping, memory_order_relaxed);
-}
+#include "preload/wrap.h"
 
 enum { CACHE_BITS = 4, MAX_KEPT_REQUESTS = 256 };
 
@@ -28,7 +20,6 @@ struct cached {
 enum cache { COMM_CACHE, TYPE_CACHE, CACHES };
 
 struct mpi_thread {
-    uintptr_t frame; /* of the outermost wrapper on the stack, or 0 */
     struct cached caches[CACHES][1 << CACHE_BITS];
     struct lane lane;
     struct object spare; /* for an object that is being freed, or is not known */
@@ -38,7 +29,6 @@ struct mpi_thread {
     struct operation operations[2]; /* its send and its receive */
     int64_t bytes;
 
-    int (*barrier)(mpi_handle comm);
     mpi_handle requests[MAX_KEPT_REQUESTS]; /* as the current call got them */
     int request_count;
     atomic_bool is_taken;
@@ -61,43 +51,26 @@ void wtimep_end_alone(struct mpi_thread *thread, enum sample_state state);
 /* Before a handle is freed. */
 void wtimep_uncache(enum cache cache, mpi_handle handle);
 
-/* For the tables. QUICK calls never wait, and the waiting in UNSPLIT ones cannot be told. */
-#define NOTHING ((void)0)
-#define WAITED (error ? NOTHING : wtimep_world_after_call())
-#define QUICK(X, name, ...)                                                                        \
-    X(name, NOTHING, wtimep_end_alone(thread, STATE_INSIDE), NOTHING, __VA_ARGS__)
-#define UNSPLIT(X, name, ...)                                                                      \
-    X(name, NOTHING, wtimep_end_alone(thread, STATE_UNSPLIT), WAITED, __VA_ARGS__)
+/* A rank that reads or writes by itself is working, and may be the cause of the others' waiting. */
+#define HOOKS_OWN_IO NOTHING, wtimep_end_alone(thread, STATE_WORKING)
+#define HOOKS_QUICK NOTHING, wtimep_end_alone(thread, STATE_INSIDE)
+#define HOOKS_OPAQUE NOTHING, wtimep_end_alone(thread, STATE_UNSPLIT)
 
-/* NULL inside another wrapper. One call may pass through both of its names, by way of another tool,
- * or make further calls inside the MPI library. The stack tells that from a wrapper that an error
- * handler has left by longjmp. */
-HOT struct mpi_thread *enter_wrapper(unsigned call, const void *caller, const void *frame)
+/* Returns the calling thread's state, or NULL if memory ran out. */
+HOT struct mpi_thread *begin_event(unsigned call, const void *caller)
 {
     struct mpi_thread *thread = wtimep_mpi_thread;
 
     if (UNLIKELY(!thread) && !(thread = wtimep_adopt_thread()))
         return NULL;
-    if (UNLIKELY((uintptr_t)frame < thread->frame))
-        return NULL;
-    thread->frame = (uintptr_t)frame;
     thread->lane.event.call = (uint16_t)call;
     thread->lane.event.has_peer = thread->lane.event.completes_requests = false;
     thread->lane.event.caller = caller;
     return thread;
 }
 
-HOT void leave_wrapper(struct mpi_thread *const *thread)
-{
-    if (*thread)
-        (*thread)->frame = 0;
-}
-
-/* Declares `thread` for the rest of the scope, which a C++ exception may end too. */
-#define ENTER_WRAPPER(is_on, call)                                                                 \
-    struct mpi_thread *const thread __attribute__((cleanup(leave_wrapper))) =                      \
-        (is_on) ? enter_wrapper(call, __builtin_return_address(0), __builtin_frame_address(0))     \
-                : NULL
+#define BEGIN_EVENT(is_measured, call)                                                             \
+    (LIKELY(is_measured) ? begin_event(call, __builtin_return_address(0)) : NULL)
 
 HOT void stamp_entry(struct mpi_thread *thread)
 {
@@ -143,7 +116,7 @@ HOT struct object *comm_of(struct mpi_thread *thread, mpi_handle argument)
  * in the table may be invalid, which the call itself has to find out. */
 HOT bool looks_ahead(struct mpi_thread *thread, mpi_handle argument)
 {
-    if (!thread || !(wrapping() & WRAP_TIMES) || LIKELY(!thread->lane.recorder->is_threaded))
+    if (!thread || LIKELY(!thread->lane.recorder->is_threaded))
         return false;
 
     const mpi_handle comm = mpi_argument(argument);

@@ -1,82 +1,59 @@
-/* The one wrapper, made for each row of calls.h. Fortran's calls reach either the MPI_ or the PMPI_
- * name, so both are wrapped. */
+/* The wrapper that measures, made for each row of preload/calls.h. For each kind of call, the
+ * header of its family defines HOOKS_kind as two expressions that see the parameters:
+ *
+ *   before  runs first. `thread` is NULL inside another call, or if nothing is measured.
+ *   after   runs after the exit stamp of a call that has succeeded, and ends the event. */
 #include "private_config.h"
 
-#include "preload/calls.h"
-#include "preload/loader.h"
-#include "preload/world.h"
+#include "call_numbers.h"
+#include "messages.h"
+#include "windows.h"
 
-/* An exported name, and the definition that it hides. */
-struct symbol {
-    const char *text;
-    _Atomic any_function next;
-};
+/* A collective may fail on some ranks only, and the others have counted it. The handle may be the
+ * cause of the failure, so MPI is asked nothing about it. */
+#define FAILED_LOCAL NOTHING
+#define FAILED_BLOCKING NOTHING
+#define FAILED_ON_COMM wtimep_count_failure(mpi_argument(comm))
+#define FAILED_SYNCHRONIZING FAILED_ON_COMM
+#define FAILED_BARRIER FAILED_ON_COMM
+#define FAILED_SPAWNING NOTHING
 
-/* Which name was called. It goes to the wrapper this way so that the arguments stay where they are,
- * and the exported function is only a test and a jump. */
-static _Thread_local struct symbol *called __attribute__((tls_model("initial-exec")));
-
-#define WRAPPER(function, call, before, after, last, ...)                                          \
-    __attribute__((noinline)) static int function(PARAMETERS(__VA_ARGS__))                         \
+#define WRAPPER(name, waits, before, after, ...)                                                   \
+    __attribute__((noinline)) static int wrap_##name(PARAMETERS(__VA_ARGS__))                      \
     {                                                                                              \
-        __typeof__(function) *next =                                                               \
-            (__typeof__(function) *)next_definition(called->text, &called->next);                  \
+        FIND_NEXT_OF(wrap_##name);                                                                 \
+        ENTER_WRAPPER();                                                                           \
         const unsigned what = wrapping();                                                          \
-        ENTER_WRAPPER(what, call);                                                                 \
+        struct mpi_thread *const thread =                                                          \
+            BEGIN_EVENT(is_outermost && what & WRAP_TOOL, CALL_##name);                            \
                                                                                                    \
         before;                                                                                    \
-        if (UNLIKELY(!thread))                                                                     \
+        if (UNLIKELY(!is_outermost))                                                               \
             return next(__VA_ARGS__);                                                              \
-        if (LIKELY(what & WRAP_TIMES))                                                             \
+        BEFORE_##waits;                                                                            \
+        if (LIKELY(thread))                                                                        \
             stamp_entry(thread);                                                                   \
                                                                                                    \
         const int error = next(__VA_ARGS__);                                                       \
                                                                                                    \
-        if (LIKELY(what & WRAP_TIMES)) {                                                           \
+        if (LIKELY(thread)) {                                                                      \
             stamp_exit(thread);                                                                    \
-            UNLIKELY(error) ? wtimep_end_alone(thread, STATE_UNSPLIT) : (after);                   \
+            UNLIKELY(error) ? (wtimep_end_alone(thread, STATE_UNSPLIT), FAILED_##waits) : (after); \
         }                                                                                          \
-        if (UNLIKELY(error || what & WRAP_CHANCES))                                                \
-            (last);                                                                                \
+        if (UNLIKELY(what & WRAP_RESYNCS) && !error)                                               \
+            RESYNC_##waits;                                                                        \
         return error;                                                                              \
     }
 
-/* A spawn gets its warning under any options. */
-#define EXPORT(exported, name, ...)                                                                \
-    WTIME_API int exported(PARAMETERS(__VA_ARGS__))                                                \
-    {                                                                                              \
-        static struct symbol symbol = {.text = #exported};                                         \
-        const any_function next = atomic_load_explicit(&symbol.next, memory_order_acquire);        \
-                                                                                                   \
-        if (!wrapping() && next && CALL_##name != CALL_Comm_spawn &&                               \
-            CALL_##name != CALL_Comm_spawn_multiple)                                               \
-            return ((__typeof__(exported) *)next)(__VA_ARGS__);                                    \
-        called = &symbol;                                                                          \
-        return wrap_##name(__VA_ARGS__);                                                           \
-    }
+/* The step between them lets HOOKS_kind become two arguments. */
+#define WRAPPER_WITH(...) WRAPPER(__VA_ARGS__)
+#define WRAP(name, waits, kind, ...)                                                               \
+    WRAPPER_WITH(name, waits, HOOKS_##kind, __VA_ARGS__) EXPORT(name, waits, __VA_ARGS__)
 
-#define WRAP(name, before, after, last, ...)                                                       \
-    WRAPPER(wrap_##name, CALL_##name, before, after, last, __VA_ARGS__)                            \
-    EXPORT(MPI_##name, name, __VA_ARGS__)                                                          \
-    EXPORT(PMPI_##name, name, __VA_ARGS__)
-#define WRAP_LARGE(name, ...) WRAP(name##_c, __VA_ARGS__)
+#include "preload/wrap_all.h"
 
-#define COUNT int
-EACH_OTHER_CALL(WRAP)
-EACH_LARGE_CALL(WRAP)
-#undef COUNT
-
-#define COUNT int64_t
-EACH_LARGE_CALL(WRAP_LARGE)
-
-#define NAME(name, ...) "MPI_" #name,
+#define NAME(name, ...) #name,
 #define LARGE_NAMES(name, ...) NAME(name) NAME(name##_c)
 
 const char *const wtimep_call_names[CALLS] = {"MPI_Finalize", "MPI_Pcontrol",
                                               EACH_OTHER_CALL(NAME) EACH_LARGE_CALL(LARGE_NAMES)};
-
-/* Only the blocking collectives have size classes: one in three of their family's rows. */
-#define ONE(...) +1 /* NOLINT(bugprone-macro-parentheses): it is a term of a sum */
-_Static_assert((int)CALLS <= MAX_CALLS &&
-                   CALLS + (1 + 2 * (0 LARGE_COLLECTIVE_CALLS(ONE)) / 3) * SIZE_CLASSES <= MAX_ROWS,
-               "a lane has to have room for every row");

@@ -57,12 +57,6 @@ char *wtimep_escape(char *text, const char *end, const char **name, char quote)
     return text;
 }
 
-void wtimep_print_escaped(struct printer *printer, const char *name, char quote)
-{
-    while (*name)
-        printer->end = wtimep_escape(printer_room(printer), printer->limit, &name, quote);
-}
-
 static void put_escaped(FILE *file, const char *name, char quote)
 {
     char text[256];

@@ -4,13 +4,7 @@
 
 #include <stdio.h>
 
-#include "output/printer.h"
-
-/* The name stays on its line, and cannot steer a terminal. `quote` is escaped too, unless it is 0.
- */
-void wtimep_print_escaped(struct printer *printer, const char *name, char quote);
-
-/* Likewise for a stream. The second adds the quotes. */
+/* The name stays on its line, and cannot steer a terminal. The second adds the quotes. */
 void wtimep_put_text(FILE *file, const char *name);
 void wtimep_put_json_string(FILE *file, const char *name);
 

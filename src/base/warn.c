@@ -6,15 +6,12 @@
 #include <string.h>
 #include <unistd.h>
 
-#include "output/file.h"
-#include "output/printer.h"
+#include "streams.h"
 #include "warn.h"
 
 static int write_line(void *line)
 {
-    int descriptor = wtimep_file_original(STDERR_FILENO);
-
-    return wtimep_drain_to_descriptor(&descriptor, line, strlen(line));
+    return write_all(wtimep_stream_original(STDERR_FILENO), line, strlen(line));
 }
 
 void wtimep_warn(const char *format, ...)
@@ -29,6 +26,6 @@ void wtimep_warn(const char *format, ...)
     va_end(arguments);
     length = strlen(line);
     memcpy(line + length, "\n", 2);
-    wtimep_file_without_signals(write_line, line);
+    wtimep_without_write_signals(write_line, line);
     errno = saved_errno;
 }

@@ -45,6 +45,7 @@ typedef union {
     X(undefined,        MPI_UNDEFINED,        -32766,     -32766, -32766)                          \
     X(comm_type_shared, MPI_COMM_TYPE_SHARED, 1,          0,      221)                             \
     X(any_source,       MPI_ANY_SOURCE,       -2,         -1,     -1)                              \
+    X(unequal,          MPI_UNEQUAL,          3,          3,      204)                             \
     X(cart,             MPI_CART,             2,          1,      211)                             \
     X(graph,            MPI_GRAPH,            1,          2,      212)                             \
     X(dist_graph,       MPI_DIST_GRAPH,       3,          3,      213)                             \
@@ -67,6 +68,7 @@ typedef union {
     X(Comm_rank, mpi_handle comm, int *rank)                                                       \
     X(Comm_size, mpi_handle comm, int *size)                                                       \
     X(Comm_test_inter, mpi_handle comm, int *flag)                                                 \
+    X(Comm_compare, mpi_handle comm, mpi_handle other, int *result)                                \
     X(Comm_get_parent, mpi_slot *parent)                                                           \
     X(Comm_set_errhandler, mpi_handle comm, mpi_handle handler)                                    \
     X(Comm_create_keyval, mpi_copy_function *copy, mpi_delete_function *discard, int *key,         \
@@ -171,6 +173,15 @@ static inline mpi_slot mpi_store(mpi_handle handle)
 {
     return wtimep_mpi.handles_are_ints ? (mpi_slot){.narrow = (int)handle}
                                        : (mpi_slot){.wide = handle};
+}
+
+/* MPI_COMM_NULL_COPY_FN, whose value depends on the ABI. */
+static inline int mpi_copy_nothing(mpi_handle comm, int key, void *context, void *value, void *copy,
+                                   int *is_copied)
+{
+    (void)comm, (void)key, (void)context, (void)value, (void)copy;
+    *is_copied = 0;
+    return 0;
 }
 
 /* MPI_SUCCESS is 0 under every MPI. */

@@ -4,7 +4,6 @@
 #include <stdlib.h>
 
 #include "clock/raise.h"
-#include "record/record.h"
 #include "sync.h"
 #include "sync/history.h"
 #include "sync/mapped.h"
@@ -50,37 +49,7 @@ wtime_instant wtimep_mpi_adopt(struct wtime_mpi_clock *clock, const wtime_sync_m
     return wtime_sync_clock_slew(clock->global, &shown, slew);
 }
 
-int64_t wtimep_mpi_map(const struct wtime_mpi_clock *clock, int64_t local_ns, int64_t *bound_ns)
-{
-    size_t size;
-    const void *block = wtimep_history_hold(clock->history, &size);
-    const struct mapped_time mapped = wtimep_history_lookup(block, size, local_ns);
-
-    wtimep_history_release(clock->history);
-    *bound_ns = mapped.bound_ns;
-    return mapped.global_ns - clock->origin_ns;
-}
-
 wtime_span wtimep_mpi_bound(const struct wtime_mpi_clock *clock)
 {
     return wtimep_sync_clock_bound(clock->global);
-}
-
-int64_t wtimep_mpi_worst_bound_ns(const struct wtime_mpi_clock *clock)
-{
-    size_t size;
-    const void *block = wtimep_history_hold(clock->history, &size);
-    const int64_t worst_ns = wtimep_history_worst_bound_ns(block, size, wtime_now().ns);
-
-    wtimep_history_release(clock->history);
-    return worst_ns;
-}
-
-void wtimep_mpi_save(const struct wtime_mpi_clock *clock, struct record_sink *sink)
-{
-    size_t size;
-    const void *block = wtimep_history_hold(clock->history, &size);
-
-    sink->put(sink, BLOCK_CLOCK, block, size);
-    wtimep_history_release(clock->history);
 }

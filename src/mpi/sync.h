@@ -7,8 +7,6 @@
 
 #include "abi.h"
 
-struct record_sink;
-
 /* On `leaders` and `group`. */
 enum { SYNC_TAG = 1, RESYNC_TAG };
 
@@ -62,14 +60,8 @@ wtime_instant wtimep_mpi_adopt(struct wtime_mpi_clock *clock, const wtime_sync_m
 /* The model, with its offset changed so that global time counts from `origin_ns`. */
 wtime_sync_model wtimep_mpi_shown_model(const struct wtime_mpi_clock *clock);
 
-/* For any thread: the bound now, the widest that it has been, and global time with its bound for a
- * reading of wtime_now() of any age. */
+/* The bound now, for any thread. */
 wtime_span wtimep_mpi_bound(const struct wtime_mpi_clock *clock);
-int64_t wtimep_mpi_worst_bound_ns(const struct wtime_mpi_clock *clock);
-int64_t wtimep_mpi_map(const struct wtime_mpi_clock *clock, int64_t local_ns, int64_t *bound_ns);
-
-/* Puts the clock's history, as BLOCK_CLOCK; see sync/history.h. Safe in a signal handler. */
-void wtimep_mpi_save(const struct wtime_mpi_clock *clock, struct record_sink *sink);
 
 /* groups.c: finds the node groups, and sets the fields that describe them. */
 int wtimep_mpi_find_groups(struct wtime_mpi_clock *clock);

@@ -1,42 +1,35 @@
-/* The table of the MPI calls that wtime-run wraps. Each family has its part in a header of its own,
- * with the functions that its rows name. A row is
+/* The table of the MPI calls that wtime-run wraps. Each family has its part in calls/. A row is
  *
- *     X(name, before, after, last, parameters...)
+ *     X(name, waits, kind, parameters...)
  *
- * and wrappers.c makes a wrapper of it. The three hooks are expressions that see the parameters:
+ * `waits` is all that the clock needs to know of a call; wrap.h gives it its meaning:
  *
- *   before  runs first, also inside another call. Then `thread` is NULL.
- *   after   runs after the exit stamp of a call that has succeeded, and ends the event.
- *   last    runs if the call has failed, or if the clock needs chances to resync. It sees `error`.
+ *   LOCAL          It returns without waiting for another rank.
+ *   BLOCKING       It can wait, or it polls.
+ *   ON_COMM        It is a blocking collective on `comm`.
+ *   SYNCHRONIZING  It is one that no rank can leave before all have entered it.
+ *   BARRIER        It is MPI_Barrier.
+ *   SPAWNING       It starts other processes.
+ *
+ * `kind` says what the call is, such as a SEND or a WAIT, for a wrapper that measures it. A kind
+ * that begins with I is the non-blocking form. A QUICK call needs no other rank, and an OPAQUE one
+ * may need any. Each parameter's name gives its type, by calls/parameters.h.
  *
  * Every call in a list that is marked LARGE also has a large-count form, whose name ends in _c. */
-#ifndef WTIME_WRAP_CALLS_INCLUDED
-#define WTIME_WRAP_CALLS_INCLUDED
+#ifndef WTIME_CALLS_INCLUDED
+#define WTIME_CALLS_INCLUDED
 
-#include "parameters.h"
-#include "wrap/collectives.h"
-#include "wrap/communicators.h"
-#include "wrap/files.h"
-#include "wrap/messages.h"
-#include "wrap/requests.h"
-#include "wrap/windows.h"
+#include "calls/collectives.h"
+#include "calls/communicators.h"
+#include "calls/files.h"
+#include "calls/messages.h"
+#include "calls/parameters.h"
+#include "calls/windows.h"
 
 #define EACH_LARGE_CALL(X)                                                                         \
     LARGE_MESSAGE_CALLS(X) LARGE_COLLECTIVE_CALLS(X) LARGE_WINDOW_CALLS(X) LARGE_FILE_CALLS(X)
 #define EACH_OTHER_CALL(X)                                                                         \
     MESSAGE_CALLS(X)                                                                               \
     REQUEST_CALLS(X) COLLECTIVE_CALLS(X) COMMUNICATOR_CALLS(X) WINDOW_CALLS(X) FILE_CALLS(X)
-
-#define CALL_NUMBER(name, ...) CALL_##name,
-#define LARGE_CALL_NUMBERS(name, ...) CALL_##name, CALL_##name##_c,
-
-/* The first two have no row. */
-enum call {
-    CALL_Finalize,
-    CALL_Pcontrol,
-    EACH_OTHER_CALL(CALL_NUMBER) EACH_LARGE_CALL(LARGE_CALL_NUMBERS) CALLS
-};
-
-extern const char *const wtimep_call_names[CALLS];
 
 #endif

@@ -1,19 +1,34 @@
 #include "private_config.h"
 
 #include <inttypes.h>
+#include <stdlib.h>
 
 #include "base/warn.h"
 #include "harmonize.h"
+#include "loader.h"
 #include "world.h"
 
 static const struct wtime_mpi_clock *world;
 static atomic_ulong starts, misses;
+static _Thread_local barrier_function *plain_barrier;
+
+/* A communicator gets this attribute at its first barrier. It is NULL unless that spans the world.
+ */
+static int history_key;
+
+static int free_history(mpi_handle comm, int key, void *history, void *context)
+{
+    (void)comm, (void)key, (void)context;
+    free(history);
+    return 0;
+}
 
 bool wtimep_harmonize_start(const struct wtime_mpi_clock *clock)
 {
     int64_t is_oversubscribed = clock->is_oversubscribed;
 
     world = clock;
+    wtimep_mpi.Comm_create_keyval(mpi_copy_nothing, free_history, &history_key, NULL);
     wtimep_mpi_reduce(world, world->all, wtimep_mpi.max, &is_oversubscribed, 1);
     if (is_oversubscribed && world->rank == 0)
         wtimep_warn("--harmonize is off, and MPI_Barrier stays as it is: a node has more ranks "
@@ -21,42 +36,60 @@ bool wtimep_harmonize_start(const struct wtime_mpi_clock *clock)
     return !is_oversubscribed;
 }
 
-/* All members have to come to the same answer, so every one of them is looked at. */
-static bool spans_world(struct object *object, mpi_handle comm)
+/* All members have to come to the same answer, so the groups are compared, not only their sizes. */
+static bool spans_world(mpi_handle comm)
 {
-    if (!object->spans_world) {
-        object->spans_world = object->is_world ? 1 : -1;
-        for (int member = 0; object->spans_world > 0 && member < object->size; member++)
-            if (world_rank_of(object, comm, member) == NOT_IN_WORLD)
-                object->spans_world = -1;
+    int result = wtimep_mpi.unequal;
+
+    wtimep_mpi.Comm_compare(comm, wtimep_mpi.comm_world, &result);
+    return result != wtimep_mpi.unequal;
+}
+
+static struct start_history *history_of(mpi_handle comm)
+{
+    struct start_history *history = NULL;
+    int is_known = 0;
+
+    wtimep_mpi.Comm_get_attr(comm, history_key, &history, &is_known);
+    if (is_known)
+        return history;
+    if (spans_world(comm)) {
+        if (!(history = malloc(sizeof *history)))
+            wtimep_out_of_memory();
+        *history = (struct start_history){.blocks = true};
     }
-    return object->spans_world > 0;
+    wtimep_mpi.Comm_set_attr(comm, history_key, history);
+    return history;
 }
 
 /* The start comes after all else that could take long. It is agreed by a blocking reduction right
  * after the barrier and on its communicator, so it cannot be matched with a call of the program's,
  * and threads in barriers on different communicators cannot meet. */
-int wtimep_harmonized_barrier(mpi_handle comm)
+static int harmonized_barrier(mpi_handle comm)
 {
-    struct mpi_thread *thread = wtimep_mpi_thread;
-    int error = thread->barrier(comm);
+    int error = plain_barrier(comm);
     wtime_instant start;
     bool missed = false;
 
     if (error)
         return error;
-    world_after_collective(comm, true);
+    wtimep_world_after_collective(comm, true);
 
-    struct object *object = comm_of(thread, comm);
+    struct start_history *history = history_of(mpi_argument(comm));
 
-    if (!spans_world(object, comm))
+    if (!history)
         return 0;
     atomic_fetch_add(&starts, 1);
-    object->starts.blocks = true;
-    error = wtimep_mpi_start(world, mpi_argument(comm), &object->starts, &start, &missed);
+    error = wtimep_mpi_start(world, mpi_argument(comm), history, &start, &missed);
     if (missed)
         atomic_fetch_add(&misses, 1);
     return error;
+}
+
+barrier_function *wtimep_harmonized(barrier_function *barrier)
+{
+    plain_barrier = barrier;
+    return harmonized_barrier;
 }
 
 void wtimep_harmonize_finish(void)

@@ -19,14 +19,6 @@ static int finish(mpi_handle comm, int key, void *value, void *context)
     return 0;
 }
 
-static int copy_nothing(mpi_handle comm, int key, void *context, void *value, void *copy,
-                        int *is_copied)
-{
-    (void)comm, (void)key, (void)context, (void)value, (void)copy;
-    *is_copied = 0;
-    return 0;
-}
-
 /* A serial build's stub may have answered MPI_Init, even where a real MPI is loaded beside it. */
 static bool real_mpi_runs(void)
 {
@@ -45,7 +37,7 @@ static int after_init(int error)
 
     if (error || !real_mpi_runs() || atomic_exchange(&has_started, true))
         return error;
-    wtimep_mpi.Comm_create_keyval(copy_nothing, finish, &key, NULL);
+    wtimep_mpi.Comm_create_keyval(mpi_copy_nothing, finish, &key, NULL);
     wtimep_mpi.Comm_set_attr(wtimep_mpi.comm_self, key, NULL);
     wtimep_job_start();
     return 0;

@@ -8,11 +8,12 @@
 #include "base/warn.h"
 #include "harmonize.h"
 #include "job.h"
-#include "job/results.h"
-#include "loader.h"
 #include "requests.h"
-#include "world.h"
-#include "wrap/lanes.h"
+#include "tool.h"
+#include "wrap.h"
+
+atomic_uint wtimep_wrapping;
+_Thread_local struct wrapper_state wtimep_wrapper;
 
 static unsigned features;
 static bool has_started;
@@ -24,19 +25,7 @@ static unsigned asked_if_set(const char *variable, enum feature feature)
 
 static bool is_measuring(void)
 {
-    return features & (FEATURE_REPORT | FEATURE_TRACE);
-}
-
-static void start_features(const struct wtime_mpi_clock *clock)
-{
-    wtimep_groups_start();
-    if (features & FEATURE_HARMONIZE && !wtimep_harmonize_start(clock))
-        features &= ~(unsigned)FEATURE_HARMONIZE;
-    if (!is_measuring())
-        return;
-    wtimep_results_start(clock, features);
-    if (wtimep_lanes_start(clock) != 0)
-        wtimep_out_of_memory();
+    return wtimep_tool && features & (FEATURE_REPORT | FEATURE_TRACE);
 }
 
 void wtimep_job_start(void)
@@ -46,27 +35,26 @@ void wtimep_job_start(void)
     features = wtimep_agree_on_features(asked_if_set(REPORT_VARIABLE, FEATURE_REPORT) |
                                         asked_if_set(TRACE_VARIABLE, FEATURE_TRACE) |
                                         asked_if_set(HARMONIZE_VARIABLE, FEATURE_HARMONIZE));
-    if (features)
-        start_features(wtimep_world_clock());
-    atomic_store(&wtimep_wrapping, (is_measuring() ? WRAP_TIMES : 0U) |
-                                       (wtimep_world_needs_chances() ? WRAP_CHANCES : 0U) |
+    if (features & FEATURE_HARMONIZE && !wtimep_harmonize_start(wtimep_world_clock()))
+        features &= ~(unsigned)FEATURE_HARMONIZE;
+    if (is_measuring())
+        wtimep_tool->start(wtimep_world_clock(), features);
+    atomic_store(&wtimep_wrapping, (is_measuring() ? WRAP_TOOL : 0U) |
+                                       (wtimep_world_needs_chances() ? WRAP_RESYNCS : 0U) |
                                        (features & FEATURE_HARMONIZE ? WRAP_HARMONIZE : 0U));
 }
 
 void wtimep_job_finish(void)
 {
-    const bool has_lost_ranks = is_measuring() && wtimep_lanes_stop(wtimep_world_clock()) != 0;
+    const bool has_all_ranks = !is_measuring() || wtimep_tool->stop(wtimep_world_clock());
 
     atomic_store(&wtimep_wrapping, 0);
-    wtimep_groups_finish();
-    if (has_lost_ranks) {
-        wtimep_results_abandon("a rank failed before MPI_Finalize");
-    } else {
+    if (has_all_ranks) {
         wtimep_world_stop();
         if (features & FEATURE_HARMONIZE)
             wtimep_harmonize_finish();
         if (is_measuring())
-            wtimep_results_write();
+            wtimep_tool->finish();
     }
     wtimep_world_finish();
 }

@@ -7,7 +7,6 @@
 #include <stdlib.h>
 #include <unistd.h>
 #include <wtime/info.h>
-#include <wtime/profile.h>
 
 #include "base/launcher.h"
 #include "base/settings.h"
@@ -86,25 +85,9 @@ void wtimep_timers_check_settings(void)
         say_ignored("WTIME_VERBOSE", "'on' or 'off'");
 }
 
-static int stop_at_first(const wtime_region_stats *region, void *context)
+bool wtimep_timers_are_used(void)
 {
-    (void)region, (void)context;
-    return 1;
-}
-
-/* These two variables look like wtime-run's options, but cover only the program's own regions. */
-__attribute__((destructor)) static void name_unused_settings(void)
-{
-    static const char *const names[][2] = {{"WTIME_REPORT", "--report"},
-                                           {"WTIME_TRACE", "--trace"}};
-
-    if (!has_checked_settings || wtimep_launcher_rank() != 0)
-        return;
-    for (size_t i = 0; i < sizeof names / sizeof *names; i++)
-        if (!wtimep_setting_off(getenv(names[i][0])) && !wtime_profile_walk(stop_at_first, NULL))
-            wtimep_warn("%s had no effect, since the program has no regions of its own; for its "
-                        "MPI calls, use wtime-run %s=FILE",
-                        names[i][0], names[i][1]);
+    return has_checked_settings;
 }
 
 static double read_tick(void)

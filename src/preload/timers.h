@@ -19,6 +19,9 @@ bool wtimep_timers_count_from_boot(void);
  * the clock, so that the other programs of a wrapper script do not repeat it. */
 void wtimep_timers_check_settings(void);
 
+/* Whether that has happened. */
+bool wtimep_timers_are_used(void);
+
 /* Whether WTIME_VERBOSE is set, as it is by `wtime-run --verbose`. */
 bool wtimep_is_verbose(void);
 

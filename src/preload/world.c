@@ -167,10 +167,10 @@ bool wtimep_world_needs_chances(void)
 
 void wtimep_world_after_call(void)
 {
-    world_after_collective(wtimep_mpi.comm_null, false);
+    wtimep_world_after_collective(wtimep_mpi.comm_null, false);
 }
 
-void world_after_collective(mpi_handle comm, bool synchronizes)
+void wtimep_world_after_collective(mpi_handle comm, bool synchronizes)
 {
     /* Pairs with the store in keep_global(). */
     struct keeper *const active = atomic_load_explicit(&keeper, memory_order_acquire);
@@ -264,13 +264,6 @@ const int *wtimep_world_is_global(void)
     return atomic_load(&is_synced) ? &is_global : NULL;
 }
 
-int64_t wtimep_world_worst_bound_ns(void)
-{
-    const struct wtime_mpi_clock *clock = atomic_load(&world);
-
-    return clock ? wtimep_mpi_worst_bound_ns(clock) : INT64_MAX;
-}
-
 int64_t wtimep_world_global_ns(int64_t local_ns)
 {
     /* Pairs with the store in wtimep_world_start(). */
@@ -281,10 +274,14 @@ int64_t wtimep_world_global_ns(int64_t local_ns)
     return wtimep_sync_clock_map(clock->global, local_ns) + clock->origin_ns;
 }
 
-void wtimep_world_save(struct record_sink *sink)
+void wtimep_world_before_spawn(int root, mpi_handle comm)
 {
-    const struct wtime_mpi_clock *clock = atomic_load(&world);
+    static atomic_flag has_warned = ATOMIC_FLAG_INIT;
+    int rank = -1;
 
-    if (clock)
-        wtimep_mpi_save(clock, sink);
+    if (wtimep_world_clock())
+        wtimep_mpi.Comm_rank(mpi_argument(comm), &rank);
+    if (rank == root && !atomic_flag_test_and_set(&has_warned))
+        wtimep_warn("the children of MPI_Comm_spawn do not share this job's clock, and "
+                    "wtime-run's options do not cover them");
 }

@@ -20,21 +20,18 @@ const int *wtimep_world_is_global(void);
  * no system call, on any thread. Without a sync it returns `local_ns`. */
 int64_t wtimep_world_global_ns(int64_t local_ns);
 
-/* These two take no lock, and are safe in a signal handler on any thread. The first is the worst
- * bound that this rank's clock has had, and takes time in proportion to the resyncs so far. The
- * second puts BLOCK_CLOCK. Without a sync they return INT64_MAX, and put nothing. */
-int64_t wtimep_world_worst_bound_ns(void);
-void wtimep_world_save(struct record_sink *sink);
-
 /* Whether this rank takes part in resyncs, and so needs the two calls below. It does not change
  * between wtimep_world_start() and wtimep_world_stop(), and may differ between ranks. */
 bool wtimep_world_needs_chances(void);
 
 /* Called by any thread after a blocking collective on `comm`, which is as the program passed it.
  * `synchronizes` is true if no rank can leave that collective before all have entered it. */
-void world_after_collective(mpi_handle comm, bool synchronizes);
+void wtimep_world_after_collective(mpi_handle comm, bool synchronizes);
 
 /* Called by any thread after any other call that can wait. */
 void wtimep_world_after_call(void);
+
+/* Says, once for the job, that the children will not be covered. */
+void wtimep_world_before_spawn(int root, mpi_handle comm);
 
 #endif

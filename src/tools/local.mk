@@ -10,20 +10,19 @@ endif
 
 if PRELOAD
 bin_PROGRAMS += wtime-run
-bin_PROGRAMS += wtime-report
 endif
-wtime_run_SOURCES = src/tools/run.c src/tools/run_preload.c src/tools/run_preload.h
-wtime_run_LDADD = libwtime-report.la
+wtime_run_SOURCES = src/tools/run.c src/tools/run.h src/tools/run_preload.c src/tools/run_preload.h
+wtime_run_LDADD = libwtime-base.la
 wtime_run_CPPFLAGS = $(AM_CPPFLAGS) -DBINDIR='"$(bindir)"' -DLIBDIR='"$(libdir)"'
-wtime_report_SOURCES = profiler/tools/report.c profiler/tools/report_folder.c profiler/tools/report_folder.h
-wtime_report_LDADD = libwtime-job-report.la libwtime-report.la libwtime.la
-wtime_report_LDFLAGS = $(TOOLS_LDFLAGS)
+if !PROFILER
+wtime_run_SOURCES += src/tools/run_no_files.c
+endif
 
 if MPI
 bin_PROGRAMS += wtime-sync
 endif
 wtime_sync_SOURCES = src/tools/sync.c src/tools/sync_options.c src/tools/sync_options.h
 wtime_sync_CPPFLAGS = $(mpi_cppflags)
-wtime_sync_LDADD = libwtime-mpi-core.la libwtime-abi-header.la libwtime-report.la libwtime.la \
+wtime_sync_LDADD = libwtime-mpi-core.la libwtime-abi-header.la libwtime-base.la libwtime.la \
 	$(MPI_LIBS) $(PTHREAD_FLAGS)
 wtime_sync_LDFLAGS = $(TOOLS_LDFLAGS)

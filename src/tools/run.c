@@ -7,12 +7,11 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
-#include <sys/stat.h>
 #include <unistd.h>
 
 #include "base/settings.h"
-#include "output/file.h"
 #include "preload/requests.h"
+#include "run.h"
 #include "run_preload.h"
 
 enum { EXIT_CANNOT_RUN = 126, EXIT_NOT_FOUND = 127 };
@@ -39,11 +38,10 @@ static const char USAGE[] =
 
 struct request {
     enum library library;
-    char *report, *trace;
     bool ends_in_bare_report; /* the last option was --report, with no file */
 };
 
-__attribute__((noreturn, format(printf, 1, 2))) static void refuse(const char *format, ...)
+void refuse(const char *format, ...)
 {
     char message[4096];
     va_list arguments;
@@ -59,18 +57,6 @@ static void need(struct request *request, enum library library)
 {
     if (library > request->library)
         request->library = library;
-}
-
-/* NULL if the value switches the option off. */
-static char *read_path(const char *option, const char *value, const char *if_on)
-{
-    const char *error = wtimep_setting_path_error(value);
-
-    if (wtimep_setting_is(value, ""))
-        refuse("--%s needs a file's name after an '=', with no space: --%s=FILE", option, option);
-    if (error)
-        refuse("--%s=%s: %s", option, value, error);
-    return wtimep_setting_path(wtimep_setting_on(value) ? if_on : value);
 }
 
 static void set_resync(const char *value)
@@ -97,12 +83,10 @@ static void read_option(int option, const char *value, struct request *request)
     request->ends_in_bare_report = option == REPORT && !value;
     switch (option) {
     case REPORT:
-        free(request->report);
-        request->report = read_path("report", value ? value : "on", DEFAULT_REPORT_PATH);
+        ask_for_report(value ? value : "on");
         break;
     case TRACE:
-        free(request->trace);
-        request->trace = read_path("trace", value, DEFAULT_TRACE_PATH);
+        ask_for_trace(value);
         break;
     case HARMONIZE:
         setenv(HARMONIZE_VARIABLE, "1", 1);
@@ -133,39 +117,15 @@ static void read_option(int option, const char *value, struct request *request)
     }
 }
 
-static void ask_for_file(struct request *request, const char *variable, const char *path,
-                         char **command)
-{
-    struct stat file;
-    struct filename anchored;
-
-    if (!path)
-        return;
-    for (char **word = command; *word; word++)
-        if (stat(*word, &file) == 0 && S_ISREG(file.st_mode) && wtimep_file_is_same(path, *word))
-            refuse("%s is the program or one of its arguments, and would be overwritten", path);
-    /* A script may change the directory before the program starts. */
-    wtimep_filename_anchor(&anchored, path);
-    setenv(variable, anchored.text, 1);
-    need(request, GLOBAL_LIBRARY);
-}
-
 static void pass_on(struct request *request, char **command)
 {
-    if (request->report && request->trace && wtimep_file_is_same(request->report, request->trace))
-        refuse("--report and --trace both name the file %s; give each its own", request->trace);
-    ask_for_file(request, REPORT_VARIABLE, request->report, command);
-    ask_for_file(request, TRACE_VARIABLE, request->trace, command);
+    if (pass_on_files(command))
+        need(request, GLOBAL_LIBRARY);
     if (getenv(REPORT_VARIABLE) || getenv(TRACE_VARIABLE) || getenv(HARMONIZE_VARIABLE)) {
-        char *process = text_of("%ld", (long)getpid()), *tool = find_tool("wtime-report");
-        char *began = text_of("%lld", (long long)wtimep_date_ns());
+        char *process = text_of("%ld", (long)getpid());
 
         setenv(PROCESS_VARIABLE, process, 1);
-        setenv(TOOL_VARIABLE, tool, 1);
-        setenv(BEGAN_VARIABLE, began, 0);
         free(process);
-        free(tool);
-        free(began);
     }
     preload(request->library);
 }

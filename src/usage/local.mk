@@ -1,5 +1,4 @@
-measure_sources += src/base/decimal.c src/base/decimal.h src/usage/stopwatch.c src/usage/scope.c \
-	src/usage/usage.c
+measure_sources += src/usage/stopwatch.c src/usage/scope.c src/usage/usage.c
 
 if WINDOWS
 measure_sources += src/usage/usage_windows.c

@@ -8,8 +8,3 @@ EXTRA_DIST += test/mpi/abi.sh test/mpi/abi.c test/mpi/acme_mpi.c test/mpi/acme_m
 PHONY += check-newer-mpis
 check-newer-mpis: all
 	@$(AM_TESTS_ENVIRONMENT) MAKE='$(MAKE)' $(SHELL) $(srcdir)/test/mpi/newer.sh
-
-EXTRA_DIST += profiler/test/report/slurm.sh profiler/test/report/steps.c
-PHONY += check-slurm
-check-slurm:
-	@$(MAKE) $(AM_MAKEFLAGS) check TESTS=profiler/test/report/slurm.sh check_PROGRAMS=

@@ -24,10 +24,13 @@ compile() {
 # The MPI that was not configured gets a folder that looks like a build tree.
 build_for_other_mpi() {
     mkdir -p "$tree/.libs"
-    compile "$tree" -shared -fPIC -o "$tree/.libs/libwtime-mpi.so" "$top_srcdir"/src/mpi/*.c \
-        "$top_builddir/.libs/libwtime-report.a"
+    set -- "$top_srcdir"/src/mpi/*.c
+    [ "${PROFILER:?}" = no ] ||
+        set -- "$@" -I"$top_srcdir/profiler" "$top_srcdir"/profiler/regions/mpi_*.c
+    compile "$tree" -shared -fPIC -o "$tree/.libs/libwtime-mpi.so" "$@" \
+        "$top_builddir/.libs/libwtime-base.a"
     compile "$tree" -o "$tree/wtime-sync" "$top_srcdir"/src/tools/sync*.c \
-        "$top_builddir/.libs/libwtime-report.a" -lwtime-mpi
+        "$top_builddir/.libs/libwtime-base.a" -lwtime-mpi
 }
 
 build() {

@@ -7,6 +7,7 @@
 
 #include "expect.h"
 #include "random.h"
+#include "regions/ending.h"
 #include "spread.h"
 
 enum { RANKS = 8, SLOW = 5, STEPS = 400, NOBODY = -1 };

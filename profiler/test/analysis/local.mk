@@ -1,5 +1,5 @@
 simulated_job_sources = profiler/test/analysis/job.c profiler/test/analysis/job.h
-simulated_job_libs = libwtime-job-report.la libwtime-report.la libwtime.la -lm
+simulated_job_libs = libwtime-job-report.la libwtime-base.la libwtime.la -lm
 spread_sources = $(simulated_job_sources) profiler/test/analysis/spread.c profiler/test/analysis/spread.h
 
 if PRELOAD
@@ -10,12 +10,12 @@ BENCHES += bench-analysis
 endif
 endif
 profiler_test_analysis_causes_SOURCES = profiler/test/analysis/causes.c $(spread_sources)
-profiler_test_analysis_causes_CFLAGS = $(test_cflags)
+profiler_test_analysis_causes_CFLAGS = $(profiler_test_cflags)
 profiler_test_analysis_causes_LDADD = $(simulated_job_libs)
 
 EXTRA_PROGRAMS += profiler/test/bench/analysis
 profiler_test_bench_analysis_SOURCES = profiler/test/bench/analysis.c $(spread_sources)
-profiler_test_bench_analysis_CFLAGS = $(test_cflags)
+profiler_test_bench_analysis_CFLAGS = $(profiler_test_cflags)
 profiler_test_bench_analysis_LDADD = $(simulated_job_libs)
 PHONY += bench-analysis
 ANALYSIS_RANKS = 10000

@@ -7,8 +7,8 @@ TESTS += profiler/test/regions/race profiler/test/regions/programs.sh
 endif
 EXTRA_DIST += profiler/test/regions/programs.sh profiler/test/regions/fake_clock.h profiler/test/regions/helpers.h
 
-profiler_test_regions_race_CFLAGS = $(test_cflags)
+profiler_test_regions_race_CFLAGS = $(profiler_test_cflags)
 profiler_test_regions_race_LDADD = libwtime.la
-profiler_test_regions_profile_SOURCES = profiler/test/regions/profile.c $(profile_sources) $(report_sources) \
-	src/clock/setting.c src/base/decimal.c
-profiler_test_regions_profile_CFLAGS = $(test_cflags)
+profiler_test_regions_profile_SOURCES = profiler/test/regions/profile.c $(region_sources) \
+	$(base_sources) src/clock/setting.c
+profiler_test_regions_profile_CFLAGS = $(profiler_test_cflags)

@@ -36,9 +36,8 @@ reading_the_clock_links_no_measuring_tool() {
 int main(void) { return wtime() + wtick() < 0; }
 END
     build "$CC" clock.c "$libs/libwtime.a" -o clock
-    for folder in profile record format usage; do
-        find "$top_builddir/src/$folder" -name '*.o' -exec nm {} +
-    done | awk '$2 == "T" { print $3 }' | sort -u >tools
+    find "$top_builddir/profiler/regions" "$top_builddir/profiler/output" "$top_builddir/src/usage" \
+        -name '*.o' -exec nm {} + | awk '$2 == "T" { print $3 }' | sort -u >tools
     grep wtime_region_begin tools
     nm clock >symbols
     grep wtime_seconds symbols
@@ -170,17 +169,14 @@ wtime_instant wtime_now(void)
 wtime_instant wtime_now_unordered(void) { return wtime_now(); }
 END
     set -- os_clock.c "$top_srcdir/profiler/test/regions/race.c"
-    for file in "$top_srcdir"/src/profile/*.c "$top_srcdir"/src/base/*.c \
-        "$top_srcdir"/profiler/regions/begin.c "$top_srcdir"/profiler/regions/ending_posix.c \
-        "$top_srcdir"/profiler/regions/own_files.c "$top_srcdir"/src/base/escape.c \
-        "$top_srcdir"/profiler/regions/report.c "$top_srcdir"/profiler/regions/timeline.c \
-        "$top_srcdir"/profiler/regions/write.c "$top_srcdir"/profiler/regions/channel.c \
-        "$top_srcdir"/profiler/regions/summary.c "$top_srcdir"/src/usage/elapsed_none.c \
+    for file in "$top_srcdir"/profiler/regions/*.c "$top_srcdir"/profiler/output/*.c \
+        "$top_srcdir"/src/base/*.c "$top_srcdir"/src/usage/elapsed_none.c \
         "$top_srcdir/src/clock/setting.c"; do
-        case $file in *_windows.c) ;; *) set -- "$@" "$file" ;; esac
+        case $file in *_windows.c | */mpi_*.c) ;; *) set -- "$@" "$file" ;; esac
     done
     export WTIME_REPORT=copy-%p.txt WTIME_REPORT_INTERVAL=10ms
-    with_thread_sanitizer -I"$top_builddir/src" -I"$top_srcdir/src" -I"$top_srcdir/test" "$@"
+    with_thread_sanitizer -I"$top_builddir/src" -I"$top_srcdir/src" -I"$top_srcdir/profiler" \
+        -I"$top_srcdir/test" "$@"
 }
 
 example_gives_each_rank_its_files() {

@@ -1,0 +1,1 @@
+# The procedures of wtime_mod that need the profiler.
