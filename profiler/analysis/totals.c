@@ -128,6 +128,14 @@ static void close_rank(struct ledger *ledger, int rank)
     }
 }
 
+static int64_t own_pauses_ns(const struct record *record)
+{
+    const struct block *block = record_find(record, BLOCK_OWN_PAUSES);
+
+    return block && block->size == sizeof(int64_t) ? at_least(*(const int64_t *)block->bytes, 0)
+                                                   : 0;
+}
+
 /* Where threads are in MPI at once, a rank computes while its busiest one in MPI does. */
 static void add_lanes(struct ledger *ledger, const struct record *record,
                       const struct record_run *run)
@@ -152,6 +160,7 @@ static void add_lanes(struct ledger *ledger, const struct record *record,
     close_rank(ledger, number);
     rank->run_ns = at_least(run->ended_ns - run->began_ns - run->paused_ns, 0);
     rank->compute_ns = at_least(rank->run_ns - (run->is_threaded ? busiest_ns : rank->mpi_ns), 0);
+    rank->compute_ns = at_least(rank->compute_ns - own_pauses_ns(record), 0);
     rank->outside_ns = at_least(run->ended_ns - left_mpi_ns, 0);
 }
 

@@ -160,4 +160,5 @@ static void finish(void)
         wtimep_early_end_cancel();
 }
 
-const struct tool *const wtimep_tool = &(const struct tool){start, stop, finish};
+const struct tool *const wtimep_tool =
+    &(const struct tool){start, stop, finish, wtimep_lanes_note_own_pause};

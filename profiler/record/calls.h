@@ -62,7 +62,7 @@ struct start {
 };
 
 enum sample_state {
-    STATE_ABSENT,    /* nothing is known, or MPI_Pcontrol had the measuring off */
+    STATE_ABSENT,    /* not known, switched off by MPI_Pcontrol, or a pause of wtime's own */
     STATE_COMPUTING, /* outside MPI */
     STATE_INSIDE,    /* inside a call, which has needs if it can wait */
     STATE_POLLING,   /* likewise, in the thread's latest run of failed polls */

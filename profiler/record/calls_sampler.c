@@ -210,6 +210,8 @@ static void take(struct lane *lane, struct sample model, const struct operation 
         const unsigned count = own(&lane->sample_count);
         struct sample sample = model;
 
+        if (next_ns > lane->own_pause_begin_ns && next_ns <= lane->own_pause_end_ns)
+            sample = (struct sample){.state = STATE_ABSENT};
         if (count < capacity(lane) && attach_needs(lane, &sample, needs)) {
             sample.site = sample.state == STATE_ABSENT ? 0 : site_of_event(lane);
             lane->samples[count] = sample;
@@ -267,6 +269,18 @@ void wtimep_sample_call(struct lane *lane, const struct row *row, enum sample_st
     if (event->exit_ns >= lane->chores_ns) {
         lane->chores_ns = lane->recorder->do_chores(event->exit_ns);
         take(lane, sample, needs, sample.end_ns);
+    }
+}
+
+/* The instants of the pause are sampled with the computing around it, at the next call. Of several
+ * pauses before that call, the longest is kept. */
+void wtimep_sample_own_pause(struct lane *lane, int64_t begin_ns, int64_t end_ns)
+{
+    const bool is_first = lane->own_pause_end_ns <= lane->recorder->to_job_time(lane->exit_ns);
+
+    if (is_first || end_ns - begin_ns > lane->own_pause_end_ns - lane->own_pause_begin_ns) {
+        lane->own_pause_begin_ns = lane->recorder->to_job_time(begin_ns);
+        lane->own_pause_end_ns = lane->recorder->to_job_time(end_ns);
     }
 }
 

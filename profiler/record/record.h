@@ -26,7 +26,9 @@ enum block_kind {
     BLOCK_PEERS,
     BLOCK_LANE,
     BLOCK_SITES,
-    BLOCK_NAMES
+    BLOCK_NAMES,
+
+    BLOCK_OWN_PAUSES = 48 /* an int64_t: for how many nanoseconds wtime itself held the rank up */
 };
 
 /* Every text ends in a NUL, and is empty if it is not known. */

@@ -30,6 +30,7 @@ static _Atomic enum stage { NOT_STARTED, RUNNING, ENDED } stage;
 static struct record_run run, final;
 static struct sync_history *history;
 static int64_t paused_ns, paused_since_ns;
+static _Atomic int64_t own_pauses_ns;
 
 static int64_t to_job_time(int64_t local_ns)
 {
@@ -85,6 +86,17 @@ int wtimep_lanes_start(const struct wtime_mpi_clock *clock)
     atomic_store(&stage, RUNNING);
     wtimep_adopt_thread();
     return 0;
+}
+
+void wtimep_lanes_note_own_pause(wtime_span length)
+{
+    const int64_t now_ns = wtime_now().ns;
+
+    if (!wtimep_mpi_thread || atomic_load(&stage) != RUNNING ||
+        atomic_load(&recorder.detours) & DETOUR_PAUSED)
+        return;
+    own_pauses_ns += length.ns;
+    wtimep_sample_own_pause(&wtimep_mpi_thread->lane, now_ns - length.ns, now_ns);
 }
 
 static struct record_run run_until(int64_t now_ns)
@@ -143,6 +155,7 @@ void wtimep_lanes_save(struct record_sink *sink, int64_t saved_ns, void *unused)
     for (struct mpi_thread *thread = wtimep_first_thread(); thread; thread = thread->next)
         wtimep_lane_save(&thread->lane, sink);
     wtimep_sites_save(sink);
+    sink->put(sink, BLOCK_OWN_PAUSES, &(int64_t){own_pauses_ns}, sizeof(int64_t));
 }
 
 /* Level 0 switches the measuring off, and 1 on. Operations are still counted in between, since

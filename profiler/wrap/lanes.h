@@ -19,4 +19,7 @@ bool wtimep_lanes_add(struct lane *lane);
 /* A record_source for the blocks of record/calls.h. Safe in a signal handler, on any thread. */
 void wtimep_lanes_save(struct record_sink *sink, int64_t saved_ns, void *unused);
 
+/* wtime has just held the calling thread up, outside any MPI call. That is no computing. */
+void wtimep_lanes_note_own_pause(wtime_span length);
+
 #endif

@@ -11,10 +11,10 @@ struct keeper;
  * all ranks. After an error, `*keeper` is NULL on all of them. */
 int wtimep_keeper_start(struct wtime_mpi_clock *clock, wtime_span interval, struct keeper **keeper);
 
-/* Resyncs if that is due, and otherwise costs a few nanoseconds. `synchronizes` says that the call
- * was a collective on `comm` which no rank can leave before all have entered it. If it is false,
- * `comm` is not used. */
-void wtimep_keeper_try(struct keeper *keeper, mpi_handle comm, bool synchronizes);
+/* Resyncs if that is due, and otherwise costs one read of the clock. `synchronizes` says that the
+ * call was a collective on `comm` which no rank can leave before all have entered it. If it is
+ * false, `comm` is not used. Returns how long the resync took, or 0 if there was none. */
+wtime_span wtimep_keeper_try(struct keeper *keeper, mpi_handle comm, bool synchronizes);
 
 /* Collective, and frees the keeper. Returns this rank's totals. */
 struct resync_totals wtimep_keeper_stop(struct keeper *keeper);

@@ -4,7 +4,7 @@
 
 #include "mpi/sync.h"
 
-/* All three are collective over the world, and are called only if the job wants a report or a
+/* The first three are collective over the world, and are called only if the job wants a report or a
  * trace. */
 struct tool {
     /* The last thing in MPI_Init. `features` is a set of enum feature. */
@@ -16,6 +16,9 @@ struct tool {
 
     /* After the clock's last measurement, unless `stop` has returned false. */
     void (*finish)(void);
+
+    /* Not collective, and called in any job: a resync has just held the calling thread up. */
+    void (*note_pause)(wtime_span length);
 };
 
 /* NULL in a build that has no such tool. */

@@ -11,6 +11,7 @@
 #include "origin.h"
 #include "sync/mapped.h"
 #include "timers.h"
+#include "tool.h"
 #include "world.h"
 
 #define NEVER INT64_MAX
@@ -174,9 +175,11 @@ void wtimep_world_after_collective(mpi_handle comm, bool synchronizes)
 {
     /* Pairs with the store in keep_global(). */
     struct keeper *const active = atomic_load_explicit(&keeper, memory_order_acquire);
+    const wtime_span pause =
+        active ? wtimep_keeper_try(active, comm, synchronizes) : (wtime_span){0};
 
-    if (active)
-        wtimep_keeper_try(active, comm, synchronizes);
+    if (pause.ns && wtimep_tool)
+        wtimep_tool->note_pause(pause);
 }
 
 static const char *likely_cause(struct resync_totals totals)
