@@ -23,15 +23,17 @@ pkgconfigdir = $(libdir)/pkgconfig
 pkgconfig_DATA =
 pkginclude_HEADERS =
 
+# Every test speaks TAP, so each case and each skip's reason is a line of `make check`.
+LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh --comments
+test_cflags = $(AM_CFLAGS) $(PTHREAD_FLAGS) -I$(srcdir)/test
+
 # The core is the clock and sync.
 core_sources =
 include src/clock/local.mk
 include src/sync/local.mk
+include embed/local.mk
 
-if EMBEDDED
-noinst_LTLIBRARIES += libwtime-embedded.la
-libwtime_embedded_la_SOURCES = $(core_sources)
-else
+if !EMBEDDED
 
 # libwtime is the core and the measuring tools.
 measure_sources =

@@ -1,5 +1,3 @@
-# Every test speaks TAP, so each case and each skip's reason is a line of `make check`.
-LOG_DRIVER = env AM_TAP_AWK='$(AWK)' $(SHELL) $(srcdir)/build-aux/tap-driver.sh --comments
 SH_LOG_DRIVER = $(LOG_DRIVER)
 SH_LOG_COMPILER = $(SHELL)
 AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs_top_builddir)' \
@@ -9,8 +7,7 @@ EXTRA_DIST += test/need-packages.sh test/packages.txt test/tap.sh test/expect.h 
 EXTRA_DIST += test/debian-source.sh test/layout.sh
 TESTS += test/layout.sh
 
-# For test programs: expect.h tells the two apart. With check_cflags, link $(CHECK_LIBS).
-test_cflags = $(AM_CFLAGS) $(PTHREAD_FLAGS) -I$(srcdir)/test
+# For test programs that use Check, which link $(CHECK_LIBS). expect.h serves both kinds.
 check_cflags = $(test_cflags) $(CHECK_CFLAGS)
 
 # The programs that `make check-cross` builds and runs on every target.

@@ -7,7 +7,7 @@ skip_if_sanitized "it runs none of the library's code"
 unset CFLAGS
 
 generate() {
-    ln -s "$top_srcdir/src" "$top_srcdir/profiler" "$top_srcdir/build-aux" "$top_srcdir/m4" .
+    ln -s "$top_srcdir/src" "$top_srcdir/profiler" "$top_srcdir/embed" "$top_srcdir/build-aux" "$top_srcdir/m4" .
     cat >configure.ac <<'END'
 AC_INIT([kinds], [1])
 AC_CONFIG_AUX_DIR([build-aux])

@@ -127,7 +127,11 @@ runs() {
         check "wtime-info --check passes on $1" info_finds_the_clock_good "$1"
     fi
     for test in $(make -s list-portable-tests); do
-        [ "${test%.exe}" = test/cross/contract ] || passes "$test passes" "$test"
+        case ${test%.exe} in
+        test/cross/contract) ;;
+        test/embed/single) passes "the two files keep the contract on $1" "$test" "$@" ;;
+        *) passes "$test passes" "$test" ;;
+        esac
     done
 }
 

@@ -153,7 +153,14 @@ fetch_zfs_headers() {
     dpkg -x libzfslinux-dev*.deb .
 }
 
+# The two files know their target from the compiler, which an imitated target does not change.
+without_the_two_files() {
+    export MAKEFLAGS=single_tests=
+    skip 'single/wtime.c is built' "the compiler's own target is another"
+}
+
 target_gethrtime() {
+    without_the_two_files
     check "the headers of ZFS are here (Debian's libzfslinux-dev)" fetch_zfs_headers
     builds gethrtime --with-timer=gethrtime \
         CPPFLAGS="-isystem $scratch/usr/include/libspl"
@@ -168,6 +175,7 @@ ia64_instruction_reads_the_itc() {
 
 # No compiler for it is to be had, so the rest of the port runs here with that one line replaced.
 target_ia64() {
+    without_the_two_files
     check 'the instruction assembles to a read of ar.itc' ia64_instruction_reads_the_itc
     mkdir -p ia64/clock/counter
     cp "$top_srcdir/src/clock/counter/kernel.h" "$top_srcdir/test/cross/fake/itc.h" ia64/clock/counter

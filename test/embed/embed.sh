@@ -19,6 +19,11 @@ host_builds_it_as_a_subfolder() {
     make install
 }
 
+hosts_check_tests_the_clock() {
+    make -C acme check >checked
+    grep 'PASS.* no_thread_reads_less_than_another_has' checked
+}
+
 flags_are_left_alone() {
     grep -x 'CFLAGS = -O1 -DHOSTS_OWN' acme/Makefile
     grep -x 'CFLAGS = -O1 -DHOSTS_OWN' acme/wtime/Makefile
@@ -69,6 +74,7 @@ refuses() {
 }
 
 check "a host builds it through AC_CONFIG_SUBDIRS" host_builds_it_as_a_subfolder
+check "the host's make check tests the clock" hosts_check_tests_the_clock
 check "the host's flags are left alone" flags_are_left_alone
 check "nothing of ours is installed or exported" installs_nothing
 check "every linker symbol is prefixed" all_symbols_are_prefixed acme/wtime acme
