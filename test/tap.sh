@@ -119,10 +119,15 @@ check_with() {
 
 # check_profiler NAME COMMAND...: check, or skip in a build with --disable-profiler.
 check_profiler() {
+    check_profiler_with sh "$@"
+}
+
+# check_profiler_with TOOL NAME COMMAND...: likewise for check_with.
+check_profiler_with() {
     if [ "${PROFILER-}" = no ]; then
-        skip "$1" "the profiler was not built"
+        skip "$2" "the profiler was not built"
     else
-        check "$@"
+        check_with "$@"
     fi
 }
 

@@ -5,7 +5,7 @@ double plugin_work(void);
 
 double plugin_work(void)
 {
-    wtime_region_begin("in the plug-in");
-    wtime_region_end("in the plug-in");
+    WTIME_REGION_BEGIN("in the plug-in");
+    WTIME_REGION_END("in the plug-in");
     return wtime();
 }

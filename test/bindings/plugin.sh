@@ -15,8 +15,9 @@ links_whole() {
 }
 
 plugins_load_and_unload() {
-    $CC $CFLAGS -shared -fPIC -I"$top_builddir/include" -I"$top_srcdir/include" "$here/plugin.c" \
-        "$libs/libwtime.a" -pthread -o first.so
+    [ "${PROFILER:?}" = no ] || regions=-DWTIME_PROFILE
+    $CC $CFLAGS -shared -fPIC ${regions-} -I"$top_builddir/include" -I"$top_srcdir/include" \
+        "$here/plugin.c" "$libs/libwtime.a" -pthread -o first.so
     cp first.so second.so
     $CC $CFLAGS "$here/plugin_host.c" -pthread -ldl -o host
     ./host ./first.so ./second.so ./first.so >out
@@ -34,5 +35,5 @@ for name in libwtime libwtime-mpi libwtime-preload libwtime-fortran libwtime-mpi
     [ ! -f "$libs/$name.a" ] || check "$name.a links into a shared object" links_whole "$libs/$name.a"
 done
 check "plug-ins that hold libwtime.a load and unload" plugins_load_and_unload
-check "an unloaded plug-in leaves its report and trace" plugin_leaves_its_report
+check_profiler "an unloaded plug-in leaves its report and trace" plugin_leaves_its_report
 finish

@@ -1,7 +1,8 @@
 #!/bin/sh
 # installed.sh TARBALL: `make check-install`. Installs wtime as users do, and uses it while its
 # source and build are out of reach: once from the tarball with all that the machine has but the
-# autotools, and once from a git clone with nothing but the autotools and a C compiler.
+# autotools, and once from a git clone with nothing but the autotools and a C compiler, and
+# without the profiler.
 # shellcheck disable=SC2086,SC2154 # the variables come from make and the helpers
 tarball=${1:?run this through make check-install}
 here=$top_srcdir/test/install
@@ -75,7 +76,7 @@ builds_from_a_clone() {
     autoreconf -i
     mkdir build
     cd build
-    ../configure --prefix="$prefix" --disable-static CFLAGS=-O0 >summary
+    ../configure --prefix="$prefix" --disable-static --disable-profiler CFLAGS=-O0 >summary
     [ "$(grep -Ec '^  (libwtime-mpi|Fortran|Check) +no' summary)" -eq 3 ]
     make -j2
 }

@@ -41,10 +41,7 @@ our_headers() {
     echo '#define WTIME_PROFILE'
     echo '#include <stdio.h>'
     for header in "$top_srcdir"/include/wtime/*.h; do
-        case ${header##*/} in
-        mpi.h) [ -n "$mpi_libs" ] || continue ;;
-        profile.h) [ "${PROFILER-}" != no ] || continue ;;
-        esac
+        [ "${header##*/}" != mpi.h ] || [ -n "$mpi_libs" ] || continue
         echo "#include <wtime/${header##*/}>"
     done
     [ "$language" = c ] || echo '#include <wtime/chrono.hpp>'
@@ -114,7 +111,7 @@ check_compiled() {
     fi
     if [ -n "$mpi_libs" ] && [ ! -f "$libs/libwtime-mpi.so" ]; then
         skip "$name" "this build has no MPI"
-    elif mentions 'wtime[_/](region|profile|trace)|WTIME_FUNCTION|wtime_mpi_(profile|trace)'; then
+    elif is_program && mentions 'wtime(_|/|_mpi_)(region|profile|trace)'; then
         check_profiler "$name" "$3"
     else
         check_with "${compiler%% *}" "$name" "$3"

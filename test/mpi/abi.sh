@@ -56,17 +56,22 @@ relative_is_global() {
     launch 1 "$run" --global ./relative | grep -x 'C 1, Fortran 1'
 }
 
+stub_is_left_alone() {
+    "$run" "$1" sh -c './serial && true' >out 2>err
+    cmp plain out
+    [ ! -s err ]
+}
+
 # stub_just_runs COMPILER: an MPI's wrapper also links the real MPI, behind the stub.
 stub_just_runs() {
     $CC -shared -fPIC -DLIBRARY -o libstub.so "$here/stub_mpi.c"
     $1 -Wl,--no-as-needed -o serial "$here/stub_mpi.c" "$scratch/libstub.so"
     ./serial >plain
     grep -x 'MPI_Finalize' plain
-    for option in --global --harmonize --report=r.json; do
-        "$run" $option sh -c './serial && true' >out 2>err
-        cmp plain out
-        [ ! -s err ]
-    done
+    stub_is_left_alone --global
+    stub_is_left_alone --harmonize
+    [ "${PROFILER:?}" = yes ] || return 0
+    stub_is_left_alone --report=r.json
     "$run" --report=r.json ./serial 2>err
     grep '^wtime: .* no effect' err
     [ ! -e r.json ]

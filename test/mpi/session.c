@@ -19,8 +19,12 @@ int main(void)
         wtime_mpi_resync(clock, wtime_span_from_ms(10)) != MPI_SUCCESS ||
         wtime_mpi_start(clock, NULL, NULL) != MPI_SUCCESS ||
         wtime_mpi_span_stats(clock, wtime_span_from_ns(7), &stats) != MPI_SUCCESS ||
-        wtime_mpi_profile_write(clock, "session.txt") != MPI_SUCCESS || stats.mean.ns != 7)
+        stats.mean.ns != 7)
         return 1;
+#ifdef WITH_PROFILER
+    if (wtime_mpi_profile_write(clock, "session.txt") != MPI_SUCCESS)
+        return 1;
+#endif
     wtime_mpi_info(clock, &info, sizeof info);
     if (wtime_mpi_free(&clock) != MPI_SUCCESS)
         return 1;

@@ -36,7 +36,6 @@ build_for_other_mpi() {
 build() {
     [ "$tree" = "$top_builddir" ] || build_for_other_mpi
     compile "$tree" -o library "$here/library.c" "$here/skew.c" -lwtime-mpi
-    compile "$tree" -o merge "$here/merge.c" -lwtime-mpi
     compile "$tree" -o collective "$top_srcdir/doc/examples/collective.c" -lwtime-mpi
 }
 
@@ -64,6 +63,7 @@ ended_well() {
 }
 
 merges() {
+    compile "$tree" -o merge "$here/merge.c" -lwtime-mpi
     on_clocks '0 1000 2000' ./merge
     grep -E '^ +6 .* step$' sum.txt
     python3 "$here/merge.py"
@@ -115,7 +115,9 @@ tool_refuses_a_bad_time() {
 }
 
 works_in_a_session() {
-    compile "$tree" -o session "$here/session.c" -lwtime-mpi
+    set --
+    [ "$PROFILER" = no ] || set -- -DWITH_PROFILER
+    compile "$tree" "$@" -o session "$here/session.c" -lwtime-mpi
     on_clocks '0 1000' ./session >out
     grep 'synced 2 clocks' out
 }
@@ -137,7 +139,7 @@ test_mpi() {
     check "$mpi: everything builds" build
     library_on 'one rank' 0
     library_on 'five ranks on three clocks' '0 1000 0 1000 9000'
-    check_with python3 "$mpi: profiles are summed and traces merged" merges
+    check_profiler_with python3 "$mpi: profiles are summed and traces merged" merges
     test_tools
     if has_sessions; then
         check "$mpi: a session's communicator needs no MPI_Init" works_in_a_session

@@ -152,7 +152,8 @@ test_once() {
     check "$mpi: a process counts from its start" origin_is 'from the start' late
     check "$mpi: a linked program does too, unless WTIME_ORIGIN=boot" origin_can_be_chosen_when_linked
     check "$mpi: a bad setting is named once for the job" bad_setting_is_named_once
-    check "$mpi: WTIME_REPORT without regions is said to do nothing" unused_report_is_named_once
+    check_profiler "$mpi: WTIME_REPORT without regions is said to do nothing" \
+        unused_report_is_named_once
     check "$mpi: --global works if the drop-in is linked" drop_in_defers_to_global
     check "$mpi: --global works if the drop-in is preloaded" drop_in_may_be_preloaded_too
     check "$mpi: --global says if MPI_Wtime is another's" foreign_timer_is_named

@@ -30,6 +30,7 @@ lacks_none() {
 
 keeps_its_symbols() {
     sed -n "s/^$1 //p" "$here/symbols.txt" >wanted
+    [ "${PROFILER:?}" = yes ] || sed -Ei '/wtime_(mpi_)?(region|profile|trace)/d' wanted
     nm -D --defined-only --with-symbol-versions "$libs/$1.so.1" | awk '{ print $3 }' >found
     lacks_none wanted found
 }
@@ -125,23 +126,25 @@ for library in $libraries; do
 done
 check "the version is no older than the symbols, and is libtool's too" version_tells_the_symbols
 
-check "a C program compiles against today's headers, and runs" c_runs $current
-check "a C program built against the released headers runs" c_runs $released
-check_with python3 "the report and the trace keep their fields" keep_their_fields report trace
+# Most of that release's programs have regions.
+check_profiler "a C program compiles against today's headers, and runs" c_runs $current
+check_profiler "a C program built against the released headers runs" c_runs $released
+check_profiler_with python3 "the report and the trace keep their fields" \
+    keep_their_fields report trace
 check_with "${CXX%% *}" "a C++ program built against the released headers runs" cxx_runs
-check_with "${fc%% *}" "a program built against the released module runs" \
+check_profiler_with "${fc%% *}" "a program built against the released module runs" \
     fortran_runs
 check_with python3 "wtime-info keeps its options and fields" info_is_as_released
 check "wtime-run keeps its options" takes wtime-run -g -v --global --verbose
 
 if [ -f "$libs/libwtime-mpi.so" ] && have "$mpiexec"; then
-    check "an MPI program built against the released headers runs" mpi_runs
-    check_with python3 "the merged report and trace keep their fields" \
+    check_profiler "an MPI program built against the released headers runs" mpi_runs
+    check_profiler_with python3 "the merged report and trace keep their fields" \
         keep_their_fields merged-report merged-trace
     check_with python3 "wtime-sync keeps its options and fields" sync_is_as_released
-    check_with python3 "wtime-run's report keeps its fields" job_report_is_as_released
+    check_profiler_with python3 "wtime-run's report keeps its fields" job_report_is_as_released
     if [ -n "${WTIME_FC-}" ] && have "$mpifort"; then
-        check "an MPI program built against the released module runs" mpi_fortran_runs
+        check_profiler "an MPI program built against the released module runs" mpi_fortran_runs
     else
         skip "an MPI program built against the released module runs" "there is no MPI for Fortran"
     fi
