@@ -11,20 +11,22 @@
 #undef WTIME_NO_SHORT_NAMES
 #endif
 
-/* A stamp, or a total from MPID_Wtime_acc(). All zero bytes is an empty total. */
+/* A stamp, or a total from MPID_Wtime_acc(). All zero bytes is an empty total. Stamps count from
+ * the first call, so that MPI_Wtime stays small enough for a program that keeps it in a float. */
 typedef wtime_instant MPID_Time_t;
 
-/* Optional: measures the resolution now, so that no timed code has to. Returns 0, which tells
- * MPICH that the timer is ready. */
+/* Optional: starts the time, and measures the resolution so that no timed code has to. Returns 0,
+ * which tells MPICH that the timer is ready. */
 static WTIME_INLINE_ int MPID_Wtime_init(void)
 {
+    wtime_since_start();
     wtime_resolution();
     return 0;
 }
 
 static WTIME_INLINE_ void MPID_Wtime(MPID_Time_t *now)
 {
-    *now = wtime_now();
+    *now = wtime_instant_from_span(wtime_since_start());
 }
 
 /* With a null `from`, `to` is a total. */

@@ -19,11 +19,6 @@ static const double RESOLUTION_S = 29e-9;
 static int64_t clock_ns;
 static int start_calls, resolution_calls;
 
-wtime_instant wtime_now(void)
-{
-    return (wtime_instant){clock_ns};
-}
-
 wtime_span wtime_since_start(void)
 {
     start_calls++;
@@ -36,7 +31,7 @@ double wtime_resolution(void)
     return RESOLUTION_S;
 }
 
-/* MPL's stamps count from the start. */
+/* Stamps count from the start. */
 static MPL_time_t mpl_at(int64_t ns)
 {
     MPL_time_t stamp;
@@ -50,7 +45,7 @@ static MPID_Time_t mpid_at(int64_t ns)
 {
     MPID_Time_t stamp;
 
-    clock_ns = ns;
+    clock_ns = START_NS + ns;
     MPID_Wtime(&stamp);
     return stamp;
 }
@@ -134,7 +129,7 @@ static void init_starts_the_time_and_measures_the_resolution(void)
 {
     start_calls = resolution_calls = 0;
     EXPECT(MPL_wtime_init() == 0 && start_calls == 1 && resolution_calls == 1);
-    EXPECT(MPID_Wtime_init() == 0 && resolution_calls == 2);
+    EXPECT(MPID_Wtime_init() == 0 && start_calls == 2 && resolution_calls == 2);
 }
 
 int main(void)
