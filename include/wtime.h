@@ -20,13 +20,14 @@ typedef struct wtime_span {
     int64_t ns;
 } wtime_span;
 
-/* The time. Never behind a value that any thread has seen. */
+/* The time. Never behind a value that any thread has seen, except that with no counter in use it
+ * is only as monotonic as the OS clock. */
 WTIME_API wtime_instant wtime_now(void);
 
 /* The time without a fence: cheaper, but the CPU may move the read past its neighbours. */
 WTIME_API wtime_instant wtime_now_unordered(void);
 
-/* The OS clock itself, which wtime_now() follows. */
+/* The OS clock, which wtime_now() follows. */
 WTIME_API wtime_instant wtime_now_reference(void);
 
 /* wtime_now() in seconds. */

@@ -4,7 +4,7 @@ counter_sources = src/clock/lease.c src/clock/lease.h src/clock/baseline.c src/c
 direct_sources = src/clock/direct.c
 common_clock_sources = src/clock/reference.c src/clock/setting.c src/clock/setting.h \
 	src/clock/sampler.c src/clock/resolution.c src/clock/info.c src/clock/start.c \
-	src/clock/clock.h src/clock/promise.h src/clock/raise.h
+	src/clock/start.h src/clock/clock.h src/clock/promise.h src/clock/raise.h
 
 if COUNTER
 core_sources += $(counter_sources)

@@ -1,4 +1,4 @@
-/* The OS clock, and what is returned when the call to it fails.
+/* The OS clock, and what is returned when the call to it fails or its origin moves back.
  *
  * The header that configure names as WTIME_OS_HEADER supplies:
  *   OS_NAME                          the clock's name, for people
@@ -11,6 +11,7 @@
 #include <stdatomic.h>
 
 #include "clock.h"
+#include "promise.h"
 #include WTIME_OS_HEADER
 
 #ifndef OS_IS_SLEWED
@@ -39,16 +40,45 @@ static int64_t mark_ns(mark_word word)
     return (int64_t)(word >> 1) << PERIOD_SHIFT;
 }
 
+/* A process that is restored from a checkpoint may find an OS clock that reads less than before.
+ * Such steps are summed here, in whole periods, and added to every reading. */
+static _Alignas(8) _Atomic mark_word restored_periods;
+
+/* Reads the OS clock plus the restored periods, and sets `*mark` to the high-water mark. Both words
+ * are loaded before the OS clock is read, so that only a step can put the reading below the mark.
+ * A second reading has to confirm a step, since one bad reading must not move time for good. */
+static inline bool read_across_steps(int64_t *ns, mark_word *mark)
+{
+    for (bool is_confirmed = false;; is_confirmed = true) {
+        mark_word periods = atomic_load(&restored_periods);
+
+        *mark = atomic_load(&high_water_mark);
+        if (UNLIKELY(!os_read(ns)))
+            return false;
+        *ns += (int64_t)periods << PERIOD_SHIFT;
+
+        const int64_t behind_ns = mark_ns(*mark) - *ns;
+
+        if (LIKELY(behind_ns <= MAX_STEP_BACK_NS + (INT64_C(1) << PERIOD_SHIFT)))
+            return true;
+        /* If another thread has added this step already, the exchange fails. */
+        if (is_confirmed)
+            atomic_compare_exchange_strong(&restored_periods, &periods,
+                                           periods + (mark_word)(behind_ns >> PERIOD_SHIFT) + 1);
+    }
+}
+
 READ_PATH bool wtimep_reference_read(int64_t *ns)
 {
-    if (!os_read(ns)) {
+    mark_word seen;
+
+    if (!read_across_steps(ns, &seen)) {
         atomic_store(&has_failed, 1);
         *ns = mark_ns(atomic_fetch_or(&high_water_mark, HELD));
         return false;
     }
 
     const mark_word needed = (mark_word)((*ns >> PERIOD_SHIFT) + 1) << 1;
-    mark_word seen = atomic_load_explicit(&high_water_mark, memory_order_relaxed);
 
     while (seen < needed)
         if (atomic_compare_exchange_weak(&high_water_mark, &seen, needed))

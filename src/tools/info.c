@@ -43,7 +43,7 @@ static void print_info(const wtime_clock_info *info)
     printf("counter faults       %" PRIu64 "\n", info->counter_faults);
 #if defined(WTIME_COUNTER_HEADER) && defined(CLOCK_MONOTONIC_RAW)
     if (strcmp(info->reference, "CLOCK_MONOTONIC") == 0)
-        puts("note: CLOCK_MONOTONIC_RAW is slower to read on this kernel, so it is not used");
+        puts("note: CLOCK_MONOTONIC_RAW is not used, since here it is slow to read or off rate");
 #endif
     if (info->os_clock_failed)
         puts("warning: a call to the OS clock failed; time stands still while it does");

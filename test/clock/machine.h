@@ -20,6 +20,7 @@
 static struct machine {
     int64_t now_ns; /* the truth */
     int64_t counter_cost_ns, os_cost_ns, os_step_ns, os_claims_ns;
+    int64_t os_behind_ns; /* how far the OS clock's origin has moved */
     uint64_t hz, step_ticks;
     uint64_t epoch_tick; /* what the counter read at epoch_ns */
     int64_t epoch_ns;
@@ -65,7 +66,7 @@ static inline bool machine_read_os(int64_t *ns)
     step();
     machine.os_reads++;
     machine.now_ns += machine.os_cost_ns;
-    *ns = machine.os_fails ? -1 : machine_os_ns();
+    *ns = machine.os_fails ? -1 : machine_os_ns() - machine.os_behind_ns;
     return !machine.os_fails;
 }
 
@@ -99,7 +100,7 @@ static struct judge {
 static inline void boot(void)
 {
     memset(&shared, 0, sizeof shared);
-    high_water_mark = 0;
+    high_water_mark = restored_periods = 0;
     has_failed = observed_ns = resolution_ns = 0;
     on_step = NULL;
     judge = (struct judge){.allowed_ns = PROMISED_NS};

@@ -106,8 +106,15 @@ kernel_disowns_the_tsc() {
 slow_raw_clock_is_passed_over() {
     bad_clock BAD_CLOCK=slow "$prefix/bin/wtime-info" >out
     grep -x 'reference clock  *CLOCK_MONOTONIC' out
-    grep 'CLOCK_MONOTONIC_RAW is slower' out
+    grep 'CLOCK_MONOTONIC_RAW is not used' out
     bad_clock "$prefix/bin/wtime-info" | grep -x 'reference clock  *CLOCK_MONOTONIC_RAW'
+}
+
+fast_raw_clock_is_passed_over() {
+    for timer in auto os; do
+        bad_clock BAD_CLOCK=fast WTIME_TIMER=$timer "$prefix/bin/wtime-info" |
+            grep -x 'reference clock  *CLOCK_MONOTONIC'
+    done
 }
 
 test_tsc() {
@@ -138,6 +145,8 @@ test_kind() {
     check "$kind: own wtime(), before main, static, dlopen again" links_every_way
     check "$kind: no heap, lock, output or exit" needs_only_harmless_calls
     [ "$kind" != gettimeofday ] || return 0
+    check "$kind: time carries on after a restore" \
+        bad_clock BAD_CLOCK=restore BAD_CLOCK_AT=50000 ./user later
     if unshare -r --time true 2>/dev/null; then
         check "$kind: an uptime past 2^31 s" uptime_past_2_to_31_seconds
     else
@@ -161,6 +170,7 @@ if [ "$(uname -m)" = x86_64 ]; then
     kind=x86_cycle
     test_kind
     check "$kind: a slow CLOCK_MONOTONIC_RAW is passed over" slow_raw_clock_is_passed_over
+    check "$kind: one that runs 7% fast is too" fast_raw_clock_is_passed_over
     test_tsc
 else
     skip "a faulty counter" "only x86-64 can trap its counter"

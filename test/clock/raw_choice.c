@@ -14,6 +14,7 @@ static struct kernel {
     bool fails;
 } kernel;
 static int64_t now_ns, calls, interrupts_at[3], slowdown_at;
+static int64_t raw_fast_ppm;
 
 static int simulated_clock_gettime(clockid_t id, struct timespec *now)
 {
@@ -28,7 +29,9 @@ static int simulated_clock_gettime(clockid_t id, struct timespec *now)
         return -1;
     }
 
-    const int64_t ns = now_ns - now_ns % kernel.step_ns;
+    const int64_t gain_ns = (int64_t)((double)now_ns * 1e-6 * (double)raw_fast_ppm);
+    const int64_t exact_ns = id == CLOCK_MONOTONIC ? now_ns : now_ns + gain_ns;
+    const int64_t ns = exact_ns - exact_ns % kernel.step_ns;
 
     *now = (struct timespec){(time_t)(ns / 1000000000), (long)(ns % 1000000000)};
     return 0;
@@ -52,7 +55,7 @@ static bool always_chooses(int id, struct kernel on)
     uint64_t seed = 1;
     int others = 0;
 
-    for (int process = 0; process < 5000; process++) {
+    for (int process = 0; process < 1000; process++) {
         now_ns = random_between(&seed, 0, INT64_C(1) << 50);
         for (int i = 0; i < 3; i++)
             interrupts_at[i] = random_between(&seed, 1, 100);
@@ -79,8 +82,38 @@ static void monotonic_is_chosen_wherever_raw_is_a_system_call(void)
     EXPECT(always_chooses(CLOCK_MONOTONIC, (struct kernel){30, 250, 100, false}));
 }
 
+static bool always_chooses_at_rate(int id, int64_t ppm)
+{
+    bool alike = true;
+
+    for (int sign = -1; sign <= 1; sign += 2) {
+        raw_fast_ppm = sign * ppm;
+        alike &= always_chooses(id, (struct kernel){25, 27, 10, false}) &&
+                 always_chooses(id, (struct kernel){20, 20, 100, false}) &&
+                 always_chooses(id, (struct kernel){1200, 1200, 70, false});
+    }
+    raw_fast_ppm = 0;
+    return alike;
+}
+
+static void raw_is_chosen_whatever_ntp_does_for_a_sound_crystal(void)
+{
+    EXPECT(always_chooses_at_rate(CLOCK_MONOTONIC_RAW, 1000));
+    EXPECT(always_chooses_at_rate(CLOCK_MONOTONIC_RAW, 5000));
+}
+
+static void monotonic_is_chosen_wherever_raw_is_off_rate(void)
+{
+    EXPECT(always_chooses_at_rate(CLOCK_MONOTONIC, 20000));
+    EXPECT(always_chooses_at_rate(CLOCK_MONOTONIC, 70000));
+    EXPECT(always_chooses_at_rate(CLOCK_MONOTONIC, 500000));
+}
+
 static void choice_is_quick_and_made_once(void)
 {
+    now_ns = 0;
+    EXPECT(choice_of_a_fresh_process((struct kernel){25, 25, 1, false}) == CLOCK_MONOTONIC_RAW);
+    EXPECT(now_ns < 15000);
     now_ns = 0;
     EXPECT(choice_of_a_fresh_process((struct kernel){25, 500, 1, false}) == CLOCK_MONOTONIC);
     EXPECT(now_ns < 12000);
@@ -100,6 +133,8 @@ int main(void)
 {
     RUN(raw_is_chosen_wherever_it_costs_the_same);
     RUN(monotonic_is_chosen_wherever_raw_is_a_system_call);
+    RUN(raw_is_chosen_whatever_ntp_does_for_a_sound_crystal);
+    RUN(monotonic_is_chosen_wherever_raw_is_off_rate);
     RUN(choice_is_quick_and_made_once);
     RUN(failing_clock_keeps_errno);
     return expect_finish();

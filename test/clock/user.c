@@ -39,6 +39,14 @@ static void interval(void)
     EXPECT(end - start < outer_end - outer_start + 0.021);
 }
 
+/* bad_clocks.c moves the OS clock's origin during these reads. */
+static void interval_after_many_reads(void)
+{
+    for (int i = 0; i < 100000; i++)
+        wtime_now_reference();
+    interval();
+}
+
 static int forbidden;
 
 /* The kernel's own clock calls, so that a sandbox sees them: it cannot see the vDSO's. */
@@ -108,6 +116,8 @@ int main(int argc, char **argv)
         _exit(read_with_the_listed_calls_only());
     if (argc == 2 && strcmp(argv[1], "interval") == 0)
         RUN(interval);
+    else if (argc == 2 && strcmp(argv[1], "later") == 0)
+        RUN(interval_after_many_reads);
     else if (argc == 2 && strcmp(argv[1], "sandbox") == 0)
         RUN(sandbox);
     else

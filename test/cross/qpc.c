@@ -44,11 +44,18 @@ static void a_thread_that_lags_by_a_tick_does_not_go_back(void)
     EXPECT(ns_at(ticks + 1) > ns);
 }
 
+static void a_new_origin_is_passed_on(void)
+{
+    EXPECT(ns_at(5 * fake_hz) == INT64_C(5) * SECOND_NS);
+    EXPECT(ns_at(5 * fake_hz - 1) == INT64_C(5) * SECOND_NS);
+}
+
 int main(void)
 {
     RUN(no_frequency_is_a_failed_read);
     RUN(a_century_of_ticks_does_not_overflow);
     RUN(scaling_is_exact_at_the_speed_of_a_cpu);
     RUN(a_thread_that_lags_by_a_tick_does_not_go_back);
+    RUN(a_new_origin_is_passed_on);
     return expect_finish();
 }

@@ -3,6 +3,7 @@
 #include <stdint.h>
 #include <windows.h>
 
+#include "clock/promise.h"
 #include "clock/raise.h"
 #include "scale.h"
 
@@ -26,16 +27,20 @@ static inline uint64_t qpc_hz(void)
 
 static inline bool os_read(int64_t *ns)
 {
-    /* Windows lets one thread read a tick less than another has already read. */
+    /* Windows lets one thread read a tick less than another has already read. A long step back is
+     * passed on, so that reference.c carries on from it. */
     static _Alignas(8) _Atomic int64_t latest_ns;
+    int64_t seen_ns = atomic_load(&latest_ns);
     const uint64_t hz = qpc_hz();
     LARGE_INTEGER now;
 
     if (hz == 0 || !QueryPerformanceCounter(&now))
         return false;
-    *ns = raise_to(&latest_ns, hz == USUAL_QPC_HZ
-                                   ? now.QuadPart * (SECOND_NS / USUAL_QPC_HZ)
-                                   : scale_to_ns((uint64_t)now.QuadPart, SECOND_NS, hz));
+    *ns = hz == USUAL_QPC_HZ ? now.QuadPart * (SECOND_NS / USUAL_QPC_HZ)
+                             : scale_to_ns((uint64_t)now.QuadPart, SECOND_NS, hz);
+    if (seen_ns - *ns > MAX_STEP_BACK_NS)
+        atomic_compare_exchange_strong(&latest_ns, &seen_ns, *ns);
+    *ns = raise_to(&latest_ns, *ns);
     return true;
 }
 
