@@ -37,19 +37,13 @@ int64_t wtimep_origin_map(int64_t local_ns)
     return clock ? wtimep_sync_clock_map(clock, local_ns) : local_ns - local_origin();
 }
 
-double wtimep_origin_seconds(int64_t unused)
+double wtimep_global_seconds(void)
 {
-    (void)unused;
+    wtimep_timers_note_use();
 
     wtime_sync_clock *clock = atomic_load_explicit(&shown, memory_order_acquire);
 
     return clock ? wtimep_sync_clock_seconds(clock) : wtimep_seconds_since(local_origin());
-}
-
-double wtimep_global_seconds(int64_t unused)
-{
-    (void)unused;
-    return wtimep_timers_read();
 }
 
 /* The clock begins as the one that it replaces, so that the change cannot turn time back. It then

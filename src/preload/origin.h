@@ -13,9 +13,4 @@ int64_t wtimep_origin_map(int64_t local_ns);
 /* False if the program's MPI_Wtime is another library's, and shows another time. */
 bool wtimep_origin_is_in_effect(void);
 
-/* For timers.c. The first is the time that MPI_Wtime returns. The second is MPI_Wtime itself, for
- * a drop-in that was loaded ahead of this library. */
-double wtimep_origin_seconds(int64_t unused);
-WTIME_API double wtimep_global_seconds(int64_t unused);
-
 #endif

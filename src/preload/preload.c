@@ -5,6 +5,6 @@
 
 __attribute__((destructor)) static void report_use(void)
 {
-    if (wtimep_is_verbose() && !wtimep_global_is_loaded)
+    if (wtimep_is_verbose() && !wtimep_global_seconds)
         wtimep_timers_report_use();
 }

@@ -15,7 +15,13 @@
         MPI_WTICK(void), pmpi_wtick(void), pmpi_wtick_(void), pmpi_wtick__(void),                  \
         PMPI_WTICK(void), mpi_wtick_f08_(void), pmpi_wtick_f08_(void), pmpir_wtick_f08_(void)
 
-/* The same two functions under names that no MPI library has. Programs call them through
+/* OpenMP's timers in C, and in Fortran's manglings. */
+#define OPENMP_WTIME_NAMES                                                                         \
+    omp_get_wtime(void), omp_get_wtime_(void), omp_get_wtime__(void), OMP_GET_WTIME(void)
+#define OPENMP_WTICK_NAMES                                                                         \
+    omp_get_wtick(void), omp_get_wtick_(void), omp_get_wtick__(void), OMP_GET_WTICK(void)
+
+/* MPI's two functions under names that no MPI library has. Programs call them through
  * nonshared.c, so they are part of the ABI. */
 WTIME_API double wtime_preload_seconds(void), wtime_preload_resolution(void);
 

@@ -1,9 +1,9 @@
-/* MPI_Wtime and MPI_Wtick for unmodified programs. Both are `double f(void)` in every ABI. */
+/* The timers of MPI and OpenMP, for unmodified programs. All are `double f(void)` in every ABI.
+ *
+ * They may be called from a signal handler, from malloc, or from any function that our own set-up
+ * calls. So nothing here allocates, or waits for a set-up that has already begun. */
 #include "private_config.h"
 
-#include <dlfcn.h>
-#include <pthread.h>
-#include <stdatomic.h>
 #include <stdlib.h>
 #include <unistd.h>
 #include <wtime/info.h>
@@ -13,56 +13,30 @@
 #include "base/warn.h"
 #include "clock/clock.h"
 #include "clock/promise.h"
+#include "clock/raise.h"
+#include "clock/start.h"
 #include "timer_names.h"
 #include "timers.h"
 
-/* The argument is for wtimep_seconds_since(). The sources of origin.c have their own origin. */
-typedef double time_source(int64_t origin_ns);
+/* When the process was loaded, and when the timers read 0, which is either then or at the boot. */
+static _Alignas(8) _Atomic start_word start, origin;
 
-static double first_read(void);
-
-/* MPI_Wtime is one jump through `entry`, which the first call points at `source`. */
-static time_source *_Atomic entry;
+/* If one of these is set, then so is `origin`. */
+static atomic_bool mpi_timer_is_used, openmp_timer_is_used;
 
 static atomic_bool has_checked_settings;
-
-/* These are set once, by set_up(). */
-static time_source *source;
-static int64_t start_ns, origin_ns;
-static bool counts_from_boot;
-
-/* Only the library that keeps a global clock defines it. */
-__attribute__((weak, visibility("hidden"))) time_source wtimep_origin_seconds;
-
-double wtimep_timers_read(void)
-{
-    time_source *const read = atomic_load_explicit(&entry, memory_order_acquire);
-
-    return read ? read(origin_ns) : first_read();
-}
-
-static void choose_source(void)
-{
-    /* The start is set back by the clock's error, so that no reading is negative. */
-    start_ns = wtime_now_reference().ns - MAX_CLOCK_ERROR_NS;
-    wtimep_setting_origin(getenv("WTIME_ORIGIN"), &counts_from_boot);
-    origin_ns = counts_from_boot ? 0 : start_ns;
-
-    /* If the drop-in was loaded ahead of the library of wtime-run --global, it passes calls on. */
-    source = wtimep_origin_seconds ? wtimep_origin_seconds
-                                   : (time_source *)dlsym(RTLD_DEFAULT, "wtimep_global_seconds");
-    if (!source) {
-        dlerror(); /* clears our error, which the program's next dlerror() would return */
-        source = wtimep_seconds_since;
-    }
-}
 
 /* Another library's constructor, or its threads, may read the time before this one has run. */
 __attribute__((constructor)) static void set_up(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
+    bool is_boot;
 
-    pthread_once(&once, choose_source);
+    if (atomic_load(&origin) != 0)
+        return;
+    /* The start is set back by the clock's error, so that no reading is negative. */
+    set_start(&start, max_ns(0, wtime_now_reference().ns - MAX_CLOCK_ERROR_NS));
+    wtimep_setting_origin(getenv("WTIME_ORIGIN"), &is_boot);
+    set_start(&origin, is_boot ? 0 : start_to_ns(start));
 }
 
 static void say_ignored(const char *variable, const char *forms)
@@ -90,33 +64,62 @@ bool wtimep_timers_are_used(void)
     return has_checked_settings;
 }
 
+__attribute__((cold, noinline)) static void begin_use(atomic_bool *is_used)
+{
+    set_up();
+    atomic_store(is_used, true);
+    wtimep_timers_check_settings();
+}
+
+static inline double read_local(atomic_bool *is_used)
+{
+    if (UNLIKELY(!atomic_load(is_used)))
+        begin_use(is_used);
+    return wtimep_seconds_since(start_to_ns(origin));
+}
+
+void wtimep_timers_note_use(void)
+{
+    if (UNLIKELY(!atomic_load(&mpi_timer_is_used)))
+        begin_use(&mpi_timer_is_used);
+}
+
+double wtimep_timers_read(void)
+{
+    if (UNLIKELY(wtimep_global_seconds != NULL))
+        return wtimep_global_seconds();
+    return read_local(&mpi_timer_is_used);
+}
+
+/* OpenMP's time stays local under --global, since the sync in MPI_Init would show as a step. */
+static double read_for_openmp(void)
+{
+    return read_local(&openmp_timer_is_used);
+}
+
 static double read_tick(void)
 {
     return wtime_resolution();
-}
-
-__attribute__((noinline)) static double first_read(void)
-{
-    set_up();
-    atomic_store(&entry, source);
-    wtimep_timers_check_settings();
-    return source(origin_ns);
 }
 
 WTIME_API __attribute__((alias("wtimep_timers_read"))) double WTIME_NAMES,
     wtime_preload_seconds(void);
 WTIME_API __attribute__((alias("read_tick"))) double WTICK_NAMES, wtime_preload_resolution(void);
 
+/* These are weak because a static link may need the runtime's file that also defines them. */
+WTIME_API __attribute__((weak, alias("read_for_openmp"))) double OPENMP_WTIME_NAMES;
+WTIME_API __attribute__((weak, alias("read_tick"))) double OPENMP_WTICK_NAMES;
+
 int64_t wtimep_timers_start_ns(void)
 {
     set_up();
-    return start_ns;
+    return start_to_ns(start);
 }
 
 bool wtimep_timers_count_from_boot(void)
 {
     set_up();
-    return counts_from_boot;
+    return start_to_ns(origin) == 0;
 }
 
 bool wtimep_is_verbose(void)
@@ -124,14 +127,20 @@ bool wtimep_is_verbose(void)
     return wtimep_setting_on(getenv("WTIME_VERBOSE"));
 }
 
-void wtimep_timers_report_use(void)
+static void say_ran_on(const char *timer)
 {
     wtime_clock_info info;
 
-    if (!atomic_load(&entry)) {
-        wtimep_warn("process %ld: loaded, but no MPI_Wtime call came here", (long)getpid());
-        return;
-    }
     wtime_info(&info, sizeof info);
-    wtimep_warn("process %ld: MPI_Wtime ran on %s (%s)", (long)getpid(), info.source, info.reason);
+    wtimep_warn("process %ld: %s ran on %s (%s)", (long)getpid(), timer, info.source, info.reason);
+}
+
+void wtimep_timers_report_use(void)
+{
+    if (mpi_timer_is_used)
+        say_ran_on("MPI_Wtime");
+    else
+        wtimep_warn("process %ld: loaded, but no MPI_Wtime call came here", (long)getpid());
+    if (openmp_timer_is_used)
+        say_ran_on("omp_get_wtime");
 }

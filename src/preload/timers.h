@@ -1,4 +1,4 @@
-/* The drop-in's MPI_Wtime and MPI_Wtick. Each library that links timers.c has its own state. */
+/* The drop-in's timers. Each library that links timers.c has its own state. */
 #ifndef WTIME_TIMERS_INCLUDED
 #define WTIME_TIMERS_INCLUDED
 
@@ -25,10 +25,12 @@ bool wtimep_timers_are_used(void);
 /* Whether WTIME_VERBOSE is set, as it is by `wtime-run --verbose`. */
 bool wtimep_is_verbose(void);
 
-/* Says on standard error whether MPI_Wtime was called, and on which clock it ran. */
+/* Says on standard error which timers were called, and on which clock they ran. */
 void wtimep_timers_report_use(void);
 
-/* libwtime-global defines this. It answers MPI_Wtime even if libwtime-preload is linked in. */
-WTIME_API __attribute__((weak)) void wtimep_global_is_loaded(void);
+/* Only libwtime-global defines this, in origin.c. Where that library is loaded, it answers
+ * MPI_Wtime, even if libwtime-preload comes first. It has to call wtimep_timers_note_use(). */
+WTIME_API __attribute__((weak)) double wtimep_global_seconds(void);
+void wtimep_timers_note_use(void);
 
 #endif

@@ -9,6 +9,8 @@ libs=$top_builddir/.libs
 
 [ -x "$run" ] || skip_all "libwtime-preload was not built"
 skip_if_sanitized "a sanitized library cannot be preloaded"
+report=
+[ "${PROFILER-}" != yes ] || report=--report=report.txt
 
 # twice PATTERN: both ranks printed it. Not counted by lines, since the ranks' newlines interleave.
 twice() {
@@ -44,9 +46,13 @@ global_confirms_once() {
 }
 
 # With this in front of libwtime, whatever reaches our clock gets two telltale values.
-telltale() {
+build_telltale() {
     echo 'double wtimep_seconds_since(long long origin) { return 4242.5; }
           double wtime_resolution(void) { return 7.25; }' | $CC -xc -shared -fPIC -o telltale.so -
+}
+
+telltale() {
+    build_telltale
     launch 2 env LD_PRELOAD="$scratch/telltale.so" "$run" "$@" >out
 }
 
@@ -56,7 +62,17 @@ fortran_is_preloaded() {
     twice '4242.500 4242.500 7.250 7.250'
 }
 
+# Open MPI's own MPI_Wtime may be called at any time, so such programs exist.
+malloc_may_read_the_time() {
+    $mpicc -o program "$top_srcdir/test/preload/dropin_malloc.c" -rdynamic
+    for option in --origin=boot --global $report; do
+        launch 2 env WTIME_TIMER=unknown timeout -s KILL 60 "$run" "$option" ./program >out
+        twice 'in order'
+    done
+}
+
 programs() {
+    check "$mpi: malloc and getenv may call MPI_Wtime" malloc_may_read_the_time
     check "$mpi: C, preloaded" c_is_preloaded
     check "$mpi: C, linked before the MPI library" c_is_linked
     check "$mpi: --global --verbose confirms once, if linked to the drop-in" global_confirms_once
@@ -87,6 +103,33 @@ silent_unless_asked() {
     "$run" --verbose "$top_builddir/wtime-info" 2>&1 | grep 'no MPI_Wtime call came here'
 }
 
+# openmp_is_preloaded SOURCE COMPILER [FLAG...]
+openmp_is_preloaded() {
+    source=$top_srcdir/test/preload/$1 compiler=$2
+    shift 2
+    $compiler -o program "$source" "$@"
+    build_telltale
+    ./program | status_is 1 grep 4242.500
+    for option in --origin=boot --global $report; do
+        LD_PRELOAD="$scratch/telltale.so" "$run" --verbose "$option" ./program >out 2>err
+        grep -x '4242.500 7.250' out
+        grep 'omp_get_wtime ran on' err
+    done
+}
+
+# check_openmp RUNTIME LINK_FLAG
+check_openmp() {
+    echo 'int main(void) { return 0; }' >"$scratch/empty.c"
+    if ! $CC -o "$scratch/empty" "$scratch/empty.c" "$2" 2>/dev/null; then
+        skip "OpenMP, $1" "that runtime is not installed"
+        return
+    fi
+    check "OpenMP, $1: C" openmp_is_preloaded dropin_openmp.c "$CC" "$2"
+    check_with gfortran "OpenMP, $1: Fortran" openmp_is_preloaded dropin_openmp.f90 gfortran "$2"
+}
+
+check_openmp libgomp -l:libgomp.so.1
+check_openmp libomp -l:libomp.so.5
 check "the drop-in is silent, and says when asked that it went unused" silent_unless_asked
 each_mpi programs
 

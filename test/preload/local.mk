@@ -8,3 +8,5 @@ EXTRA_DIST += test/preload/global.sh test/preload/global_resync.c \
 	test/preload/global_uncovered.c
 EXTRA_DIST += test/preload/dropin.sh test/preload/dropin.c test/preload/dropin.F90 \
 	test/preload/global.c test/preload/global.F90 test/preload/plugin.c
+EXTRA_DIST += test/preload/dropin_malloc.c test/preload/dropin_openmp.c \
+	test/preload/dropin_openmp.f90
