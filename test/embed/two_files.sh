@@ -57,6 +57,7 @@ gives_kind() {
 
 # refuses NAME REASON: with that error, and no other.
 refuses() {
+    # shellcheck disable=SC2086 # a command with its flags
     status_is 1 $CC -DWTIME_WITH_TIMER="$1" -c wtime.c 2>said
     grep "error.*$2" said
     [ "$(grep -c 'error:' said)" -eq 1 ]
