@@ -4,7 +4,7 @@
 # A block of C, C++ or Fortran is a whole program, which is also linked, or a fragment of definitions
 # or of statements. A fragment gets our headers or our module. Whatever else it uses is declared in
 # comments just above it: <!-- given: void kernel(void); --> or .\" given: integer :: comm
-# Shell, CMake, make and m4 are only parsed here. `make check-install` runs the programs.
+# Shell and build files are only parsed here. `make check-install` runs the programs.
 # shellcheck disable=SC2086,SC2154 # flags are lists of words; the variables come from make and the helpers
 # shellcheck source=test/tap.sh
 . "${top_srcdir:?}/test/tap.sh"
@@ -90,7 +90,19 @@ fortran_compiles() {
 }
 
 # The body of a function that is never called is parsed, but not run.
-cmake_parses() {
+cmeson_parses() {
+    mkdir "$name"
+    { echo "project('shown')" && echo 'if false' && cat "$block" && echo endif; } >"$name/meson.build"
+    meson setup "$name/build" "$name"
+}
+
+# The manual's Tcl is a module file.
+tcl_runs() {
+    { echo 'proc prepend-path {name folder} {}' && cat "$block"; } >module.tcl
+    tclsh module.tcl
+}
+
+make_parses() {
     { echo 'function(shown)' && cat "$block" && echo 'endfunction()'; } >script.cmake
     cmake -P script.cmake
 }
@@ -151,6 +163,8 @@ for block in blocks/*; do
         ;;
     sh) check "$name" sh -n "$block" ;;
     cmake) check_with cmake "$name" cmake_parses ;;
+    meson) check_with meson "$name" meson_parses ;;
+    tcl) check_with tclsh "$name" tcl_runs ;;
     make) check "$name" make_parses ;;
     m4) check_with m4 "$name" m4_parses ;;
     json) check_with python3 "$name" python3 -m json.tool "$block" ;;
