@@ -89,8 +89,7 @@ fortran_compiles() {
     $compiler $includes $fragment fragment.f90
 }
 
-# The body of a function that is never called is parsed, but not run.
-cmeson_parses() {
+meson_parses() {
     mkdir "$name"
     { echo "project('shown')" && echo 'if false' && cat "$block" && echo endif; } >"$name/meson.build"
     meson setup "$name/build" "$name"
@@ -102,7 +101,8 @@ tcl_runs() {
     tclsh module.tcl
 }
 
-make_parses() {
+# The body of a function that is never called is parsed, but not run.
+cmake_parses() {
     { echo 'function(shown)' && cat "$block" && echo 'endfunction()'; } >script.cmake
     cmake -P script.cmake
 }
