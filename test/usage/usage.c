@@ -92,8 +92,8 @@ static void touching_new_memory_faults(void)
     wtime_page_faults before, after;
 
 #ifdef _WIN32
-    if (wtime_process_faults(&before) == ENOSYS) {
-        EXPECT(before.total == 0);
+    if (GetProcAddress(GetModuleHandleA("ntdll.dll"), "wine_get_version")) {
+        EXPECT(wtime_process_faults(&before) == 0 || before.total == 0);
         expect_skip("Wine does not count page faults");
         return;
     }

@@ -127,11 +127,7 @@ test_mpi() {
     check "$mpi: communicators are freed in any order" reports communicators 4 ./programs communicators
     check "$mpi: delete callbacks run in MPI_Comm_free" reports callbacks 2 ./programs callbacks
     check "$mpi: MPI_Comm_idup may be in progress" reports idup 2 --harmonize ./programs idup
-    if [ "$(nproc)" -gt 1 ]; then
-        check "$mpi: barriers of the world are harmonized" barriers_are_harmonized
-    else
-        skip "$mpi: barriers of the world are harmonized" "it takes two CPUs"
-    fi
+    check "$mpi: barriers of the world are harmonized" unless_busy barriers_are_harmonized
     case $CFLAGS in *-fsanitize=*) return ;; esac
     check "$mpi: memory does not grow with calls or communicators" launch 1 "$run" --report ./programs churn
     check "$mpi: another PMPI tool stacks, before or after" unless_busy another_tool_stacks
