@@ -1,8 +1,8 @@
-/* Each model leaves a *knot* at its epoch, and times between two knots are interpolated. Times
- * before the first knot and after the last follow the first and the last model.
+/* Each model leaves a *point* at its epoch, and times between two points are interpolated. Times
+ * before the first point and after the last follow the first and the last model.
  *
- * A knot never changes once readers can see it, so they need no lock. When the table is full, the
- * knots that matter most are copied to a second table, with their bounds widened by what the
+ * A point never changes once readers can see it, so they need no lock. When the table is full, the
+ * points that matter most are copied to a second table, with their bounds widened by what the
  * dropping of the others changes, and that table comes into use. */
 #include "private_config.h"
 
@@ -15,11 +15,11 @@
 
 #define MAX_TIME_NS (INT64_C(1) << 61)
 
-/* The drift is estimated to change by up to this between two knots, as when a fan changes speed. */
+/* The most that the drift is taken to change between two points, as when a fan changes speed. */
 #define LIKELY_WANDER 1e-6
 
 enum {
-    MAX_KNOTS = 4096,
+    MAX_POINTS = 4096,
     ROUNDING_NS = 2,
 
     /* A model's bound allows for all of the delay being one way. Over TCP the two ways really
@@ -28,38 +28,39 @@ enum {
     MIN_ERROR_NS = 100 /* covers reading the clocks, which is what counts over shared memory */
 };
 
-_Static_assert(sizeof(struct knot) == 40, "a knot must have no padding");
+_Static_assert(sizeof(struct point) == 40, "a point must have no padding");
 
 struct sync_history {
     /* Both are sequentially consistent. So either make_room() sees a reader's count, or that reader
      * sees a `last` in the table that make_room() leaves alone. */
     atomic_uint readers;
-    atomic_uint last; /* the newest knot's index, which also says which table is in use */
-    struct knot knots[2 * MAX_KNOTS];
+    atomic_uint last; /* the newest point's index, which also says which table is in use */
+    struct point points[2 * MAX_POINTS];
 };
 
-static double length_ns(const struct knot *from, const struct knot *to)
+static double length_ns(const struct point *from, const struct point *to)
 {
     return (double)(to->local_ns - from->local_ns);
 }
 
-static double slope(const struct knot *from, const struct knot *to)
+static double slope(const struct point *from, const struct point *to)
 {
     return (double)(to->offset_ns - from->offset_ns) / length_ns(from, to);
 }
 
-/* The model that goes on from `knot` at `drift`. Its bound grows by how far that is from the drift
- * on which the knot's own bound rests. */
-static wtime_sync_model line_from(const struct knot *knot, double drift)
+/* The model that goes on from `point` at `drift`. Its bound grows by how far that is from the drift
+ * on which the point's own bound rests. */
+static wtime_sync_model line_from(const struct point *point, double drift)
 {
-    return (wtime_sync_model){.epoch = {knot->local_ns},
-                              .offset = {knot->offset_ns},
+    return (wtime_sync_model){.epoch = {point->local_ns},
+                              .offset = {point->offset_ns},
                               .drift = drift,
-                              .error = span_above(knot->bound_ns),
-                              .error_growth = knot->bound_growth + magnitude(drift - knot->drift)};
+                              .error = span_above(point->bound_ns),
+                              .error_growth =
+                                  point->bound_growth + magnitude(drift - point->drift)};
 }
 
-static wtime_sync_model chord(const struct knot *from, const struct knot *to)
+static wtime_sync_model chord(const struct point *from, const struct point *to)
 {
     wtime_sync_model model = line_from(from, slope(from, to));
 
@@ -68,7 +69,7 @@ static wtime_sync_model chord(const struct knot *from, const struct knot *to)
 }
 
 /* The widest bound of a stretch, which is at its end. */
-static double last_bound_ns(const struct knot *from, const struct knot *to)
+static double last_bound_ns(const struct point *from, const struct point *to)
 {
     const wtime_sync_model model = chord(from, to);
 
@@ -76,8 +77,8 @@ static double last_bound_ns(const struct knot *from, const struct knot *to)
 }
 
 /* How far a change of drift is likely to take the truth from the chord, `age_ns` after `from`. A
- * stretch whose knots were dropped has no growth, and its `lost_ns` says this instead. */
-static double bulge_ns(const struct knot *from, const struct knot *to, double age_ns)
+ * stretch whose points were dropped has no growth, and its `lost_ns` says this instead. */
+static double bulge_ns(const struct point *from, const struct point *to, double age_ns)
 {
     return from->lost_ns +
            smaller(from->bound_growth, LIKELY_WANDER) * age_ns * (1 - age_ns / length_ns(from, to));
@@ -92,7 +93,7 @@ static struct mapped_time map(wtime_sync_model model, int64_t local_ns, double e
                                 span_above(smaller(error_ns, (double)bound_ns)).ns};
 }
 
-static struct mapped_time extrapolate(const struct knot *end, int64_t local_ns)
+static struct mapped_time extrapolate(const struct point *end, int64_t local_ns)
 {
     const double growth =
         end->bound_growth / BOUND_PER_ERROR + smaller(end->bound_growth, LIKELY_WANDER);
@@ -103,14 +104,14 @@ static struct mapped_time extrapolate(const struct knot *end, int64_t local_ns)
 
 struct mapped_time wtimep_history_lookup(const void *bytes, size_t size, int64_t local_ns)
 {
-    const struct knot *from = bytes, *to = from + size / sizeof *from - 1;
+    const struct point *from = bytes, *to = from + size / sizeof *from - 1;
 
     if (local_ns < from->local_ns)
         return extrapolate(from, local_ns);
     if (local_ns >= to->local_ns)
         return extrapolate(to, local_ns);
     while (to - from > 1) {
-        const struct knot *half = from + (to - from) / 2;
+        const struct point *half = from + (to - from) / 2;
 
         if (half->local_ns <= local_ns)
             from = half;
@@ -124,11 +125,11 @@ struct mapped_time wtimep_history_lookup(const void *bytes, size_t size, int64_t
 
 int64_t wtimep_history_worst_bound_ns(const void *bytes, size_t size, int64_t until_local_ns)
 {
-    const struct knot *knots = bytes;
+    const struct point *points = bytes;
     int64_t worst_ns = wtimep_history_lookup(bytes, size, until_local_ns).bound_ns;
 
-    for (size_t i = 1; i < size / sizeof *knots; i++) {
-        const int64_t ns = map(chord(&knots[i - 1], &knots[i]), knots[i].local_ns, 0).bound_ns;
+    for (size_t i = 1; i < size / sizeof *points; i++) {
+        const int64_t ns = map(chord(&points[i - 1], &points[i]), points[i].local_ns, 0).bound_ns;
 
         worst_ns = ns > worst_ns ? ns : worst_ns;
     }
@@ -146,22 +147,23 @@ static bool is_amount(float amount)
     return amount >= 0 && amount <= 0x1p64F;
 }
 
-static bool is_valid_knot(const struct knot *knot)
+static bool is_valid_point(const struct point *point)
 {
-    return is_time(knot->local_ns) && is_time(knot->offset_ns) &&
-           magnitude(knot->drift) <= 2 * MAX_DRIFT && is_amount(knot->bound_ns) &&
-           is_amount(knot->bound_growth) && is_amount(knot->error_ns) && is_amount(knot->lost_ns);
+    return is_time(point->local_ns) && is_time(point->offset_ns) &&
+           magnitude(point->drift) <= 2 * MAX_DRIFT && is_amount(point->bound_ns) &&
+           is_amount(point->bound_growth) && is_amount(point->error_ns) &&
+           is_amount(point->lost_ns);
 }
 
 bool wtimep_history_is_valid(const void *bytes, size_t size)
 {
-    const struct knot *knots = bytes;
+    const struct point *points = bytes;
 
-    if (size == 0 || size % sizeof *knots != 0 || !is_valid_knot(knots))
+    if (size == 0 || size % sizeof *points != 0 || !is_valid_point(points))
         return false;
-    for (size_t i = 1; i < size / sizeof *knots; i++)
-        if (!is_valid_knot(&knots[i]) || knots[i].local_ns <= knots[i - 1].local_ns ||
-            magnitude(slope(&knots[i - 1], &knots[i])) > 2 * MAX_DRIFT)
+    for (size_t i = 1; i < size / sizeof *points; i++)
+        if (!is_valid_point(&points[i]) || points[i].local_ns <= points[i - 1].local_ns ||
+            magnitude(slope(&points[i - 1], &points[i])) > 2 * MAX_DRIFT)
             return false;
     return true;
 }
@@ -172,11 +174,11 @@ static float float_above(double x)
     return (float)(x * (1 + 0x1p-23));
 }
 
-/* Makes `kept` reach to the knot after `dropped`, and returns true, if that loses no more than
+/* Makes `kept` reach to the point after `dropped`, and returns true, if that loses no more than
  * `tolerance_ns`. */
-static bool bridge(struct knot *kept, const struct knot *dropped, double tolerance_ns)
+static bool bridge(struct point *kept, const struct point *dropped, double tolerance_ns)
 {
-    const struct knot *next = dropped + 1;
+    const struct point *next = dropped + 1;
     const double drift = slope(kept, next);
     const double moved_ns =
         magnitude(drift - slope(kept, dropped)) * length_ns(kept, dropped) + ROUNDING_NS;
@@ -195,71 +197,71 @@ static bool bridge(struct knot *kept, const struct knot *dropped, double toleran
     return true;
 }
 
-/* Drops what knots it can, and returns the new last one. The first knot stays as it is, since
+/* Drops what points it can, and returns the new last one. The first point stays as it is, since
  * earlier times follow its model. */
-static struct knot *thin(struct knot *first, const struct knot *last, double tolerance_ns)
+static struct point *thin(struct point *first, const struct point *last, double tolerance_ns)
 {
-    struct knot *kept = first + 1;
+    struct point *kept = first + 1;
 
-    for (const struct knot *knot = kept + 1; knot < last; knot++)
-        if (!bridge(kept, knot, tolerance_ns))
-            *++kept = *knot;
+    for (const struct point *point = kept + 1; point < last; point++)
+        if (!bridge(kept, point, tolerance_ns))
+            *++kept = *point;
     *++kept = *last;
     return kept;
 }
 
 /* Copies the full table that ends at `full_last` to the other one, frees a quarter of that, and
- * returns its last knot. Returns NULL if a reader might still be using the other table. */
-static struct knot *make_room(struct sync_history *history, const struct knot *full_last)
+ * returns its last point. Returns NULL if a reader might still be using the other table. */
+static struct point *make_room(struct sync_history *history, const struct point *full_last)
 {
-    const struct knot *full = full_last + 1 - MAX_KNOTS;
-    struct knot *first = history->knots + (full == history->knots ? MAX_KNOTS : 0);
-    struct knot *last = first + MAX_KNOTS - 1;
+    const struct point *full = full_last + 1 - MAX_POINTS;
+    struct point *first = history->points + (full == history->points ? MAX_POINTS : 0);
+    struct point *last = first + MAX_POINTS - 1;
 
     if (atomic_load(&history->readers) > 0)
         return NULL;
-    memcpy(first, full, MAX_KNOTS * sizeof *first);
-    for (uint64_t tolerance_ns = 16; last - first >= MAX_KNOTS * 3 / 4; tolerance_ns *= 2)
+    memcpy(first, full, MAX_POINTS * sizeof *first);
+    for (uint64_t tolerance_ns = 16; last - first >= MAX_POINTS * 3 / 4; tolerance_ns *= 2)
         last = thin(first, last, (double)tolerance_ns);
     return last;
 }
 
-/* `moved_ns` shifts the knot away from the model. */
-static struct knot knot_of(const wtime_sync_model *model, int64_t moved_ns)
+/* `moved_ns` shifts the point away from the model. */
+static struct point point_of(const wtime_sync_model *model, int64_t moved_ns)
 {
     const double bound_ns = (double)model->error.ns, apart_ns = magnitude((double)moved_ns);
     const double error_ns = bound_ns > 0 ? MIN_ERROR_NS + bound_ns / BOUND_PER_ERROR : 0;
 
-    return (struct knot){.local_ns = model->epoch.ns,
-                         .offset_ns = model->offset.ns + moved_ns,
-                         .drift = model->drift,
-                         .bound_ns = float_above(bound_ns + apart_ns),
-                         .bound_growth = float_above(model->error_growth),
-                         .error_ns = (float)(error_ns + apart_ns)};
+    return (struct point){.local_ns = model->epoch.ns,
+                          .offset_ns = model->offset.ns + moved_ns,
+                          .drift = model->drift,
+                          .bound_ns = float_above(bound_ns + apart_ns),
+                          .bound_growth = float_above(model->error_growth),
+                          .error_ns = (float)(error_ns + apart_ns)};
 }
 
 void wtimep_history_add(struct sync_history *history, const wtime_sync_model *model)
 {
     const unsigned index = atomic_load(&history->last);
-    struct knot *last = &history->knots[index];
+    struct point *last = &history->points[index];
 
     if (model->epoch.ns <= last->local_ns)
         return;
 
-    /* Time must go forward between the knots, even if a clock has jumped. */
+    /* Time must go forward between the points, even if a clock has jumped. */
     const int64_t most_ns = (model->epoch.ns - last->local_ns) / 2;
     const int64_t change_ns = model->offset.ns - last->offset_ns;
     const int64_t moved_ns = change_ns > most_ns    ? most_ns - change_ns
                              : change_ns < -most_ns ? -most_ns - change_ns
                                                     : 0;
 
-    if (index % MAX_KNOTS == MAX_KNOTS - 1)
+    if (index % MAX_POINTS == MAX_POINTS - 1)
         last = make_room(history, last);
     if (!last)
         return;
-    *++last = knot_of(model, moved_ns);
-    /* Publishes the knots; pairs with the load in wtimep_history_hold(). */
-    atomic_store(&history->last, (unsigned)(last - history->knots));
+    *++last = point_of(model, moved_ns);
+    /* Publishes the points; pairs with the load in wtimep_history_hold(). */
+    atomic_store(&history->last, (unsigned)(last - history->points));
 }
 
 const void *wtimep_history_hold(struct sync_history *history, size_t *size)
@@ -268,13 +270,13 @@ const void *wtimep_history_hold(struct sync_history *history, size_t *size)
 
     const unsigned last = atomic_load(&history->last);
 
-    *size = (last % MAX_KNOTS + 1) * sizeof(struct knot);
-    return &history->knots[last - last % MAX_KNOTS];
+    *size = (last % MAX_POINTS + 1) * sizeof(struct point);
+    return &history->points[last - last % MAX_POINTS];
 }
 
 void wtimep_history_release(struct sync_history *history)
 {
-    /* Ends this reader's use of the knots; pairs with the load in make_room(). */
+    /* Ends this reader's use of the points; pairs with the load in make_room(). */
     atomic_fetch_sub(&history->readers, 1);
 }
 
@@ -283,7 +285,7 @@ struct sync_history *wtimep_history_create(const wtime_sync_model *first)
     struct sync_history *history = calloc(1, sizeof *history);
 
     if (history)
-        history->knots[0] = knot_of(first, 0);
+        history->points[0] = point_of(first, 0);
     return history;
 }
 

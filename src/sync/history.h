@@ -1,5 +1,5 @@
 /* The models that a clock has had, in a bounded amount of memory, so that an old stamp is mapped by
- * what was measured around its time. Readers see the history as one flat block of knots, which is
+ * what was measured around its time. Readers see the history as one flat block of points, which is
  * also how a record stores it. */
 #ifndef WTIME_HISTORY_INCLUDED
 #define WTIME_HISTORY_INCLUDED
@@ -7,14 +7,14 @@
 #include <stdbool.h>
 #include <wtime/sync.h>
 
-/* What one model leaves behind. It describes the stretch from `local_ns` to the next knot. A block
- * is an array of one or more knots, oldest first. This layout is stored in files. */
-struct knot {
+/* What one model leaves behind. It describes the stretch from `local_ns` to the next point. A block
+ * is an array of one or more points, oldest first. This layout is stored in files. */
+struct point {
     int64_t local_ns, offset_ns;
     double drift;
     float bound_ns, bound_growth; /* the model's `error` and `error_growth` */
     float error_ns;               /* the estimated error */
-    float lost_ns;                /* what the dropping of knots has added to the estimate */
+    float lost_ns;                /* what the dropping of points has added to the estimate */
 };
 
 struct mapped_time {
@@ -32,7 +32,7 @@ WTIME_API bool wtimep_history_is_valid(const void *bytes, size_t size);
 WTIME_API struct mapped_time wtimep_history_lookup(const void *bytes, size_t size,
                                                    int64_t local_ns);
 
-/* The widest bound between the first knot and `until_local_ns`, which is after the last knot. */
+/* The widest bound between the first point and `until_local_ns`, which is after the last point. */
 WTIME_API int64_t wtimep_history_worst_bound_ns(const void *bytes, size_t size,
                                                 int64_t until_local_ns);
 

@@ -56,7 +56,7 @@ struct wtime_sync_keeper {
     int64_t children_need[MAX_CHILDREN]; /* the intervals that they last asked for */
 
     /* How long this rank may have to wait for its turn when all are there. On a slow network that
-     * exceeds the patience of the first, short intervals. */
+     * exceeds the timeout of the first, short intervals. */
     int64_t queue_ns;
 
     /* The round in progress. */
@@ -66,7 +66,7 @@ struct wtime_sync_keeper {
     int64_t next_look_ns; /* the global time at which a follower looks for a model again */
     bool awaits_parent;
     int awaited_strides; /* a bit for each child that is still to be served */
-    int64_t cost_ns, began_ns, patience_ns;
+    int64_t cost_ns, began_ns, timeout_ns;
     struct samples samples;
 };
 
@@ -100,13 +100,13 @@ static int64_t deadline_for(const wtime_sync_keeper *self, int stride)
 {
     const int turn = self->levels - __builtin_ctz((unsigned)stride);
 
-    return self->began_ns + self->patience_ns + self->patience_ns * (turn - 1) / self->levels;
+    return self->began_ns + self->timeout_ns + self->timeout_ns * (turn - 1) / self->levels;
 }
 
 /* A burst that is under way is not cut short as long as the answers keep coming. */
 static int64_t extended(const wtime_sync_keeper *self, int64_t deadline_ns, int64_t heard_ns)
 {
-    return max_ns(deadline_ns, heard_ns + self->patience_ns / 2);
+    return max_ns(deadline_ns, heard_ns + self->timeout_ns / 2);
 }
 
 static int64_t subtree_needs(const wtime_sync_keeper *self)
@@ -225,7 +225,7 @@ static bool follow_leader(wtime_sync_keeper *self, wtime_sync_model *model)
             model->round_trip = round_trip;
         }
         self->schedule.interval_ns = message.interval_ns;
-        if (global_ns(model, leaders.epoch.ns) >= self->schedule.due_ns - self->patience_ns)
+        if (global_ns(model, leaders.epoch.ns) >= self->schedule.due_ns - self->timeout_ns)
             return true;
     }
     return false;
@@ -297,7 +297,7 @@ static int64_t due_ns(const wtime_sync_keeper *self, bool synchronizes)
  * until that has passed, and the next call ends after it on all ranks. */
 static int64_t guard_ns(const wtime_sync_keeper *self)
 {
-    return wtimep_schedule_patience(&self->schedule, 0) / 8;
+    return wtimep_schedule_timeout(&self->schedule, 0) / 8;
 }
 
 static wtime_instant wake_time(const wtime_sync_keeper *self, const wtime_sync_model *model,
@@ -328,7 +328,7 @@ static void look_for_model(wtime_sync_keeper *self, wtime_sync_model *model)
 {
     const int64_t global_now_ns = global_ns(model, self->began_ns);
 
-    self->patience_ns = 0;
+    self->timeout_ns = 0;
     self->next_look_ns =
         global_now_ns + self->schedule.period_ns / LOOKS_PER_INTERVAL + guard_ns(self);
     if (follow_leader(self, model))
@@ -342,8 +342,8 @@ static void take_part(wtime_sync_keeper *self, wtime_sync_model *model, bool syn
 
     if (early_ns > guard_ns(self))
         return;
-    self->patience_ns =
-        max_ns(self->queue_ns, wtimep_schedule_patience(&self->schedule, global_now_ns));
+    self->timeout_ns =
+        max_ns(self->queue_ns, wtimep_schedule_timeout(&self->schedule, global_now_ns));
     if (early_ns <= 0)
         attempt(self, model);
     else
@@ -354,7 +354,7 @@ static void take_part(wtime_sync_keeper *self, wtime_sync_model *model, bool syn
     const bool has_missed = self->awaits_parent || self->awaited_strides != 0;
 
     /* Time far past the deadlines was taken by the scheduler, and would have been in any case. */
-    self->cost_ns += min_ns(ended_ns - self->began_ns, 4 * self->patience_ns);
+    self->cost_ns += min_ns(ended_ns - self->began_ns, 4 * self->timeout_ns);
     if (early_ns <= 0 && (!has_missed || self->attempts_made == ATTEMPTS))
         end_round(self, global_ns(model, ended_ns), has_missed, synchronizes);
 }

@@ -8,10 +8,10 @@
 #define MAX_INTERVAL_NS (INT64_C(1) << 42)
 
 enum {
-    SHARE = 1100,              /* resyncs get 1/1100 of the time, which is safely under 0.1% */
-    MAX_PATIENCE_NS = 5000000, /* more than a time slice */
-    MAX_CREDIT_ROUNDS = 16,    /* unused budget is kept for so many rounds at most */
-    REPAYMENT_ROUNDS = 4       /* an overrun of the budget is spread over so many rounds */
+    SHARE = 1100,             /* resyncs get 1/1100 of the time, which is safely under 0.1% */
+    MAX_TIMEOUT_NS = 5000000, /* more than a time slice */
+    MAX_CREDIT_ROUNDS = 16,   /* unused budget is kept for so many rounds at most */
+    REPAYMENT_ROUNDS = 4      /* an overrun of the budget is spread over so many rounds */
 };
 
 static int64_t doubled_until(int64_t base_ns, int64_t enough_ns)
@@ -24,7 +24,7 @@ static int64_t doubled_until(int64_t base_ns, int64_t enough_ns)
 struct schedule wtimep_schedule_start(int64_t now_ns, int64_t cost_ns, int64_t fixed_ns)
 {
     struct schedule schedule = {.fixed_ns = fixed_ns,
-                                .max_patience_ns = max_ns(MAX_PATIENCE_NS, 2 * cost_ns),
+                                .max_timeout_ns = max_ns(MAX_TIMEOUT_NS, 2 * cost_ns),
                                 .last_round_ns = now_ns};
 
     /* A high cost may only mean that the machine was busy starting the job. The first model is then
@@ -38,13 +38,13 @@ struct schedule wtimep_schedule_start(int64_t now_ns, int64_t cost_ns, int64_t f
 
 /* A rank may wait for its share of the interval, or of the time since its last round if that is
  * longer, as it is in a program that seldom communicates. */
-int64_t wtimep_schedule_patience(const struct schedule *schedule, int64_t now_ns)
+int64_t wtimep_schedule_timeout(const struct schedule *schedule, int64_t now_ns)
 {
     return min_ns(max_ns(schedule->interval_ns, now_ns - schedule->last_round_ns) / SHARE,
-                  schedule->max_patience_ns);
+                  schedule->max_timeout_ns);
 }
 
-/* A miss costs more than its share, so misses lengthen the interval and with it the patience, until
+/* A miss costs more than its share, so misses lengthen the interval and with it the timeout, until
  * the ranks meet. One slow round among fast ones is only charged to the overhead budget. Unused
  * budget delays lengthening the interval, but never shortens it. */
 void wtimep_schedule_book(struct schedule *schedule, int64_t now_ns, int64_t cost_ns)

@@ -138,7 +138,7 @@ static void rank_zeros_own_clock_has_no_error(void)
 /* A signal handler may take long to save the block, while another thread goes on resyncing. */
 static void held_block_does_not_change(void)
 {
-    static struct knot copy[100];
+    static struct point copy[100];
     uint64_t seed = 2;
     wtime_sync_model model = measured_at(0, &seed);
     struct sync_history *history = wtimep_history_create(&model);
@@ -164,24 +164,24 @@ static void damaged_block_is_refused_or_maps_within_range(void)
 {
     const int64_t limit_ns = INT64_C(1) << 61;
     const int64_t stamps[] = {-limit_ns, 0, SECOND, 2 * SECOND - 1, 2 * SECOND, limit_ns};
-    const struct knot good[2] = {{SECOND, 5, 1e-5, 900, 2e-6F, 200, 0},
-                                 {2 * SECOND, 9, 1e-5, 900, 2e-6F, 200, 0}};
+    const struct point good[2] = {{SECOND, 5, 1e-5, 900, 2e-6F, 200, 0},
+                                  {2 * SECOND, 9, 1e-5, 900, 2e-6F, 200, 0}};
     uint64_t seed = 3;
     int accepted = 0, wrong = 0;
 
     EXPECT(!wtimep_history_is_valid(good, 0) && !wtimep_history_is_valid(good, sizeof good - 8));
     for (int i = 0; i < 100000; i++) {
-        struct knot knots[2] = {good[0], good[1]};
+        struct point points[2] = {good[0], good[1]};
 
         for (int hits = 0; hits < 4; hits++)
-            ((unsigned char *)knots)[random_next(&seed) % sizeof knots] =
+            ((unsigned char *)points)[random_next(&seed) % sizeof points] =
                 (unsigned char)random_next(&seed);
-        if (!wtimep_history_is_valid(knots, sizeof knots))
+        if (!wtimep_history_is_valid(points, sizeof points))
             continue;
         accepted++;
         for (size_t at = 0; at < sizeof stamps / sizeof *stamps; at++) {
             const struct mapped_time mapped =
-                wtimep_history_lookup(knots, sizeof knots, stamps[at]);
+                wtimep_history_lookup(points, sizeof points, stamps[at]);
 
             wrong += llabs(mapped.global_ns) > 3 * limit_ns;
             wrong += mapped.bound_ns < 0 || mapped.error_ns < 0;

@@ -375,10 +375,10 @@ bool network_run(struct network *network, void (*network_program)(int rank, int 
     return run_all(network, 0, NULL);
 }
 
-static bool receive_within(int peer, double patience_ns)
+static bool receive_within(int peer, double timeout_ns)
 {
     const wtime_instant deadline = {
-        isinf(patience_ns) ? INT64_MAX : reading(net, my_rank(), running->now_ns + patience_ns)};
+        isinf(timeout_ns) ? INT64_MAX : reading(net, my_rank(), running->now_ns + timeout_ns)};
     unsigned char byte;
 
     return receive_by(NULL, PROGRAM + peer, &byte, 1, deadline) == 0;

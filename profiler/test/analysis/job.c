@@ -225,7 +225,7 @@ static void save_rank(const struct sim *sim, int number, struct record *record)
     struct sim_rank *rank = sim->ranks[number];
     struct memory_sink memory = {{put}, record};
     struct record_process process = {.rank = number, .ranks = sim->size, .command = "simulated"};
-    const struct knot knot = {
+    const struct point point = {
         .local_ns = EPOCH_NS, .bound_ns = 10 * rank->error_ns, .error_ns = rank->error_ns};
 
     rank->run.ended_ns = process.saved_ns = EPOCH_NS + rank->skew_ns + rank->now_ns;
@@ -234,7 +234,7 @@ static void save_rank(const struct sim *sim, int number, struct record *record)
         rank->run.cpu_ns = rank->run.main_cpu_ns = rank->now_ns;
     snprintf(process.host, sizeof process.host, "node%d", rank->host);
     put(&memory.sink, BLOCK_PROCESS, &process, sizeof process);
-    put(&memory.sink, BLOCK_CLOCK, &knot, sizeof knot);
+    put(&memory.sink, BLOCK_CLOCK, &point, sizeof point);
     put(&memory.sink, BLOCK_RUN, &rank->run, sizeof rank->run);
     wtimep_lane_save(&rank->lane, &memory.sink);
     put_sites(&memory.sink);
