@@ -4,6 +4,7 @@
 #define WTIME_MPI_INCLUDED
 
 #include <mpi.h>
+#include <wtime/bench.h>
 #include <wtime/sync.h>
 
 #if defined(MPI_ABI_VERSION)
@@ -56,6 +57,10 @@ WTIME_API void wtime_mpi_info(const wtime_mpi_clock *clock, wtime_mpi_clock_info
 /* A barrier that all ranks leave at one global instant, `*start`. `*missed` is 1 on a rank that
  * left late, and else 0. Either pointer may be NULL. */
 WTIME_API int wtime_mpi_start(wtime_mpi_clock *clock, wtime_instant *start, int *missed);
+
+/* wtime_bench_next() for all ranks: a pass lasts from one agreed instant until the last rank ends
+ * it. This one returns 1 or 0, and leaves its MPI error code in `bench->error`. */
+WTIME_API int wtime_mpi_bench_next(wtime_bench *bench, wtime_mpi_clock *clock);
 
 /* On a tie, the lowest rank is named. */
 typedef struct wtime_mpi_stats {

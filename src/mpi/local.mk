@@ -21,7 +21,7 @@ libwtime_abi_la_SOURCES = src/mpi/abi_known.c
 libwtime_abi_header_la_SOURCES = src/mpi/abi_header.c
 libwtime_abi_header_la_CPPFLAGS = $(mpi_cppflags)
 
-libwtime_mpi_la_SOURCES = src/mpi/api.c src/mpi/api.h src/mpi/stats.c
+libwtime_mpi_la_SOURCES = src/mpi/api.c src/mpi/api.h src/mpi/bench.c src/mpi/stats.c
 libwtime_mpi_la_CPPFLAGS = $(library_cppflags) $(MPI_CPPFLAGS)
 libwtime_mpi_la_LDFLAGS = $(library_ldflags)
 libwtime_mpi_la_LIBADD = libwtime-mpi-core.la libwtime-abi-header.la libwtime-base.la \

@@ -1,6 +1,6 @@
 #!/bin/sh
-# Usage: MPIEXEC=... sync.sh costs|memory|tcp|memory-sendrecv|tcp-sendrecv [SECONDS], in the build folder.
-# All but the first run for so many seconds, and leave sync-NAME.txt and its plot, sync-NAME.svg.
+# Usage: MPIEXEC=... sync.sh costs|planted|memory|tcp|memory-sendrecv|tcp-sendrecv [SECONDS], in the
+# build folder. The last four run for so many seconds, and leave sync-NAME.txt and sync-NAME.svg.
 # shellcheck disable=SC2086 # the commands are lists of words
 set -eu
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
@@ -32,6 +32,9 @@ costs)
     echo "Two pinned ranks on two clocks"
     on_two_ranks CRYSTAL=1 test/bench/sync_use
     ;;
+planted)
+    $MPIEXEC -n 1 taskset -c 0 test/loop/planted : -n 1 taskset -c 1 env CRYSTAL=1 test/loop/planted
+    ;;
 memory | memory-sendrecv)
     echo "Two pinned ranks, one with a wandering crystal, in $call over shared memory"
     keep "$1" "${2:-600}" "median 50 ns, worst 300 ns"
@@ -43,7 +46,7 @@ tcp | tcp-sendrecv)
     keep "$1" "${2:-600}" "median 250 ns, worst 1500 ns"
     ;;
 *)
-    echo "sync.sh: the set-up is costs, memory, tcp, memory-sendrecv or tcp-sendrecv, not '$1'" >&2
+    echo "sync.sh: the set-up is costs, planted, memory, tcp, memory-sendrecv or tcp-sendrecv, not '$1'" >&2
     exit 2
     ;;
 esac

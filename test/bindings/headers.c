@@ -1,5 +1,6 @@
 /* Every public header but MPI's, and every macro, in the common subset of C89 and C++98. */
 #include <wtime.h>
+#include <wtime/bench.h>
 #include <wtime/info.h>
 #include <wtime/mpid.h>
 #include <wtime/mpl.h>
