@@ -22,9 +22,22 @@ chrono_is_a_clock() {
     ./chrono
 }
 
+# runs_without_mpi PROGRAM FLAG...
+runs_without_mpi() {
+    program=$1
+    shift
+    $WTIME_FC "$@" -I"$top_builddir" "$here/$program.f90" $libs -lwtime-fortran -lwtime -o serial
+    ./serial >out 2>errors
+}
+
 module_works_without_mpi() {
-    $WTIME_FC "$@" -I"$top_builddir" "$here/module.f90" $libs -lwtime-fortran -lwtime -o serial
-    ./serial 2>errors
+    runs_without_mpi module "$@"
+    json='{"name": "spin", "median_ns": 1000.0000, "low_ns": 2000.0000, "high_ns": 3000.0000,'
+    json="$json"' "min_ns": 4000.0000, "mean_ns": 5000.0000, "p99_ns": 6000.0000, "samples": 7,'
+    json="$json"' "batch": 8, "late": 9, "settled": false, "optimized_away": true,'
+    json="$json"' "oversubscribed": false, "error": 10}'
+    printf '%s\n' "$json" "$json" between 'spin: 1.000 us' 'no result' >expected
+    sed 's/ (.*//' out | diff expected -
 }
 
 names_lose_only_trailing_blanks() {
@@ -43,9 +56,11 @@ only_a_failure_that_nobody_takes_is_printed() {
 
 module_works_under_mpi() {
     rm -f ./*merged.json ./*lanes.json
+    [ "$PROFILER" = yes ] || set -- "$@" -DNO_PROFILER
     $mpifort "$@" -I"$top_builddir" "$here/module_mpi.F90" $libs -lwtime-mpi-fortran \
         -lwtime-fortran -lwtime-mpi -lwtime -o parallel
     launch 2 ./parallel
+    [ "$PROFILER" = yes ] || return 0
     for kind in '' wide-; do
         grep '"rank_total"' ${kind}merged.json
         grep traceEvents ${kind}lanes.json
@@ -79,8 +94,14 @@ case $WTIME_FC in
 esac
 [ -z "$wide" ] || check "wtime_mod works with 8-byte defaults" module_works_without_mpi $wide
 check module_works_without_mpi module_works_without_mpi
-check_with python3 names_lose_only_trailing_blanks names_lose_only_trailing_blanks
-check only_a_failure_that_nobody_takes_is_printed only_a_failure_that_nobody_takes_is_printed
+[ -z "$wide" ] || check_profiler "regions work with 8-byte defaults" runs_without_mpi module_regions $wide
+check_profiler "regions work" runs_without_mpi module_regions
+if have python3; then
+    check_profiler names_lose_only_trailing_blanks names_lose_only_trailing_blanks
+else
+    skip names_lose_only_trailing_blanks "python3 is not installed"
+fi
+check_profiler only_a_failure_that_nobody_takes_is_printed only_a_failure_that_nobody_takes_is_printed
 
 if [ -f "$top_builddir/libwtime-mpi-fortran.la" ] && have "$mpifort" && have "$mpiexec"; then
     export MPICH_FC="$WTIME_FC" OMPI_FC="$WTIME_FC"

@@ -1,6 +1,7 @@
 TESTS += test/bindings/languages.sh test/bindings/headers.sh test/bindings/plugin.sh
 EXTRA_DIST += test/bindings/languages.sh test/bindings/chrono.cpp test/bindings/module.f90 \
-	test/bindings/module_mpi.F90 test/bindings/headers.sh test/bindings/headers.c \
+	test/bindings/module_mpi.F90 test/bindings/module_regions.f90 \
+	test/bindings/headers.sh test/bindings/headers.c \
 	test/bindings/plugin.sh test/bindings/plugin.c test/bindings/plugin_host.c
 if FORTRAN
 AM_TESTS_ENVIRONMENT += export WTIME_FC='$(FC)';

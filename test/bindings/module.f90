@@ -1,13 +1,13 @@
-! wtime_mod without MPI. Stops at the first broken promise; leaves report.json and trace.json.
+! wtime_mod without MPI. Stops at the first broken promise.
 program serial
-  use, intrinsic :: iso_fortran_env, only: int64
+  use, intrinsic :: iso_fortran_env, only: int64, output_unit
   use wtime_mod
   implicit none
 
   call clock()
   call stopwatches()
   call stopwatches()
-  call regions()
+  call benchmarks()
 
 contains
 
@@ -63,24 +63,32 @@ contains
     call require(wtime_stopwatch_elapsed(total) <= 0, 'reset gives zero')
   end subroutine
 
-  subroutine regions()
-    character(40) :: padded = 'inner loop', path = 'report.json'
-    integer :: ierror
+  ! It prints five lines, in this order.
+  subroutine benchmarks()
+    type(wtime_bench) :: bench
+    character(20) :: padded = 'spin'
+    double precision :: numbers(3) = 0
+    integer(int64) :: passes
 
-    ! Cut to 32 bits, this would be 0.
-    call wtime_trace_limit(2_int64**32)
-    call wtime_region_begin('outermost'(1:5))
-    call wtime_region_begin(padded)
-    call wtime_region_end('inner loop')
-    call wtime_region_begin('inner loop')
-    call wtime_region_end(padded)
-    call wtime_region_end()
-    call wtime_profile_write(path, ierror)
-    call require(ierror == 0, 'a report is written')
-    call wtime_trace_write('trace.json')
-    call wtime_trace_write('missing/taken.json', ierror)
-    call require(ierror /= 0, 'a failure is returned')
-    call wtime_trace_limit(0)
-    call wtime_profile_write('missing/printed.json')
+    bench%max_seconds = 2d-2
+    passes = 0
+    do while (wtime_bench_next(bench))
+      call spin(1d-4)
+      call wtime_bench_keep(numbers)
+      call wtime_bench_keep(passes)
+      passes = passes + 1
+    end do
+    call require(bench%samples > 0 .and. bench%samples * bench%batch < passes, 'passes are counted')
+    call require(bench%high > 9d-5 .and. .not. logical(bench%optimized_away), 'and timed')
+    call require(abs(wtime_bench_seconds(bench) - bench%median) <= 0, 'the time is the median')
+
+    ! Every component has to be where C expects it.
+    bench = wtime_bench(median=1d-6, low=2d-6, high=3d-6, min=4d-6, mean=5d-6, p99=6d-6, &
+                        samples=7, batch=8, late=9, error=10, optimized_away=.true.)
+    call wtime_bench_print_json(bench, padded)
+    call wtime_bench_print_json(bench, padded, int(output_unit, int64))
+    print '(a)', 'between'
+    call wtime_bench_print(bench, padded, output_unit)
+    call wtime_bench_print(wtime_bench(), '', int(output_unit, int64))
   end subroutine
 end program

@@ -1,5 +1,5 @@
 ! The MPI procedures of wtime_mod on two ranks of one node. BINDING: 1 mpif.h, 2 mpi, 3 mpi_f08.
-! With an argument, it makes that mistake instead.
+! With an argument, it makes that mistake instead. NO_PROFILER leaves out what needs the profiler.
 program parallel
 #if BINDING == 2
   use mpi
@@ -54,17 +54,39 @@ program parallel
                      c_error)
   call require(latest <= start, 'all ranks have one start')
 
+  call benchmark()
+#ifndef NO_PROFILER
   call wtime_trace_limit(10)
   call wtime_region_begin('step')
   call wtime_region_end('step')
   call wtime_mpi_profile_write(clock, path)
   call wtime_mpi_trace_write(clock, 'lanes.json')
+#endif
   call wtime_mpi_free(clock)
   call wtime_mpi_free(clock)
   call kinds_mix()
   call MPI_Finalize(c_error)
 
 contains
+
+  ! On a busy machine every pass may begin late, so no time is certain.
+  subroutine benchmark()
+    type(wtime_bench) :: bench
+    double precision :: own(3), most(3)
+    integer :: passes
+
+    bench%max_seconds = 1d-2
+    passes = 0
+    do while (wtime_mpi_bench_next(bench, clock))
+      call MPI_Barrier(MPI_COMM_WORLD, c_error)
+      passes = passes + 1
+    end do
+    own = [dble(passes), dble(bench%samples), dble(bench%late)]
+    call MPI_Allreduce(own(1), most(1), 3_c_int, MPI_DOUBLE_PRECISION, MPI_MAX, MPI_COMM_WORLD, &
+                       c_error)
+    call require(all(own >= most), 'all ranks count the same passes')
+    call require(own(2) + own(3) > 0 .and. own(2) + own(3) < own(1), 'and the first is in no figure')
+  end subroutine
 
   ! Each argument may be wide or not, whatever the others are. Every result is preset to a value
   ! that a procedure would leave partly standing if it wrote only four bytes.
@@ -84,8 +106,12 @@ contains
     call wtime_mpi_start(clock, start, wide_missed(1), wide_error(4))
     call wtime_mpi_start(clock, missed=wide_missed(2), ierror=c_error)
     call wtime_mpi_makespan(clock, 1d0, 2d0 + rank, makespan, wide_error(5))
+#ifdef NO_PROFILER
+    wide_error(6:7) = 0
+#else
     call wtime_mpi_profile_write(clock, 'wide-merged.json', wide_error(6))
     call wtime_mpi_trace_write(clock, 'wide-lanes.json', wide_error(7))
+#endif
     call wtime_mpi_free(clock, wide_error(8))
     call require(all(wide_error == 0) .and. c_error == 0, 'wide error codes are set')
     call require(all(transfer(wide_missed, wide_error) >= 0), 'wide logicals are set')

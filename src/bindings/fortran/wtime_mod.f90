@@ -2,13 +2,15 @@
 ! The wtime_mpi_* procedures are only declared here, so that a program without them needs no MPI.
 module wtime_mod
   use, intrinsic :: iso_c_binding
-  use, intrinsic :: iso_fortran_env, only: error_unit, int32, int64
+  use, intrinsic :: iso_fortran_env, only: int32, int64
   implicit none
   private
 
   public :: wtime, wtick, wtime_seconds, wtime_resolution, wtime_now_ns
   public :: wtime_stopwatch, wtime_stopwatch_start, wtime_stopwatch_stop, wtime_stopwatch_reset
   public :: wtime_stopwatch_add, wtime_stopwatch_is_running, wtime_stopwatch_elapsed
+  public :: wtime_bench, wtime_bench_next, wtime_bench_keep, wtime_bench_seconds
+  public :: wtime_bench_print, wtime_bench_print_json, wtime_mpi_bench_next
   public :: wtime_region_begin, wtime_region_end
   public :: wtime_profile_write, wtime_trace_limit, wtime_trace_write
   public :: wtime_mpi_clock, wtime_mpi_sync, wtime_mpi_resync, wtime_mpi_free
@@ -28,6 +30,17 @@ module wtime_mod
     private
     type(c_time) :: banked = c_time(0), started = c_time(0)
     integer(c_int) :: running = 0
+  end type
+
+  type, bind(c) :: wtime_bench
+    real(c_double) :: precision = 0, max_seconds = 0
+    real(c_double) :: median = 0, low = 0, high = 0, min = 0, mean = 0, p99 = 0
+    integer(c_int64_t) :: samples = 0, batch = 0, late = 0
+    integer(c_int) :: error = 0
+    logical(c_bool) :: settled = .false., optimized_away = .false., oversubscribed = .false.
+    integer(c_int64_t), private :: reserved(8) = 0
+    integer(c_int), private :: passes_left = 0
+    integer(c_int64_t), private :: state(2000) = 0
   end type
 
   type :: wtime_mpi_clock
@@ -66,6 +79,10 @@ module wtime_mod
       type(wtime_stopwatch), intent(inout) :: watch
       type(wtime_stopwatch), intent(in) :: other
     end subroutine
+    real(c_double) function wtime_bench_seconds(bench) bind(c)
+      import
+      type(wtime_bench), intent(in) :: bench
+    end function
   end interface
 
   interface wtime
@@ -75,14 +92,49 @@ module wtime_mod
     procedure wtime_resolution
   end interface
 
+  interface wtime_bench_print
+    procedure wtime_bench_print, bench_print_wide
+  end interface
+  interface wtime_bench_print_json
+    procedure wtime_bench_print_json, bench_print_json_wide
+  end interface
+
+  ! These, and the two that write for all ranks, are defined only in a build with the profiler.
+  interface
+    recursive module subroutine wtime_region_begin(name)
+      character(*), intent(in) :: name
+    end subroutine
+    recursive module subroutine wtime_region_end(name)
+      character(*), intent(in), optional :: name
+    end subroutine
+  end interface
   interface wtime_profile_write
-    procedure wtime_profile_write, profile_write_wide
+    recursive module subroutine wtime_profile_write(path, ierror)
+      character(*), intent(in) :: path
+      integer, intent(out), optional :: ierror
+    end subroutine
+    recursive module subroutine profile_write_wide(path, ierror)
+      character(*), intent(in) :: path
+      integer(wide), intent(out) :: ierror
+    end subroutine
   end interface
   interface wtime_trace_limit
-    procedure wtime_trace_limit, trace_limit_wide
+    recursive module subroutine wtime_trace_limit(max_events)
+      integer, intent(in) :: max_events
+    end subroutine
+    recursive module subroutine trace_limit_wide(max_events)
+      integer(wide), intent(in) :: max_events
+    end subroutine
   end interface
   interface wtime_trace_write
-    procedure wtime_trace_write, trace_write_wide
+    recursive module subroutine wtime_trace_write(path, ierror)
+      character(*), intent(in) :: path
+      integer, intent(out), optional :: ierror
+    end subroutine
+    recursive module subroutine trace_write_wide(path, ierror)
+      character(*), intent(in) :: path
+      integer(wide), intent(out) :: ierror
+    end subroutine
   end interface
 
   ! Behind the procedures below.
@@ -98,25 +150,19 @@ module wtime_mod
       import
       type(wtime_stopwatch), intent(in) :: watch
     end function
-    subroutine c_region_begin(name) bind(c, name='wtime_region_begin')
+    integer(c_int) function c_advance(bench, each_pass_is_a_call) &
+        bind(c, name='wtime_bench_advance_')
       import
-      character(kind=c_char), intent(in) :: name(*)
-    end subroutine
-    subroutine c_region_end(name) bind(c, name='wtime_region_end')
-      import
-      type(c_ptr), value :: name
-    end subroutine
-    integer(c_int) function c_profile_write(path) bind(c, name='wtime_profile_write')
-      import
-      character(kind=c_char), intent(in) :: path(*)
+      type(wtime_bench), intent(inout) :: bench
+      integer(c_int), value :: each_pass_is_a_call
     end function
-    subroutine c_trace_limit(max_events) bind(c, name='wtime_trace_limit')
+    integer(c_size_t) function c_format(bench, name, as_json, text) &
+        bind(c, name='wtimep_bench_format')
       import
-      integer(c_size_t), value :: max_events
-    end subroutine
-    integer(c_int) function c_trace_write(path) bind(c, name='wtime_trace_write')
-      import
-      character(kind=c_char), intent(in) :: path(*)
+      type(wtime_bench), intent(in) :: bench
+      character(kind=c_char), intent(in) :: name(*)
+      logical(c_bool), value :: as_json
+      character(kind=c_char), intent(out) :: text(*)
     end function
   end interface
 
@@ -160,6 +206,10 @@ module wtime_mod
       logical, intent(out), optional :: missed
       integer, intent(out), optional :: ierror
     end subroutine
+    logical module function wtime_mpi_bench_next(bench, clock)
+      type(wtime_bench), intent(inout) :: bench
+      type(wtime_mpi_clock), intent(in) :: clock
+    end function
     module subroutine wtime_mpi_makespan(clock, start, finish, makespan, ierror)
       type(wtime_mpi_clock), intent(in) :: clock
       real(c_double), intent(in) :: start, finish
@@ -293,92 +343,67 @@ contains
     wtime_stopwatch_elapsed = real(elapsed%ns, c_double) / 1e9_c_double
   end function
 
-  ! Names are copied to the stack: `trim(name) // c_null_char` would allocate twice in each call.
-  recursive subroutine wtime_region_begin(name)
-    character(*), intent(in) :: name
-    character(len_trim(name) + 1, c_char) :: c_name
+  recursive logical function wtime_bench_next(bench)
+    type(wtime_bench), intent(inout) :: bench
 
-    c_name(:len(c_name) - 1) = name
-    c_name(len(c_name):) = c_null_char
-    call c_region_begin(c_name)
+    bench%passes_left = bench%passes_left - 1_c_int
+    if (bench%passes_left <= 0) bench%passes_left = c_advance(bench, 1_c_int)
+    wtime_bench_next = bench%passes_left > 0
+  end function
+
+  ! The caller's compiler cannot see that this does nothing.
+  recursive subroutine wtime_bench_keep(object)
+    type(*), dimension(..), asynchronous :: object
+
+    if (rank(object) < 0) error stop
   end subroutine
 
-  recursive subroutine wtime_region_end(name)
-    character(*), intent(in), optional :: name
+  recursive subroutine wtime_bench_print(bench, name, unit)
+    type(wtime_bench), intent(in) :: bench
+    character(*), intent(in) :: name
+    integer, intent(in), optional :: unit
 
-    if (present(name)) then
-      call end_named(name)
+    call print_result(bench, name, .false._c_bool, unit)
+  end subroutine
+
+  recursive subroutine wtime_bench_print_json(bench, name, unit)
+    type(wtime_bench), intent(in) :: bench
+    character(*), intent(in) :: name
+    integer, intent(in), optional :: unit
+
+    call print_result(bench, name, .true._c_bool, unit)
+  end subroutine
+
+  recursive subroutine bench_print_wide(bench, name, unit)
+    type(wtime_bench), intent(in) :: bench
+    character(*), intent(in) :: name
+    integer(wide), intent(in) :: unit
+
+    call print_result(bench, name, .false._c_bool, int(unit))
+  end subroutine
+
+  recursive subroutine bench_print_json_wide(bench, name, unit)
+    type(wtime_bench), intent(in) :: bench
+    character(*), intent(in) :: name
+    integer(wide), intent(in) :: unit
+
+    call print_result(bench, name, .true._c_bool, int(unit))
+  end subroutine
+
+  ! The line goes through Fortran's own output, so that it keeps its place among the program's.
+  recursive subroutine print_result(bench, name, as_json, unit)
+    type(wtime_bench), intent(in) :: bench
+    character(*), intent(in) :: name
+    logical(c_bool), intent(in) :: as_json
+    integer, intent(in), optional :: unit
+    character(512 + 7 * len_trim(name), c_char) :: text ! as wtimep_bench_format() asks
+    integer(c_size_t) :: length
+
+    length = c_format(bench, trim(name) // c_null_char, as_json, text)
+    if (present(unit)) then
+      write (unit, '(a)') text(:length)
     else
-      call c_region_end(c_null_ptr)
-    end if
-  end subroutine
-
-  recursive subroutine end_named(name)
-    character(*), intent(in) :: name
-    character(len_trim(name) + 1, c_char), target :: c_name
-
-    c_name(:len(c_name) - 1) = name
-    c_name(len(c_name):) = c_null_char
-    call c_region_end(c_loc(c_name(1:1)))
-  end subroutine
-
-  recursive subroutine wtime_profile_write(path, ierror)
-    character(*), intent(in) :: path
-    integer, intent(out), optional :: ierror
-
-    call written(path, c_profile_write(trim(path) // c_null_char), ierror)
-  end subroutine
-
-  recursive subroutine wtime_trace_limit(max_events)
-    integer, intent(in) :: max_events
-
-    call limit_trace(int(max_events, c_int64_t))
-  end subroutine
-
-  recursive subroutine wtime_trace_write(path, ierror)
-    character(*), intent(in) :: path
-    integer, intent(out), optional :: ierror
-
-    call written(path, c_trace_write(trim(path) // c_null_char), ierror)
-  end subroutine
-
-  recursive subroutine profile_write_wide(path, ierror)
-    character(*), intent(in) :: path
-    integer(wide), intent(out) :: ierror
-
-    ierror = c_profile_write(trim(path) // c_null_char)
-  end subroutine
-
-  recursive subroutine trace_limit_wide(max_events)
-    integer(wide), intent(in) :: max_events
-
-    call limit_trace(int(max_events, c_int64_t))
-  end subroutine
-
-  recursive subroutine trace_write_wide(path, ierror)
-    character(*), intent(in) :: path
-    integer(wide), intent(out) :: ierror
-
-    ierror = c_trace_write(trim(path) // c_null_char)
-  end subroutine
-
-  recursive subroutine limit_trace(max_events)
-    integer(c_int64_t), intent(in) :: max_events
-    integer(c_int64_t), parameter :: least = 0, most = huge(0_c_size_t)
-
-    call c_trace_limit(int(min(max(max_events, least), most), c_size_t))
-  end subroutine
-
-  ! A lost report is not worth ending the run for.
-  recursive subroutine written(path, error, ierror)
-    character(*), intent(in) :: path
-    integer(c_int), intent(in) :: error
-    integer, intent(out), optional :: ierror
-
-    if (present(ierror)) then
-      ierror = error
-    else if (error /= 0) then
-      write (error_unit, '(3a, i0, a)') 'wtime: cannot write ', trim(path), ' (errno ', error, ')'
+      print '(a)', text(:length)
     end if
   end subroutine
 end module

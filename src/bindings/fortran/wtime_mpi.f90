@@ -48,15 +48,10 @@ submodule (wtime_mod) wtime_mpi
       type(c_time), value :: start, finish
       type(c_time), intent(inout) :: makespan
     end function
-    integer(c_int) function c_merge_profile(clock, path) bind(c, name='wtime_mpi_profile_write')
+    integer(c_int) function c_bench_next(bench, clock) bind(c, name='wtime_mpi_bench_next')
       import
+      type(wtime_bench), intent(inout) :: bench
       type(c_ptr), value :: clock
-      character(kind=c_char), intent(in) :: path(*)
-    end function
-    integer(c_int) function c_merge_trace(clock, path) bind(c, name='wtime_mpi_trace_write')
-      import
-      type(c_ptr), value :: clock
-      character(kind=c_char), intent(in) :: path(*)
     end function
   end interface
 
@@ -133,13 +128,8 @@ contains
     makespan = to_seconds(span)
   end procedure
 
-  module procedure wtime_mpi_profile_write
-    call conclude('wtime_mpi_profile_write', &
-                  c_merge_profile(clock%handle, trim(path) // c_null_char), ierror)
-  end procedure
-
-  module procedure wtime_mpi_trace_write
-    call conclude('wtime_mpi_trace_write', &
-                  c_merge_trace(clock%handle, trim(path) // c_null_char), ierror)
+  module procedure wtime_mpi_bench_next
+    wtime_mpi_bench_next = c_bench_next(bench, synced(clock)) /= 0
+    if (bench%error /= 0) call c_abort('wtime_mpi_bench_next' // c_null_char, bench%error)
   end procedure
 end submodule

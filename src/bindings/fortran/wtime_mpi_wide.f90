@@ -68,18 +68,4 @@ contains
     call wtime_mpi_makespan(clock, start, finish, makespan, error)
     ierror = error
   end procedure
-
-  module procedure mpi_profile_write_wide
-    integer :: error
-
-    call wtime_mpi_profile_write(clock, path, error)
-    ierror = error
-  end procedure
-
-  module procedure mpi_trace_write_wide
-    integer :: error
-
-    call wtime_mpi_trace_write(clock, path, error)
-    ierror = error
-  end procedure
 end submodule
