@@ -16,6 +16,10 @@ exports_only_versioned_functions() {
     status_is 1 grep -vxFf "$top_srcdir/test/release/symbols.txt" first_node
 }
 
+cp "$top_srcdir/test/abi/private.supp" suppressions
+[ "${PROFILER:?}" = yes ] ||
+    printf '[suppress_function]\n  name_regexp = ^wtime_(mpi_)?(region|profile|trace)_\n' >>suppressions
+
 # compare LIBRARY
 compare() {
     if [ "$(uname -m)" != x86_64 ]; then
@@ -25,8 +29,7 @@ compare() {
     else
         check_with abidiff "$1 matches its baseline" abidiff --headers-dir2 "$top_srcdir/include" \
             --drop-private-types --exported-interfaces-only \
-            --suppressions "$top_srcdir/test/abi/private.supp" "$top_srcdir/test/abi/$1.abi" \
-            "$libs/$1.so"
+            --suppressions suppressions "$top_srcdir/test/abi/$1.abi" "$libs/$1.so"
     fi
 }
 

@@ -4,13 +4,15 @@
 . "${top_srcdir:?}/test/tap.sh"
 skip_if_sanitized "it runs no code"
 
+# In one folder, so that references between them resolve.
+cp "$top_srcdir"/doc/man/*.[13] "$top_srcdir"/profiler/doc/man/*.[13] .
+
 nothing_is_missing() {
-    sed -n '/^\.Sh NAME/,/^\.Nd/s/^\.Nm \([^ ]*\).*/\1/p' "$top_srcdir"/doc/man/*.[13] |
-        sort -u >documented
+    sed -n '/^\.Sh NAME/,/^\.Nd/s/^\.Nm \([^ ]*\).*/\1/p' ./*.[13] | sort -u >documented
     {
         sed -nE 's/^(WTIME_API|static WTIME_INLINE_) [^(]*[ *]([A-Za-z0-9_]*[a-z0-9])\(.*/\2/p' \
             "$top_srcdir"/include/wtime.h "$top_srcdir"/include/wtime/*.h
-        sed -n 's/^bin_PROGRAMS += //p' "$top_srcdir"/src/tools/local.mk
+        sed -n 's/^bin_PROGRAMS += //p' "$top_srcdir"/*/tools/local.mk
     } | sort -u >public
     grep -x wtime_now public
     grep -x wtime_diff public
@@ -20,9 +22,9 @@ nothing_is_missing() {
     [ ! -s missing ]
 }
 
-# From their own folder, so that references between them resolve. The system's may be missing.
+# The system's own pages may be missing.
 pages_are_clean() {
-    (cd "$top_srcdir/doc/man" && mandoc -Tlint ./*.[13]) >said 2>/dev/null || [ $? -eq 1 ]
+    mandoc -Tlint ./*.[13] >said 2>/dev/null || [ $? -eq 1 ]
     status_is 1 grep -v 'referenced manual not found' said
     status_is 1 grep 'not found: Xr wtime' said
 }

@@ -16,15 +16,13 @@ extract_blocks() {
             next
         }
         file { print >file }' "$top_srcdir/README.md" "$top_srcdir"/doc/*.md
+    # test/manual/code.sh compiles the fragments.
+    grep -EiL '^ *(int main\(|program )' blocks/* | xargs rm -f
     ls blocks/*.c blocks/*.cpp blocks/*.f90
 }
 
-# A block that is a program is run too. The programs of doc/examples are only linked: they are long.
+# A block is run too. The programs of doc/examples are only linked: they are long.
 example_works() {
-    if ! grep -Eiq '^ *(int main\(|program )' "$1"; then
-        build $package $compiler -Wall -Wextra -Werror -c "$1"
-        return
-    fi
     build $package $compiler -Wall -Wextra -Werror -pthread "$1" -lm
     case $1:$package in
     blocks/*:*mpi*) launch 2 ./program ;;
