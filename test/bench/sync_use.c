@@ -8,35 +8,31 @@
 #include "sync_crystal.h"
 #include "sync_median.h"
 
-enum { SYNCS = 7, BATCHES = 301, READS = 10000, STARTS = 5001, MESSAGES = 500000 };
+enum { STARTS = 5001, MESSAGES = 500000 };
 
 static int rank;
 static wtime_mpi_clock *world;
 static volatile double sink;
 static volatile int64_t whole_sink;
 
-#define TIME_BATCH(cost, statement)                                                                \
+#define TIME_NS(cost, statement)                                                                   \
     do {                                                                                           \
-        const wtime_instant from = wtime_now();                                                    \
+        wtime_bench bench = {.max_seconds = 0.1};                                                  \
                                                                                                    \
-        for (int i = 0; i < READS; i++)                                                            \
+        while (wtime_bench_next(&bench))                                                           \
             (statement);                                                                           \
-        (cost) = (double)wtime_diff(from, wtime_now()).ns / READS;                                 \
+        (cost) = wtime_bench_seconds(&bench) * 1e9;                                                \
     } while (0)
 
 static void compare_reads(void)
 {
-    double local[BATCHES], global[BATCHES], mpi[BATCHES];
+    double local, global, mpi;
 
-    for (int batch = 0; batch < BATCHES; batch++) {
-        TIME_BATCH(local[batch], sink = wtime());
-        TIME_BATCH(global[batch], whole_sink = wtime_mpi_now(world).ns);
-        TIME_BATCH(mpi[batch], sink = MPI_Wtime());
-        global[batch] /= local[batch];
-        mpi[batch] /= local[batch];
-    }
+    TIME_NS(global, whole_sink = wtime_mpi_now(world).ns);
+    TIME_NS(local, sink = wtime());
+    TIME_NS(mpi, sink = MPI_Wtime());
     printf("  wtime() %.1f ns; wtime_mpi_now() %.3f of that, MPI_Wtime() %.3f (target 1.08)\n",
-           median(local, BATCHES), median(global, BATCHES), median(mpi, BATCHES));
+           local, global / local, mpi / local);
 }
 
 /* A barrier of one rank and a send to nobody are the cheapest calls, so what is added to them shows
@@ -45,22 +41,19 @@ static void compare_calls(void)
 {
     __typeof__(MPI_Barrier) *own_barrier;
     __typeof__(MPI_Send) *own_send;
-    double barrier[BATCHES], send[BATCHES], own;
+    double barrier, plain_barrier, send, plain_send;
 
     *(void **)&own_barrier = mpis_own("MPI_Barrier");
     *(void **)&own_send = mpis_own("MPI_Send");
-    for (int batch = 0; batch < BATCHES; batch++) {
-        MPI_Barrier(MPI_COMM_WORLD);
-        TIME_BATCH(own, own_barrier(MPI_COMM_SELF));
-        TIME_BATCH(barrier[batch], MPI_Barrier(MPI_COMM_SELF));
-        barrier[batch] -= own;
-        TIME_BATCH(own, own_send(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD));
-        TIME_BATCH(send[batch], MPI_Send(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD));
-        send[batch] -= own;
-    }
+    TIME_NS(plain_barrier, own_barrier(MPI_COMM_SELF));
+    MPI_Barrier(MPI_COMM_WORLD);
+    TIME_NS(barrier, MPI_Barrier(MPI_COMM_SELF));
+    TIME_NS(plain_send, own_send(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD));
+    MPI_Barrier(MPI_COMM_WORLD);
+    TIME_NS(send, MPI_Send(NULL, 0, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD));
     if (rank == 1)
         printf("  a collective call gains %.1f ns, and a send %.1f ns (target 10 for both)\n",
-               median(barrier, BATCHES), median(send, BATCHES));
+               barrier - plain_barrier, send - plain_send);
 }
 
 /* In true time, between the first rank to leave and the last. */
@@ -124,21 +117,23 @@ static void count_early_arrivals(void)
                found && *is_global, early, MESSAGES, worst_s * 1e9);
 }
 
+static void make_clock(wtime_mpi_clock **clock)
+{
+    if (wtime_mpi_sync(MPI_COMM_WORLD, wtime_span_from_ms(250), clock) != MPI_SUCCESS)
+        MPI_Abort(MPI_COMM_WORLD, 1);
+}
+
 static void time_syncs(void)
 {
-    double ms[SYNCS];
+    wtime_bench bench = {0};
+    wtime_mpi_clock *clock;
 
-    for (int i = 0; i < SYNCS; i++) {
-        wtime_mpi_free(&world);
-
-        const wtime_instant began = wtime_now();
-
-        if (wtime_mpi_sync(MPI_COMM_WORLD, wtime_span_from_ms(250), &world) != MPI_SUCCESS)
-            MPI_Abort(MPI_COMM_WORLD, 1);
-        ms[i] = wtime_span_to_ms(wtime_diff(began, wtime_now()));
+    while (wtime_mpi_bench_next(&bench, world)) {
+        make_clock(&clock);
+        wtime_mpi_free(&clock);
     }
     if (rank == 1)
-        printf("  a sync takes %.2f ms\n", median(ms, SYNCS));
+        wtime_bench_print(&bench, "  a sync", stdout);
 }
 
 int main(int argc, char **argv)
@@ -146,6 +141,7 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     count_early_arrivals();
+    make_clock(&world);
     time_syncs();
     compare_starts();
     compare_calls();
