@@ -24,9 +24,18 @@ passed() {
     [ "$1" = ok ]
 }
 
+ranks_on_one_cpu_are_told_so() {
+    $mpicc $CFLAGS -O0 $includes "$top_srcdir/doc/examples/collective.c" -L"$top_builddir/.libs" \
+        -Wl,-rpath,"$top_builddir/.libs" -lwtime-mpi -lwtime -o collective
+    launch 2 taskset -c "$(one_cpu)" ./collective >out 2>err
+    [ "$(grep -c 'dropped as late; a node has more ranks than CPUs$' out)" -eq 16 ]
+    [ "$(grep -c '^wtime: ' err)" -le 1 ]
+}
+
 check "the simulation builds, and ends well" simulation_ends_well
 grep -E '^(ok|not ok) ' results >verdicts
 while read -r verdict; do
     check "${verdict##* }" passed "${verdict%% *}"
 done <verdicts
+check_with taskset ranks_on_one_cpu_are_told_so ranks_on_one_cpu_are_told_so
 finish

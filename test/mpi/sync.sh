@@ -70,8 +70,9 @@ merges() {
 }
 
 example_runs() {
-    on_clocks '0 1000' ./collective 3 >out
-    [ "$(grep -cE '^ *[0-9]+ ' out)" -eq 5 ]
+    on_clocks '0 1000' ./collective >out
+    [ "$(grep -cE ' bytes: .*(samples?|dropped as late)' out)" -eq 16 ]
+    status_is 1 grep error out
 }
 
 tool_reports_each_clock() {

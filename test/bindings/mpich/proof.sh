@@ -55,9 +55,8 @@ example_times_every_size() {
     cmp "$(ldd collective | awk '/libmpi\.so/ { print $3 }')" "$ours/libmpi.so"
     # gforker binds no rank to a core, and two that share one miss each other's starts.
     cpus=$(python3 -c 'import os; print(*os.sched_getaffinity(0))')
-    launch 1 taskset -c "${cpus%% *}" ./collective 200 : \
-        -n 1 taskset -c "${cpus##* }" ./collective 200
-    awk 'NR > 1 && $2 > 0 && $4 > 0 && $5 >= $4 { rows++ } END { exit rows != 5 }' out
+    launch 1 taskset -c "${cpus%% *}" ./collective : -n 1 taskset -c "${cpus##* }" ./collective
+    [ "$(grep -cE ' bytes: [0-9.]+ [num]s ' out)" -eq 16 ]
 }
 
 mpichversion | sed -n '1s/^/# /p'
