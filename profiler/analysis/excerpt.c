@@ -73,7 +73,8 @@ uint32_t wtimep_call_key(const char *function)
 
 uint64_t wtimep_site_key(const struct site *site, const char *names)
 {
-    const uint64_t hash = wtimep_hash_text(site->offset + site->line, names + site->function);
+    const uint64_t place = site->offset + site->line + ((uint64_t)site->context << 32);
+    const uint64_t hash = wtimep_hash_text(place, names + site->function);
 
     return wtimep_hash_text(hash, names + (site->object ? site->object : site->file)) | 1;
 }

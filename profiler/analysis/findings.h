@@ -44,6 +44,10 @@ struct site_finding {
     int line;                  /* 0 if unknown */
     int64_t wait_ns;           /* waiting inside this call */
     int64_t caused_ns;         /* waiting that was caused by the computing that ends here */
+
+    const struct site_finding *caller; /* the program's call that leads here, or NULL */
+    uint64_t fingerprint;              /* as in record/sites.h, or 0 if unknown */
+    const char *problem;               /* why the lookup found no line, or NULL */
 };
 
 enum lateness_reason {

@@ -6,6 +6,7 @@
 
 #include "ledger.h"
 #include "regions/ending.h"
+#include "sites.h"
 
 struct packed_block {
     uint64_t kind, size;
@@ -40,11 +41,6 @@ void wtimep_pack_totals(const struct record *record, struct parcel *parcel)
 static const char *copy_text(struct ledger *ledger, const char *text)
 {
     return wtimep_ledger_allocate(ledger, strlen(text) + 1, 1, text);
-}
-
-static const char *copy_unless_empty(struct ledger *ledger, const char *text)
-{
-    return *text ? copy_text(ledger, text) : NULL;
 }
 
 static void describe_job(struct ledger *ledger, const struct record_process *process,
@@ -175,13 +171,8 @@ static void add_sites(struct ledger *ledger, const struct record *record)
             wtimep_ledger_at(ledger, &ledger->sites, wtimep_site_key(site, names), 0, sizeof *sums);
 
         if (sums && !sums->finding.function)
-            sums->finding =
-                (struct site_finding){.function = copy_text(ledger, names + site->function),
-                                      .object = copy_unless_empty(ledger, names + site->object),
-                                      .offset = site->offset,
-                                      .symbol = copy_unless_empty(ledger, names + site->symbol),
-                                      .file = copy_unless_empty(ledger, names + site->file),
-                                      .line = (int)site->line};
+            ledger->is_incomplete |= !wtimep_describe_site(
+                &sums->finding, site, site_context_at(record, i), names, &ledger->findings->arena);
     }
 }
 

@@ -13,7 +13,7 @@ enum {
     LATE_RANKS_TOLD = 2,
     GROUPS_TOLD = 6,
     NAME_WIDTH = 40,
-    PLACE_WIDTH = 72
+    PLACE_WIDTH = 120
 };
 
 #define TIME(ns) wtimep_label_time(ns).text
@@ -238,6 +238,4 @@ void wtimep_answer(struct answer *answer, const struct findings *job, const char
     tell_time_in_mpi(answer, job);
     if (lookup_note)
         say(answer, "%s\n", lookup_note);
-    else if (!job->is_balanced && job->site_count && job->sites->object && !job->sites->file)
-        say(answer, "Call sites have no lines where the code was built without -g.\n");
 }

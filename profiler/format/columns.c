@@ -87,14 +87,20 @@ struct row wtimep_site_row(const struct findings *job, size_t index)
     return (struct row){{
         {NULL, NULL, AS_WEIGHT, .number = weight(job, both_ns, both_ns)},
         {"function", "call site", AS_NAME, .name = site->function},
+        {"wait_ns", "waiting", AS_TIME, .number = site->wait_ns},
+        {"caused_ns", "caused", AS_TIME, .number = site->caused_ns},
+        {"called_from", "where", AS_PLACE, .place = site},
+    }};
+}
+
+struct row wtimep_place_row(const struct site_finding *site)
+{
+    return (struct row){{
         {"symbol", NULL, AS_NAME, .name = site->symbol},
         {"file", NULL, AS_NAME, .name = site->file},
         {"line", NULL, AS_NUMBER, .number = site->line ? site->line : UNKNOWN},
         {"object", NULL, AS_NAME, .name = site->object},
         {"offset", NULL, AS_NUMBER, .number = site->object ? (int64_t)site->offset : UNKNOWN},
-        {"wait_ns", "waiting", AS_TIME, .number = site->wait_ns},
-        {"caused_ns", "caused", AS_TIME, .number = site->caused_ns},
-        {NULL, "where", AS_PLACE, .place = site},
     }};
 }
 

@@ -44,6 +44,9 @@ typedef struct row row_maker(const struct findings *job, size_t index);
 row_maker wtimep_call_row, wtimep_site_row, wtimep_late_row, wtimep_rank_row, wtimep_slice_row,
     wtimep_peer_row, wtimep_open_call_row;
 
+/* In JSON, an AS_PLACE field is these members, and then under its key the same of its caller. */
+struct row wtimep_place_row(const struct site_finding *site);
+
 /* The sizes of all calls are numbered through, in the order of the calls. */
 row_maker wtimep_size_row;
 size_t wtimep_size_count(const struct findings *job);

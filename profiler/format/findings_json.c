@@ -20,17 +20,43 @@ static void put_value(FILE *file, const struct field *field)
             file);
 }
 
-static void put_members(FILE *file, struct row row)
+/* Leaves out a place, and returns it if the row has one. */
+static const struct field *put_plain_members(FILE *file, const struct row *row)
 {
+    const struct field *place = NULL;
     const char *separator = "";
 
-    for (const struct field *field = row.fields; field->kind != AS_END; field++) {
-        if (!field->key)
-            continue;
-        fprintf(file, "%s\"%s\":", separator, field->key);
-        put_value(file, field);
-        separator = ",";
+    for (const struct field *field = row->fields; field->kind != AS_END; field++) {
+        if (field->key && field->kind == AS_PLACE) {
+            place = field;
+        } else if (field->key) {
+            fprintf(file, "%s\"%s\":", separator, field->key);
+            put_value(file, field);
+            separator = ",";
+        }
     }
+    return place;
+}
+
+static void put_place(FILE *file, const char *before, const struct site_finding *site)
+{
+    const struct row row = wtimep_place_row(site);
+
+    fputs(before, file);
+    put_plain_members(file, &row);
+}
+
+static void put_members(FILE *file, struct row row)
+{
+    const struct field *field = put_plain_members(file, &row);
+
+    if (!field)
+        return;
+    put_place(file, ",", field->place);
+    fprintf(file, ",\"%s\":", field->key);
+    if (field->place->caller)
+        put_place(file, "{", field->place->caller);
+    fputs(field->place->caller ? "}" : "null", file);
 }
 
 /* This and the functions below add a member after others, and so begin with a comma. */

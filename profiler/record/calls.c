@@ -5,6 +5,7 @@
 
 #include "calls.h"
 #include "instants.h"
+#include "sites.h"
 #include "sync/history.h"
 
 /* The blocks of a lane, in their order, with the size of an element. */
@@ -128,13 +129,8 @@ static bool sites_are_sound(const struct block *sites, const struct block *names
     bool is_sound = sites->size % sizeof(struct site) == 0 && names->size > 0 &&
                     ((const char *)names->bytes)[names->size - 1] == '\0';
 
-    for (size_t i = 0; i < sites->size / sizeof(struct site); i++) {
-        const struct site *site = (const struct site *)sites->bytes + i;
-
-        is_sound &= site->function < names->size && site->object < names->size &&
-                    site->symbol < names->size && site->file < names->size &&
-                    site->line <= INT32_MAX;
-    }
+    for (size_t i = 0; i < sites->size / sizeof(struct site); i++)
+        is_sound &= site_is_sound((const struct site *)sites->bytes + i, names);
     return is_sound;
 }
 

@@ -120,7 +120,7 @@ struct site {
     uint64_t offset; /* in the object */
     uint32_t function, object;
     uint32_t symbol, file, line; /* only for a script */
-    uint32_t unused;
+    uint32_t context;            /* a hash of its struct site_context, or 0 if it has none */
 };
 
 /* The blocks of one lane. A torn one has no samples, needs and starts. */

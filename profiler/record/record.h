@@ -28,6 +28,8 @@ enum block_kind {
     BLOCK_SITES,
     BLOCK_NAMES,
 
+    BLOCK_SITE_CONTEXTS = 56, /* see record/sites.h */
+
     BLOCK_OWN_PAUSES = 48 /* an int64_t: for how many nanoseconds wtime itself held the rank up */
 };
 
