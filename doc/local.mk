@@ -6,7 +6,7 @@ if MPI
 dist_man_MANS += doc/man/wtime-sync.1 doc/man/wtime_mpi.3
 endif
 
-EXTRA_DIST += doc/building.md
+EXTRA_DIST += doc/building.md doc/usage.md
 EXTRA_DIST += doc/clock.md doc/faults.md doc/speed.md doc/speed.svg
 EXTRA_DIST += doc/drop-in.md doc/examples/pingpong.c
 EXTRA_DIST += doc/clusters.md
