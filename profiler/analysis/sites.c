@@ -14,9 +14,7 @@ const char *wtimep_keep_name(const char *text, struct arena *arena)
 static struct site_finding place_of(const struct site *site, uint64_t fingerprint,
                                     const char *names, struct arena *arena)
 {
-    const char *function = wtimep_keep_name(names + site->function, arena);
-
-    return (struct site_finding){.function = function ? function : "",
+    return (struct site_finding){.function = wtimep_keep_name(names + site->function, arena),
                                  .object = wtimep_keep_name(names + site->object, arena),
                                  .offset = site->offset,
                                  .fingerprint = fingerprint,
@@ -31,6 +29,8 @@ bool wtimep_describe_site(struct site_finding *finding, const struct site *site,
     struct site_finding *caller = wtimep_arena_allocate(arena, sizeof *caller);
 
     *finding = place_of(site, context.fingerprint, names, arena);
+    if (!finding->function)
+        finding->function = "";
     if (caller && (context.caller.object || context.caller.file)) {
         *caller = place_of(&context.caller, context.caller_fingerprint, names, arena);
         finding->caller = caller;

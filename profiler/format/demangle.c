@@ -1,6 +1,7 @@
 #include "private_config.h"
 
 #include <dlfcn.h>
+#include <stdlib.h>
 #include <string.h>
 
 #include "demangle.h"
@@ -20,35 +21,50 @@ bool wtimep_is_in_mpi_namespace(const char *symbol)
     return starts_with(symbol, "_ZN3MPI") || starts_with(symbol, "_ZNK3MPI");
 }
 
+/* The length of the operator's name at `at`, as in "operator<<" or "operator double", or 0. */
+static size_t operator_length(const char *name, const char *at)
+{
+    const size_t word = strlen("operator");
+
+    if (!starts_with(at, "operator") || (at > name && !strchr(": ", at[-1])))
+        return 0;
+    if (starts_with(at + word, "()") || starts_with(at + word, "[]"))
+        return word + 2;
+    if (at[word] == ' ')
+        return strcspn(at, "(");
+
+    const size_t signs = strspn(at + word, "<>=!+-*/%^&|~,"), length = word + signs;
+
+    /* In "operator+<int>", the last sign opens the template's arguments. */
+    return signs ? length - (at[length - 1] == '<' && !strchr("( ", at[length])) : 0;
+}
+
 /* Turns "void a::b<int>::f<long>(int) const" into "a::b::f". Whole names run to hundreds of
- * characters, and the file and line tell overloads apart. */
-static void drop_types(char *name)
+ * characters, and the file and line tell overloads apart. `name` has room for the whole. */
+static void drop_types(const char *whole, char *name)
 {
     static const char anonymous[] = "(anonymous namespace)::";
     char *end = name;
     int depth = 0;
 
-    for (const char *at = name; *at; at++) {
+    for (const char *at = whole; *at; at++) {
+        const size_t length = operator_length(whole, at);
+
         if (starts_with(at, anonymous)) {
             at += strlen(anonymous) - 1;
-        } else if (!depth && starts_with(at, "operator") &&
-                   strchr("()<>-", at[strlen("operator")])) {
-            /* These signs are no brackets. The first may be the "(" of "operator()". */
-            const size_t length = strlen("operator") + (at[strlen("operator")] != '\0');
-            const size_t whole = length + strcspn(at + length, "( ");
-
-            end = (char *)memmove(end, at, whole) + whole;
-            break;
+        } else if (length) {
+            end = depth ? end : (char *)memcpy(end, at, length) + length;
+            at += length - (at[length] != ' ');
         } else if (strchr("<([", *at)) {
             depth++;
         } else if (strchr(">)]", *at)) {
             depth--;
-        } else if (!depth && starts_with(at, " const") && at > name && at[-1] == ')') {
+        } else if (!depth && starts_with(at, " const") && at > whole && at[-1] == ')') {
             at += strlen("const");
         } else if (!depth && *at == ' ') {
             if (at[1] == '[' || at[1] == '&')
-                break;  /* a note such as "[clone .cold]" follows the name */
-            end = name; /* that was the type of the result */
+                break;  /* A note such as "[clone .cold]" follows the name. */
+            end = name; /* That was the type of the result. */
         } else if (!depth) {
             *end++ = *at;
         }
@@ -66,10 +82,12 @@ char *wtimep_demangle(const char *symbol)
         return NULL;
     *(void **)&demangle = dlsym(library, "__cxa_demangle");
 
-    char *name = demangle ? demangle(symbol, NULL, NULL, &status) : NULL;
+    char *whole = demangle ? demangle(symbol, NULL, NULL, &status) : NULL;
+    char *name = whole ? strdup(whole) : NULL;
 
     dlclose(library);
     if (name)
-        drop_types(name);
+        drop_types(whole, name);
+    free(whole);
     return name;
 }

@@ -5,10 +5,8 @@
 
 #include "clock/setting.h"
 #include "findings.h"
+#include "label.h"
 #include "lookup.h"
-
-/* A file server's clock may be ahead of the job's by this much. */
-enum { CLOCK_SKEW_S = 60 };
 
 enum report_format wtimep_report_format_of(const char *path)
 {
@@ -23,8 +21,15 @@ enum report_format wtimep_report_format_of(const char *path)
 
 static bool is_same_line(const struct site_finding *a, const struct site_finding *b)
 {
-    return a->file && b->file && a->line == b->line && strcmp(a->file, b->file) == 0 &&
-           strcmp(a->function, b->function) == 0;
+    if (a->file && b->file)
+        return a->line == b->line && strcmp(a->file, b->file) == 0;
+    return a->object && b->object && a->offset == b->offset && strcmp(a->object, b->object) == 0;
+}
+
+static bool is_same_site(const struct site_finding *a, const struct site_finding *b)
+{
+    return strcmp(a->function, b->function) == 0 && is_same_line(a, b) &&
+           (a->caller && b->caller ? is_same_line(a->caller, b->caller) : a->caller == b->caller);
 }
 
 static int compare_sites(const void *left, const void *right)
@@ -44,7 +49,7 @@ static void merge_sites(struct findings *job)
         const struct site_finding site = job->sites[i];
         struct site_finding *same = job->sites;
 
-        while (same < job->sites + count && !is_same_line(same, &site))
+        while (same < job->sites + count && !is_same_site(same, &site))
             same++;
         if (same == job->sites + count) {
             job->sites[count++] = site;
@@ -57,17 +62,17 @@ static void merge_sites(struct findings *job)
     qsort(job->sites, count, sizeof *job->sites, compare_sites);
 }
 
-/* Gives `job` its own copies of the sites and the late ranks, with names and lines. Returns NULL,
- * or a sentence on why those are missing. */
-static const char *name_sites(struct findings *job)
+/* Gives `job` its own copies of the sites and the late ranks, with names and lines. False if memory
+ * ran out. */
+static bool name_sites(struct findings *job)
 {
-    struct site_finding *sites =
-        wtimep_arena_allocate(&job->arena, (job->site_count + MAX_LATE_RANKS) * sizeof *sites);
+    const size_t most = 2 * (job->site_count + MAX_LATE_RANKS);
+    struct site_finding *sites = wtimep_arena_allocate(&job->arena, most * sizeof *sites);
     struct late_finding *late = wtimep_arena_allocate(&job->arena, job->late_count * sizeof *late);
     size_t count = 0;
 
     if (!sites || !late)
-        return "Call sites have no names and lines, since memory ran out.";
+        return false;
     for (; count < job->site_count; count++)
         sites[count] = job->sites[count];
     for (size_t i = 0; i < job->late_count; i++) {
@@ -77,13 +82,36 @@ static const char *name_sites(struct findings *job)
             late[i].site = &sites[count++];
         }
     }
+    for (size_t i = count; i-- > 0;) {
+        if (sites[i].caller) {
+            sites[count] = *sites[i].caller;
+            sites[i].caller = &sites[count++];
+        }
+    }
     job->sites = sites;
     job->late = late;
-
-    const char *note = wtimep_look_up(sites, count, job->date_s + CLOCK_SKEW_S, &job->arena);
-
+    wtimep_look_up(sites, count, job->date_s, &job->arena);
     merge_sites(job);
-    return note;
+    return true;
+}
+
+/* Explains the largest site that matters and has no line at all. It is the program's own call that
+ * the user can do something about. The text is empty if there is no such site. */
+static struct label explain_missing_lines(const struct findings *job)
+{
+    enum { NOTABLE_PART = 100 };
+
+    for (const struct site_finding *site = job->sites; site < job->sites + job->site_count;
+         site++) {
+        const struct site_finding *own = site->caller ? site->caller : site;
+
+        if (own->problem && !site->file &&
+            site->wait_ns + site->caused_ns >= job->rank_time_ns / NOTABLE_PART)
+            return wtimep_label("Call sites in %s have no lines, since %s.",
+                                wtimep_label_file(own->object, MAX_LABEL_WIDTH / 4).text,
+                                own->problem);
+    }
+    return (struct label){""};
 }
 
 void wtimep_findings_print(FILE *file, enum report_format format, const struct findings *findings)
@@ -92,7 +120,10 @@ void wtimep_findings_print(FILE *file, enum report_format format, const struct f
 
     job.arena = (struct arena){NULL};
 
-    const char *lookup_note = name_sites(&job);
+    const struct label note = name_sites(&job)
+                                  ? explain_missing_lines(&job)
+                                  : wtimep_label("Call sites have no lines, since memory ran out.");
+    const char *lookup_note = *note.text ? note.text : NULL;
 
     if (format == FORMAT_JSON)
         wtimep_findings_print_json(file, &job);

@@ -94,22 +94,23 @@ struct label wtimep_label_name(const char *name, int width)
     return label;
 }
 
-static struct label file_name(const char *path, int width)
+struct label wtimep_label_file(const char *path, int width)
 {
     const char *slash = strrchr(path, '/');
 
     return wtimep_label_name(slash ? slash + 1 : path, width);
 }
 
-struct label wtimep_label_place(const struct site_finding *site, int width)
+static struct label own_place(const struct site_finding *site, int width)
 {
     struct label where = {"an unknown place"};
 
     if (site->file)
-        where = wtimep_label("%s:%d", file_name(site->file, width / 2).text, site->line);
-    else if (site->object)
         where =
-            wtimep_label("%s+0x%" PRIx64, file_name(site->object, width / 2).text, site->offset);
+            wtimep_label("%s:%d", wtimep_label_file(site->file, width * 2 / 3).text, site->line);
+    else if (site->object)
+        where = wtimep_label("%s+0x%" PRIx64, wtimep_label_file(site->object, width / 2).text,
+                             site->offset);
     if (!site->symbol)
         return where;
 
@@ -118,4 +119,30 @@ struct label wtimep_label_place(const struct site_finding *site, int width)
     if (room < MIN_ESCAPE_ROOM)
         return where;
     return wtimep_label("%s (%s)", wtimep_label_name(site->symbol, room).text, where.text);
+}
+
+/* An offset inside a library is of no use beside the program's own line. If the function there has
+ * no name, the one that the program called stands for it. */
+static struct label callee_place(const struct site_finding *site, int width)
+{
+    const char *name = site->symbol ? site->symbol : site->caller->function;
+
+    if (site->file || !site->object || !(name || site->caller->file))
+        return own_place(site, width);
+    return name ? wtimep_label_name(name, width) : wtimep_label_file(site->object, width);
+}
+
+struct label wtimep_label_place(const struct site_finding *site, int width)
+{
+    static const char link[] = ", called from ";
+    const int both = width - (int)strlen(link);
+
+    if (!site->caller)
+        return own_place(site, width);
+
+    /* The caller has the first claim on the width. */
+    const struct label caller = own_place(site->caller, both * 2 / 3);
+
+    return wtimep_label("%s%s%s", callee_place(site, both - (int)strlen(caller.text)).text, link,
+                        caller.text);
 }

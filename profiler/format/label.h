@@ -29,7 +29,11 @@ struct label wtimep_label_date(int64_t date_s);
 /* A user's name without control characters, in at most `width` bytes. */
 struct label wtimep_label_name(const char *name, int width);
 
-/* The best that is known of a site, as in "exchange (comm.c:212)" or "a.out+0x11c4". */
+/* The same for the last part of a path. */
+struct label wtimep_label_file(const char *path, int width);
+
+/* The best that is known of a site, as in "exchange (comm.c:212)", "a.out+0x11c4" or
+ * "VecNorm, called from main (solve.c:10)". */
 struct label wtimep_label_place(const struct site_finding *site, int width);
 
 #endif

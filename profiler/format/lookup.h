@@ -4,10 +4,9 @@
 
 #include "analysis/findings.h"
 
-/* Fills in what can be found for the sites that have an object, with strings from `arena`. An
- * object that was modified after `newest_s` is not the one that ran, and is left alone. Returns
- * NULL, or a sentence for the report on why lines are missing. */
-const char *wtimep_look_up(struct site_finding *sites, size_t count, int64_t newest_s,
-                           struct arena *arena);
+/* Fills in what can be found for the sites that have an object, or else their `problem`, with
+ * memory from `arena`. A site that was inlined in the program gets the place of that as its caller.
+ * A site without a fingerprint is trusted only if its object is no newer than `date_s`. */
+void wtimep_look_up(struct site_finding *sites, size_t count, int64_t date_s, struct arena *arena);
 
 #endif

@@ -4,95 +4,131 @@
 
 #include <dlfcn.h>
 #include <dwarf.h>
+#include <elfutils/libdwelf.h>
 #include <elfutils/libdwfl.h>
-#include <fcntl.h>
 #include <stdlib.h>
 #include <string.h>
 #include <sys/stat.h>
-#include <unistd.h>
 
+#include "analysis/sites.h"
 #include "demangle.h"
 #include "lookup.h"
 
 /* clang-format off */
 #define LIBDW_FUNCTIONS(X) \
-    X(dwfl_begin) X(dwfl_end) X(dwfl_report_elf) X(dwfl_report_end) X(dwfl_build_id_find_debuginfo) \
-    X(dwfl_module_addrinfo) X(dwfl_module_nextcu) X(dwarf_haspc) X(dwarf_child) X(dwarf_siblingof) \
+    X(dwfl_begin) X(dwfl_end) X(dwfl_report_elf) X(dwfl_report_module) X(dwfl_report_end) \
+    X(dwfl_build_id_find_debuginfo) X(dwfl_standard_find_debuginfo) X(dwfl_module_getelf) \
+    X(dwfl_module_addrinfo) X(dwfl_module_nextcu) X(dwarf_ranges) X(dwarf_child) X(dwarf_siblingof) \
     X(dwarf_tag) X(dwarf_attr_integrate) X(dwarf_formstring) X(dwarf_formudata) \
-    X(dwarf_getsrc_die) X(dwarf_linesrc) X(dwarf_lineno) X(dwarf_getsrcfiles) X(dwarf_filesrc)
+    X(dwarf_getsrc_die) X(dwarf_linesrc) X(dwarf_lineno) X(dwarf_getsrcfiles) X(dwarf_filesrc) \
+    X(dwelf_elf_gnu_build_id) X(dwelf_elf_gnu_debuglink) X(elf_getdata_rawchunk) X(elf_nextscn) \
+    X(gelf_getphdr) X(gelf_getshdr) X(dwarf_formaddr) X(dwarf_formref_die)
 /* clang-format on */
+
+static struct {
+#define DECLARE(name) __typeof__(name) *(name);
+    LIBDW_FUNCTIONS(DECLARE)
+} dw;
 
 /* Debug information that is nested deeper than this is damaged, and must not use up the stack. */
 enum { MAX_DEPTH = 256 };
 
-struct libdw {
-#define DECLARE(name) __typeof__(name) *(name);
-    LIBDW_FUNCTIONS(DECLARE)
-};
-
 /* The strings belong to libdw. */
-struct search {
-    const struct libdw *dw;
-    Dwarf_Die *unit;
-    Dwarf_Addr address;
+struct place {
     const char *symbol, *file;
     int line;
 };
 
-static bool find_functions(struct libdw *dw, void *library)
+struct search {
+    Dwarf_Die *unit;
+    Dwarf_Addr address;
+    struct place place;
+    struct place inlined_at; /* where the innermost function was inlined, if it was */
+    const char *callee;      /* the function that is called at the address, if that is known */
+};
+
+static bool find_functions(void *library)
 {
     bool has_all = true;
 
-#define FIND(name) has_all &= (*(void **)&dw->name = dlsym(library, #name)) != NULL;
+#define FIND(name) has_all &= (*(void **)&dw.name = dlsym(library, #name)) != NULL;
     LIBDW_FUNCTIONS(FIND)
     return has_all;
 }
 
-static const char *text_of(const struct libdw *dw, Dwarf_Die *die, unsigned name)
+static const char *text_of(Dwarf_Die *die, unsigned name)
 {
     Dwarf_Attribute attribute;
 
-    return dw->dwarf_formstring(dw->dwarf_attr_integrate(die, name, &attribute));
+    return dw.dwarf_formstring(dw.dwarf_attr_integrate(die, name, &attribute));
 }
 
-static Dwarf_Word number_of(const struct libdw *dw, Dwarf_Die *die, unsigned name)
+static Dwarf_Word number_of(Dwarf_Die *die, unsigned name)
 {
     Dwarf_Attribute attribute;
     Dwarf_Word number = 0;
 
-    dw->dwarf_formudata(dw->dwarf_attr_integrate(die, name, &attribute), &number);
+    dw.dwarf_formudata(dw.dwarf_attr_integrate(die, name, &attribute), &number);
     return number;
 }
 
-static void move_to_caller(struct search *search, Dwarf_Die *inlined)
-{
-    const struct libdw *dw = search->dw;
-    Dwarf_Files *files;
+/* The linker leaves the debug information of code that it discards at address 0 or 1, from where it
+ * can reach over live code. */
+enum { IN_LIVE_CODE = 1, IN_DISCARDED_CODE = 2 };
 
-    if (dw->dwarf_getsrcfiles(search->unit, &files, NULL) != 0)
-        return;
-    search->file =
-        dw->dwarf_filesrc(files, (size_t)number_of(dw, inlined, DW_AT_call_file), NULL, NULL);
-    search->line = (int)number_of(dw, inlined, DW_AT_call_line);
+static int coverage(Dwarf_Die *die, Dwarf_Addr address)
+{
+    Dwarf_Addr base, begin, end;
+    int found = 0;
+
+    for (ptrdiff_t next = 0; (next = dw.dwarf_ranges(die, next, &base, &begin, &end)) > 0;)
+        if (begin <= address && address < end)
+            found |= begin > 1 ? IN_LIVE_CODE : IN_DISCARDED_CODE;
+    return found;
+}
+
+static struct place call_of(const struct search *search, Dwarf_Die *inlined)
+{
+    const size_t file = (size_t)number_of(inlined, DW_AT_call_file);
+    Dwarf_Files *files = NULL;
+
+    dw.dwarf_getsrcfiles(search->unit, &files, NULL);
+    return (struct place){search->place.symbol, dw.dwarf_filesrc(files, file, NULL, NULL),
+                          (int)number_of(inlined, DW_AT_call_line)};
 }
 
 /* Takes the name of a function that holds the address. Returns false if it belongs to MPI's C++
  * bindings, which are inlined from its headers; the site is then the place that calls it. */
 static bool enter_function(struct search *search, Dwarf_Die *die, bool is_inlined)
 {
-    const char *linked = text_of(search->dw, die, DW_AT_linkage_name),
-               *plain = text_of(search->dw, die, DW_AT_name);
+    const char *linked = text_of(die, DW_AT_linkage_name), *plain = text_of(die, DW_AT_name);
 
     if (is_inlined && wtimep_is_in_mpi_namespace(linked)) {
-        move_to_caller(search, die);
+        search->place = call_of(search, die);
         return false;
     }
+    if (is_inlined)
+        search->inlined_at = call_of(search, die);
     /* Only a mangled name has the class and namespace. In Fortran the plain name is the better. */
     if (wtimep_is_mangled(linked))
-        search->symbol = linked;
-    else if (plain && (is_inlined || !wtimep_is_mangled(search->symbol)))
-        search->symbol = plain;
+        search->place.symbol = linked;
+    else if (plain && (is_inlined || !wtimep_is_mangled(search->place.symbol)))
+        search->place.symbol = plain;
     return true;
+}
+
+/* Compilers describe calls only when they optimize. */
+static void note_callee(struct search *search, Dwarf_Die *call)
+{
+    Dwarf_Attribute attribute;
+    Dwarf_Addr end;
+    Dwarf_Die callee;
+
+    if (dw.dwarf_formaddr(dw.dwarf_attr_integrate(call, DW_AT_call_return_pc, &attribute), &end) ==
+            0 &&
+        end == search->address + 1 &&
+        dw.dwarf_formref_die(dw.dwarf_attr_integrate(call, DW_AT_call_origin, &attribute), &callee))
+        search->callee = text_of(&callee, DW_AT_name);
 }
 
 /* Visits the functions that hold the address, from the outermost in. Every entry is searched,
@@ -100,62 +136,96 @@ static bool enter_function(struct search *search, Dwarf_Die *die, bool is_inline
 /* NOLINTNEXTLINE(misc-no-recursion): the depth is limited */
 static void search_children(struct search *search, Dwarf_Die *parent, int depth)
 {
-    const struct libdw *dw = search->dw;
     Dwarf_Die die;
 
-    if (depth > MAX_DEPTH || dw->dwarf_child(parent, &die) != 0)
+    if (depth > MAX_DEPTH || dw.dwarf_child(parent, &die) != 0)
         return;
     do {
-        const int tag = dw->dwarf_tag(&die);
+        const int tag = dw.dwarf_tag(&die);
         const bool is_inlined = tag == DW_TAG_inlined_subroutine;
+        const int found =
+            is_inlined || tag == DW_TAG_subprogram ? coverage(&die, search->address) : 0;
 
-        if ((!is_inlined && tag != DW_TAG_subprogram) ||
-            dw->dwarf_haspc(&die, search->address) != 1 || enter_function(search, &die, is_inlined))
+        if (tag == DW_TAG_call_site)
+            note_callee(search, &die);
+        if (!found || (found == IN_LIVE_CODE && enter_function(search, &die, is_inlined)))
             search_children(search, &die, depth + 1);
-    } while (dw->dwarf_siblingof(&die, &die) == 0);
+    } while (dw.dwarf_siblingof(&die, &die) == 0);
 }
 
-static struct search search_module(const struct libdw *dw, Dwfl_Module *module, uint64_t offset)
+/* Why an object has no debug information for some of its code. */
+static const char *why_no_unit(Elf *elf)
 {
-    struct search search = {.dw = dw};
+    GElf_Word checksum;
+    GElf_Shdr header;
+
+    if (dw.dwelf_elf_gnu_debuglink(elf, &checksum))
+        return "its separate debug file was not found";
+    for (Elf_Scn *section = NULL; (section = dw.elf_nextscn(elf, section));)
+        if (dw.gelf_getshdr(section, &header) && header.sh_type == SHT_SYMTAB)
+            return "that code was built without -g";
+    return "it is stripped";
+}
+
+/* Returns NULL, or why there is no line. */
+static const char *search_module(struct search *search, Dwfl_Module *module, uint64_t offset)
+{
     GElf_Off inside;
     GElf_Sym symbol;
     Dwarf_Addr bias;
-    const char *name = dw->dwfl_module_addrinfo(module, offset, &inside, &symbol, NULL, NULL, NULL);
+    const char *name = dw.dwfl_module_addrinfo(module, offset, &inside, &symbol, NULL, NULL, NULL);
 
     /* In a stripped object, the nearest symbol may be that of some other function. */
-    search.symbol = name && inside < symbol.st_size ? name : NULL;
+    search->place.symbol = name && inside < symbol.st_size ? name : NULL;
     /* libdw's own search for the unit needs .debug_aranges, which clang does not write. */
     do
-        search.unit = dw->dwfl_module_nextcu(module, search.unit, &bias);
-    while (search.unit && dw->dwarf_haspc(search.unit, offset - bias) != 1);
-    if (!search.unit)
-        return search;
-    search.address = offset - bias;
+        search->unit = dw.dwfl_module_nextcu(module, search->unit, &bias);
+    while (search->unit && !(coverage(search->unit, offset - bias) & IN_LIVE_CODE));
+    if (!search->unit)
+        return why_no_unit(dw.dwfl_module_getelf(module, &bias));
+    search->address = offset - bias;
 
-    Dwarf_Line *line = dw->dwarf_getsrc_die(search.unit, search.address);
+    /* libdw sorts a unit's lines by address, and so mixes those of live and of discarded code. */
+    const bool is_mixed = coverage(search->unit, search->address) & IN_DISCARDED_CODE;
+    Dwarf_Line *line = is_mixed ? NULL : dw.dwarf_getsrc_die(search->unit, search->address);
 
-    if (line && dw->dwarf_lineno(line, &search.line) == 0)
-        search.file = dw->dwarf_linesrc(line, NULL, NULL);
-    search_children(&search, search.unit, 0);
-    return search;
+    if (line && dw.dwarf_lineno(line, &search->place.line) == 0)
+        search->place.file = dw.dwarf_linesrc(line, NULL, NULL);
+    search_children(search, search->unit, 0);
+    return is_mixed ? "the lines of code that the linker discarded lie over them" : NULL;
 }
 
-static const char *keep(const char *text, struct arena *arena)
-{
-    char *copy = text ? wtimep_arena_allocate(arena, strlen(text) + 1) : NULL;
-
-    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
-}
-
-static void fill_in(struct site_finding *site, struct search found, struct arena *arena)
+static void fill_in(struct site_finding *site, struct place found, struct arena *arena)
 {
     char *readable = wtimep_demangle(found.symbol);
 
-    site->symbol = keep(readable ? readable : found.symbol, arena);
-    site->file = found.line > 0 ? keep(found.file, arena) : NULL;
+    site->symbol = wtimep_keep_name(readable ? readable : found.symbol, arena);
+    site->file = found.line > 0 ? wtimep_keep_name(found.file, arena) : NULL;
     site->line = site->file ? found.line : 0;
     free(readable);
+}
+
+/* What the site's fingerprint has to be if this is the file that ran. */
+static uint64_t fingerprint_in(Dwfl_Module *module, uint64_t offset)
+{
+    const size_t size = fingerprint_code_size(offset);
+    const void *id;
+    Dwarf_Addr bias;
+    GElf_Phdr segment;
+    Elf *elf = dw.dwfl_module_getelf(module, &bias);
+    const ssize_t id_size = dw.dwelf_elf_gnu_build_id(elf, &id);
+    const uint64_t hash = id_size > 0 ? add_to_fingerprint(0, id, (size_t)id_size) : 0;
+
+    for (int i = 0; dw.gelf_getphdr(elf, i, &segment); i++) {
+        if (segment.p_type != PT_LOAD || offset - segment.p_vaddr >= segment.p_filesz)
+            continue;
+
+        const uint64_t first = segment.p_offset + (offset - segment.p_vaddr) + 1 - size;
+        const Elf_Data *code = dw.elf_getdata_rawchunk(elf, (int64_t)first, size, ELF_T_BYTE);
+
+        return code ? add_to_fingerprint(hash, code->d_buf, size) : 0;
+    }
+    return 0;
 }
 
 static bool share_object(const struct site_finding *a, const struct site_finding *b)
@@ -163,68 +233,91 @@ static bool share_object(const struct site_finding *a, const struct site_finding
     return a->object && b->object && strcmp(a->object, b->object) == 0;
 }
 
-/* Looks up the first site, and the others in its object. Closes `descriptor`. */
-static void read_object(const struct libdw *dw, int descriptor, struct site_finding *sites,
-                        size_t count, struct arena *arena)
+static void look_up_site(struct site_finding *site, Dwfl_Module *module, bool is_newer_than_job,
+                         struct arena *arena)
 {
-    /* This finds separate debug files on the local disk. The standard one also asks debuginfod. */
-    const Dwfl_Callbacks callbacks = {.find_debuginfo = dw->dwfl_build_id_find_debuginfo};
-    Dwfl *session = dw->dwfl_begin(&callbacks);
-    Dwfl_Module *module = dw->dwfl_report_elf(session, "", sites->object, descriptor, 0, true);
+    struct search search = {0};
 
-    if (!module)
-        close(descriptor);
-    else if (dw->dwfl_report_end(session, NULL, NULL) == 0)
-        for (size_t i = 0; i < count; i++)
-            if (share_object(&sites[i], sites))
-                fill_in(&sites[i], search_module(dw, module, sites[i].offset), arena);
-    dw->dwfl_end(session);
+    if (site->fingerprint ? site->fingerprint != fingerprint_in(module, site->offset)
+                          : is_newer_than_job) {
+        site->problem = "it has changed since the job began";
+        return;
+    }
+    site->problem = search_module(&search, module, site->offset);
+    fill_in(site, search.place, arena);
+    if (!site->function)
+        site->function = wtimep_keep_name(search.callee, arena);
+    if (!search.inlined_at.line || (site->caller && !share_object(site, site->caller)))
+        return;
+
+    struct site_finding *caller = wtimep_arena_allocate(arena, sizeof *caller);
+
+    if (caller) {
+        *caller = (struct site_finding){.object = site->object, .offset = site->offset};
+        fill_in(caller, search.inlined_at, arena);
+        site->caller = caller;
+    }
 }
 
-static const char *read_objects(const struct libdw *dw, struct site_finding *sites, size_t count,
-                                int64_t newest_s, struct arena *arena)
+/* Finds a separate debug file by the build ID, or else by the name and checksum in .gnu_debuglink.
+ * libdwfl's search by name ends by asking debuginfod servers for the module's build ID. So that
+ * search is given a blank module, for which there is nothing to ask. */
+static int find_local_debug_file(Dwfl_Module *module, void **data, const char *name,
+                                 Dwarf_Addr base, const char *path, const char *link,
+                                 GElf_Word checksum, char **found)
 {
-    const char *note = NULL;
+    static const Dwfl_Callbacks none;
+    int descriptor =
+        dw.dwfl_build_id_find_debuginfo(module, data, name, base, path, link, checksum, found);
+
+    if (descriptor < 0 && link && checksum) {
+        Dwfl *session = dw.dwfl_begin(&none);
+        Dwfl_Module *blank = session ? dw.dwfl_report_module(session, name, 0, 0) : NULL;
+
+        descriptor =
+            dw.dwfl_standard_find_debuginfo(blank, data, name, base, path, link, checksum, found);
+        dw.dwfl_end(session);
+    }
+    return descriptor;
+}
+
+/* Looks up the first site, and the others in its object. */
+static void read_object(struct site_finding *sites, size_t count, int64_t date_s,
+                        struct arena *arena)
+{
+    static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_local_debug_file};
+    struct stat status;
+    /* The name may come from a damaged record, and to open a pipe or a device could block. */
+    const bool is_here = stat(sites->object, &status) == 0 && S_ISREG(status.st_mode);
+    Dwfl *session = is_here ? dw.dwfl_begin(&callbacks) : NULL;
+    Dwfl_Module *module =
+        session ? dw.dwfl_report_elf(session, "", sites->object, -1, 0, true) : NULL;
+    const bool is_read = module && dw.dwfl_report_end(session, NULL, NULL) == 0;
+
+    for (struct site_finding *site = sites; site < sites + count; site++) {
+        if (share_object(site, sites) && is_read)
+            look_up_site(site, module, status.st_mtime > date_s, arena);
+        else if (share_object(site, sites))
+            site->problem = is_here ? "it cannot be read" : "it is not here";
+    }
+    dw.dwfl_end(session);
+}
+
+void wtimep_look_up(struct site_finding *sites, size_t count, int64_t date_s, struct arena *arena)
+{
+    void *library = count ? dlopen("libdw.so.1", RTLD_NOW | RTLD_LOCAL) : NULL;
+    const bool has_library = library && find_functions(library);
 
     for (size_t i = 0; i < count; i++) {
-        struct stat status;
         size_t first = 0;
 
         while (first < i && !share_object(&sites[first], &sites[i]))
             first++;
-        if (first < i || !sites[i].object)
-            continue;
-        /* The name may come from a damaged record, and to open a pipe or a device could block. */
-        if (stat(sites[i].object, &status) != 0 || !S_ISREG(status.st_mode)) {
-            note = "Some call sites have no lines, since their program or library is not here.";
-        } else if (status.st_mtime > newest_s) {
-            note = "Some call sites have no lines, since their program or library has changed.";
-        } else {
-            const int descriptor = open(sites[i].object, O_RDONLY | O_CLOEXEC);
-
-            if (descriptor >= 0)
-                read_object(dw, descriptor, &sites[i], count - i, arena);
-        }
+        if (sites[i].object && !has_library)
+            sites[i].problem = "libdw.so.1 is not installed";
+        else if (sites[i].object && first == i)
+            read_object(&sites[i], count - i, date_s, arena);
     }
-    return note;
-}
-
-const char *wtimep_look_up(struct site_finding *sites, size_t count, int64_t newest_s,
-                           struct arena *arena)
-{
-    const char *note = "Call sites have no names and lines, since libdw.so.1 is not installed.";
-    struct libdw dw;
-
-    while (count && !sites->object)
-        sites++, count--;
-    if (!count)
-        return NULL;
-
-    void *library = dlopen("libdw.so.1", RTLD_NOW | RTLD_LOCAL);
-
-    if (library && find_functions(&dw, library))
-        note = read_objects(&dw, sites, count, newest_s, arena);
     if (library)
         dlclose(library);
-    return note;
 }

@@ -1,4 +1,5 @@
-libwtime_wrap_la_SOURCES += profiler/wrap/call_numbers.h profiler/wrap/collectives.c \
+libwtime_wrap_la_SOURCES += profiler/wrap/call_numbers.h profiler/wrap/code_map.c \
+	profiler/wrap/code_map.h profiler/wrap/collectives.c \
 	profiler/wrap/collectives.h profiler/wrap/communicators.c profiler/wrap/communicators.h \
 	profiler/wrap/cpu_use.c profiler/wrap/cpu_use.h profiler/wrap/groups.c profiler/wrap/lanes.c \
 	profiler/wrap/lanes.h profiler/wrap/messages.c profiler/wrap/messages.h \

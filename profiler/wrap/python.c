@@ -1,12 +1,14 @@
 /* The line of a Python script, through the interpreter's public functions, as of version 3.10.
  *
- * They need the interpreter's lock, which mpi4py gives up around its calls. It is taken only if the
- * calling thread is the interpreter's only one, so nobody ever waits for it. */
+ * They need the interpreter's lock, which mpi4py gives up around its calls. A site is looked for
+ * after the call, when mpi4py is about to wait for that lock anyway. Any other library might hold a
+ * lock of its own, so under it the interpreter's is never waited for. */
 #include "private_config.h"
 
 #include <dlfcn.h>
 #include <pthread.h>
 #include <stdio.h>
+#include <wtime.h>
 
 #include "sites.h"
 
@@ -14,8 +16,7 @@
     X(int, Py_IsInitialized, void)                                                                 \
     X(void *, PyInterpreterState_Head, void)                                                       \
     X(void *, PyInterpreterState_Main, void)                                                       \
-    X(void *, PyInterpreterState_ThreadHead, void *)                                               \
-    X(void *, PyThreadState_Next, void *)                                                          \
+    X(int, PyGILState_Check, void)                                                                 \
     X(void *, PyGILState_GetThisThreadState, void)                                                 \
     X(int, PyGILState_Ensure, void)                                                                \
     X(void, PyGILState_Release, int)                                                               \
@@ -44,13 +45,11 @@ static void find_functions(void)
         dlerror(); /* or the program would find ours */
 }
 
-/* It reads only the main interpreter and the thread's own state, which no other thread can free. */
-static bool is_only_thread(void)
+/* The functions for the lock do not work with several interpreters. */
+static bool is_python_thread(void)
 {
-    void *own = PyGILState_GetThisThreadState(), *interpreter = PyInterpreterState_Main();
-
-    return own && PyInterpreterState_Head() == interpreter &&
-           PyInterpreterState_ThreadHead(interpreter) == own && !PyThreadState_Next(own);
+    return has_functions && Py_IsInitialized() && PyGILState_GetThisThreadState() &&
+           PyInterpreterState_Head() == PyInterpreterState_Main();
 }
 
 static bool copy_attribute(void *code, const char *name, char *text, size_t size)
@@ -77,20 +76,31 @@ static bool read_frame(struct script_line *found)
     return is_read;
 }
 
-bool wtimep_find_script_line(struct script_line *found)
+bool wtimep_find_script_line(struct script_line *found, bool may_wait)
 {
+    /* A thread that computes in Python keeps the lock for 5 ms. So that such waits take at most 2%
+     * of the run, each is followed by a pause in which no lines are looked for. */
+    enum { LONG_WAIT_NS = 1000000, PAUSE_FACTOR = 50 };
+    static _Atomic int64_t paused_until_ns;
     static pthread_once_t once = PTHREAD_ONCE_INIT;
 
     pthread_once(&once, find_functions);
-    if (!has_functions || !Py_IsInitialized() || !is_only_thread())
+
+    const int64_t began_ns = wtime_now().ns;
+
+    if (!is_python_thread() || !(PyGILState_Check() || (may_wait && began_ns >= paused_until_ns)))
         return false;
 
+    const int state = PyGILState_Ensure();
+    const int64_t waited_ns = wtime_now().ns - began_ns;
     /* A collection would run the script's finalizers here, in the middle of an MPI call. */
-    const int state = PyGILState_Ensure(), was_collecting = PyGC_Disable();
+    const int was_collecting = PyGC_Disable();
     const bool is_found = !PyErr_Occurred() && read_frame(found);
 
     if (was_collecting)
         PyGC_Enable();
     PyGILState_Release(state);
+    if (waited_ns > LONG_WAIT_NS)
+        paused_until_ns = began_ns + PAUSE_FACTOR * waited_ns;
     return is_found;
 }

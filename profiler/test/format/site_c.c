@@ -1,4 +1,5 @@
-/* Each call is followed by the name that the report has to give it. */
+/* Each call is followed by the name that the report has to give it, and a call that leads to it by
+ * that name and its own. */
 void barrier(void);
 
 static volatile int calls;
@@ -11,13 +12,13 @@ __attribute__((always_inline)) static inline void inlined(void)
 
 __attribute__((noinline)) static void exchange(void)
 {
-    barrier(); /* site: exchange */
-    inlined();
-    inlined();
+    barrier(), barrier(); /* site: exchange */
+    inlined();            /* inlined is called from exchange */
+    inlined();            /* inlined is called from exchange */
 }
 
 int main(void)
 {
-    exchange();
+    exchange(); /* exchange is called from main */
     return 0;
 }

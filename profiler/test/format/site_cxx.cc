@@ -36,8 +36,34 @@ template <typename Cell> struct Mesh {
         barrier(); // site: solver::Mesh::operator<<
         return calls + 1;
     }
+
+    __attribute__((noinline)) int operator[](int) const
+    {
+        barrier(); // site: solver::Mesh::operator[]
+        return calls + 2;
+    }
+
+    __attribute__((noinline)) operator double() const
+    {
+        barrier(); // site: solver::Mesh::operator double
+        return calls;
+    }
+
+    template <typename Term> __attribute__((noinline)) int operator+(Term) const
+    {
+        barrier(); // site: solver::Mesh::operator+
+        return calls + 3;
+    }
 };
 } // namespace
+
+template <int size> struct dirac_operator {
+    __attribute__((noinline)) static int apply_operator(int)
+    {
+        barrier(); // site: solver::dirac_operator::apply_operator
+        return calls + size;
+    }
+};
 
 __attribute__((always_inline)) inline void step()
 {
@@ -53,5 +79,9 @@ int main()
     mesh.exchange<long>(nullptr);
     mesh(1);
     mesh << 1;
+    mesh[1];
+    static_cast<void>(static_cast<double>(mesh));
+    mesh + 1;
+    solver::dirac_operator<4>::apply_operator(1);
     solver::step();
 }

@@ -3,9 +3,20 @@ import json
 import re
 import sys
 
-with open(sys.argv[1], encoding="utf-8") as source:
-    wanted = [(mark[1], sys.argv[1], number) for number, line in enumerate(source, 1)
-              if (mark := re.search(r"site: (\S+)", line))]
+
+def marks(pattern):
+    with open(sys.argv[1], encoding="utf-8") as source:
+        return {(*mark.groups(), sys.argv[1], number) for number, line in enumerate(source, 1)
+                if (mark := re.search(pattern, line))}
+
+
+def place(site):
+    return site["symbol"], site["file"], site["line"]
+
+
 sites = json.loads("{" + sys.stdin.read() + '"ranks":0}')["sites"]
-found = [(site["symbol"], site["file"], site["line"]) for site in sites]
-assert wanted and sorted(found, key=str) == sorted(wanted, key=str), found
+found = {place(site) for site in sites}
+assert found and found == marks(r"site: (.*?)(?: \*/)?$"), found
+callers = {(site["symbol"], *place(site["called_from"])) for site in sites if site["called_from"]}
+assert callers >= marks(r"(\S+) is called from (\S+)"), callers
+assert all(site["called_from"] is None for site in sites if site["symbol"] == "main")
