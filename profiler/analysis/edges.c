@@ -141,8 +141,17 @@ static bool meets(const struct operation *need, const struct operation *start, i
            is_due(need, start);
 }
 
-/* Keeps the latest start that came in time. Of one thread's starts in a row, as for a halo, the
- * largest slack counts. */
+/* A call may wait for several threads at once. Each sample goes to one of them by lot, so that they
+ * share the waiting equally, at a cost that does not grow with their number. */
+static uint64_t lot(const struct graph *graph, const struct graph_lane *waiter, int instant,
+                    uint32_t starter)
+{
+    return mix(mix((uint64_t)(waiter - graph->lanes) << 32 | starter) +
+               (unsigned)(graph->stretch.first + instant));
+}
+
+/* Of the threads whose starts came in time, keeps the one with the highest lot. Of that thread's
+ * starts in a row, as for a halo, the latest time and the largest slack count. */
 static void offer(const struct graph *graph, struct graph_lane *waiter, struct note start)
 {
     const struct observation *starter = &graph->lanes[start.lane].seen[start.instant];
@@ -156,7 +165,9 @@ static void offer(const struct graph *graph, struct graph_lane *waiter, struct n
         return;
     if (node->to == start.lane && start.slack_ns > node->slack_ns)
         node->slack_ns = start.slack_ns;
-    if (node->to && start.start_ns <= node->start_ns)
+    if (node->to == start.lane ? start.start_ns <= node->start_ns
+                               : node->to && lot(graph, waiter, start.instant, start.lane) <
+                                                 lot(graph, waiter, start.instant, node->to))
         return;
     if (node->to != start.lane)
         node->slack_ns = start.slack_ns;
@@ -233,6 +244,40 @@ static int compare_notes(const void *first, const void *second)
     return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
 }
 
+/* How many of the sorted notes do not come after `key`. */
+static size_t notes_up_to(const struct graph *graph, const struct note *key)
+{
+    const struct note *notes = graph->notes.bytes;
+    size_t low = 0;
+
+    for (size_t high = graph->notes.size / sizeof *notes; low < high;) {
+        const size_t middle = low + (high - low) / 2;
+
+        if (compare_notes(&notes[middle], key) <= 0)
+            low = middle + 1;
+        else
+            high = middle;
+    }
+    return low;
+}
+
+/* Draws one of the members that were still to come, of which `last` came last. */
+static struct note draw_member(const struct graph *graph, const struct graph_lane *waiter,
+                               const struct operation *need, const struct note *last)
+{
+    const struct note *notes = graph->notes.bytes;
+    const struct note *first =
+        notes + notes_up_to(graph, &(struct note){INT64_MIN, *need, .instant = last->instant});
+    const struct note *drawn =
+        first + lot(graph, waiter, last->instant, 0) % (size_t)(last + 1 - first);
+    const bool is_needed = drawn->operation.kind == OP_COLLECTIVE &&
+                           is_due(need, &drawn->operation) &&
+                           waiter != &graph->lanes[drawn->lane] &&
+                           (need->kind != OP_SCAN || drawn->operation.peer < need->peer);
+
+    return is_needed && is_in_time(graph, waiter, drawn) ? *drawn : *last;
+}
+
 /* Whom else a collective needs depends on the MPI's algorithm. A member that is not sure to be
  * needed counts only if it came in the later half of the call, so that the exit seems to follow. */
 static void offer_members(const struct graph *graph, struct graph_lane *waiter, int instant,
@@ -242,17 +287,10 @@ static void offer_members(const struct graph *graph, struct graph_lane *waiter, 
     const struct note *notes = graph->notes.bytes, *perhaps = NULL;
     const struct note key = {deadline_ns(call, call->error_ns + graph->worst_error_ns), *need,
                              .instant = instant};
-    size_t low = 0, high = graph->notes.size / sizeof *notes;
+    const size_t high = notes_up_to(graph, &key);
 
-    while (low < high) {
-        const size_t middle = low + (high - low) / 2;
-
-        if (compare_notes(&notes[middle], &key) <= 0)
-            low = middle + 1;
-        else
-            high = middle;
-    }
-    for (; low > 0 && (need->kind == OP_COLLECTIVE || high - low < MAX_PASSED_OVER); low--) {
+    for (size_t low = high;
+         low > 0 && (need->kind == OP_COLLECTIVE || high - low < MAX_PASSED_OVER); low--) {
         const struct note *note = &notes[low - 1];
 
         if (note->instant != instant || note->operation.stream != need->stream)
@@ -262,7 +300,7 @@ static void offer_members(const struct graph *graph, struct graph_lane *waiter, 
             continue;
         if (need->kind == OP_COLLECTIVE ||
             (need->kind == OP_SCAN && note->operation.peer < need->peer)) {
-            offer(graph, waiter, *note);
+            offer(graph, waiter, draw_member(graph, waiter, need, note));
             return;
         }
         perhaps = perhaps ? perhaps : note;

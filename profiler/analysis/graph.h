@@ -10,6 +10,7 @@ enum outcome {
     OUTCOME_OPEN, /* not worked out yet */
     OUTCOME_TRANSFER,
     OUTCOME_UNSPLIT,
+    OUTCOME_LISTENING,  /* in a thread that holds up nobody; it counts as unsplit */
     OUTCOME_WAIT,       /* with no cause: behind a transfer, or within the clock's error */
     OUTCOME_SERIALIZED, /* a wait among ranks that take turns */
     OUTCOME_CAUSED
@@ -19,6 +20,7 @@ enum outcome {
 struct verdict {
     uint64_t site, cause_site;
     int32_t rank, thread, cause;
+    int32_t lane, cause_lane; /* their numbers within their ranks */
     uint32_t call;
     float weight_ns;
     uint16_t instant;
@@ -49,7 +51,8 @@ struct graph_lane {
     uint16_t *inside; /* the instants at which it was inside MPI */
     uint16_t *waits;  /* how many of the first n of those are not transfer */
     int inside_count;
-    uint64_t walk; /* the last that came here */
+    uint64_t walk;    /* the last that came here */
+    bool is_listener; /* it sits in MPI while its rank's main thread goes on; see threads.c */
 };
 
 /* Set the first three members and zero the rest, then make the calls below in their order. */
@@ -74,6 +77,9 @@ struct graph {
 void wtimep_graph_add_samples(struct graph *graph, const char *bytes, const char *end);
 void wtimep_graph_add_starts(struct graph *graph, const char *bytes, const char *end);
 void wtimep_graph_connect(struct graph *graph);
+
+/* threads.c: finds the listeners, and passes each wait on to the threads that it holds up. */
+void wtimep_graph_join_threads(struct graph *graph);
 
 /* causes.c: adds the verdicts to the parcel, in the order of their instants. */
 void wtimep_graph_judge(struct graph *graph, struct parcel *verdicts);
