@@ -21,7 +21,7 @@ struct record_run {
     int64_t paused_ns;   /* for how long MPI_Pcontrol had the measuring off */
     int64_t bound_ns;    /* the worst that the clock's bound has been */
     int64_t cpu_ns;      /* of all threads */
-    int64_t main_cpu_ns; /* of the main thread */
+    int64_t main_cpu_ns; /* this and the next are 0 in a record that has BLOCK_CPU_TIMES */
     int64_t starved_ns;  /* for how long the main thread was ready to run, but had no CPU */
     int32_t clock;       /* the lowest rank that reads the same OS clock */
     int32_t is_threaded; /* several threads may be inside MPI at once */

@@ -1,5 +1,6 @@
 libwtime_job_report_la_SOURCES += profiler/record/calls.c profiler/record/calls.h \
 	profiler/record/calls_lane.c profiler/record/calls_lane.h profiler/record/calls_sampler.c \
+	profiler/record/cpu_times.h \
 	profiler/record/instants.h profiler/record/load.c profiler/record/load.h \
 	profiler/record/record.h profiler/record/save.c profiler/record/save.h \
 	profiler/record/sites.h profiler/record/stored.h \

@@ -28,6 +28,9 @@ enum block_kind {
     BLOCK_SITES,
     BLOCK_NAMES,
 
+    BLOCK_CPU_TIMES = 52, /* for these two, see record/cpu_times.h */
+    BLOCK_STOPS,
+
     BLOCK_SITE_CONTEXTS = 56, /* see record/sites.h */
 
     BLOCK_OWN_PAUSES = 48 /* an int64_t: for how many nanoseconds wtime itself held the rank up */

@@ -18,14 +18,26 @@
 
 static int64_t to_job_time(int64_t local_ns);
 
+static int64_t do_chores(int64_t local_ns)
+{
+    struct mpi_thread *thread = wtimep_mpi_thread;
+    /* The wait in MPI_Finalize is left out, since it sleeps where other calls keep running. */
+    const int64_t reading_ns = thread->lane.event.call == CALL_MPI_Finalize
+                                   ? INT64_MAX
+                                   : wtimep_cpu_use_update(&thread->cpu_use, &thread->lane);
+    const int64_t copy_ns = wtimep_copy_if_due(local_ns);
+
+    return reading_ns < copy_ns ? reading_ns : copy_ns;
+}
+
 static struct recorder recorder = {.functions = wtimep_call_names,
                                    .to_job_time = to_job_time,
                                    .find_site = wtimep_find_site,
                                    .add_to_tree = wtimep_region_add_call,
-                                   .do_chores = wtimep_copy_if_due};
+                                   .do_chores = do_chores};
 
 /* A saver reads `run` once it has seen RUNNING, and `final` once it has seen ENDED. While the run
- * goes on, the CPU times in `run` are those at its start. */
+ * goes on, the CPU time in `run` is that at its start. */
 static _Atomic enum stage { NOT_STARTED, RUNNING, ENDED } stage;
 static struct record_run run, final;
 static struct sync_history *history;
@@ -73,7 +85,7 @@ int wtimep_lanes_start(const struct wtime_mpi_clock *clock)
     describe_library();
     wtimep_sites_start();
     wtimep_read_cpus(&run);
-    wtimep_read_cpu_use(&run);
+    run.cpu_ns = wtimep_process_cpu_ns();
 
     int64_t most[2] = {!wtimep_recorder_start(&recorder), wtimep_world_global_ns(wtime_now().ns)};
     const int error = wtimep_mpi_reduce(clock, clock->all, wtimep_mpi.max, most, 2);
@@ -103,11 +115,7 @@ static struct record_run run_until(int64_t now_ns)
 {
     struct record_run so_far = run;
 
-    wtimep_read_cpu_use(&so_far);
-    so_far.cpu_ns -= so_far.cpu_ns < run.cpu_ns ? so_far.cpu_ns : run.cpu_ns;
-    so_far.main_cpu_ns -=
-        so_far.main_cpu_ns < run.main_cpu_ns ? so_far.main_cpu_ns : run.main_cpu_ns;
-    so_far.starved_ns -= so_far.starved_ns < run.starved_ns ? so_far.starved_ns : run.starved_ns;
+    so_far.cpu_ns = wtimep_process_cpu_ns() - run.cpu_ns;
     so_far.ended_ns = now_ns;
     so_far.paused_ns = paused_ns;
     if (atomic_load(&recorder.detours) & DETOUR_PAUSED && now_ns > paused_since_ns)
@@ -120,8 +128,10 @@ int wtimep_lanes_stop(const struct wtime_mpi_clock *clock)
     ENTER_WRAPPER();
     struct mpi_thread *const thread = BEGIN_EVENT(is_outermost, CALL_MPI_Finalize);
 
-    if (thread)
+    if (thread) {
+        wtimep_cpu_use_update(&thread->cpu_use, &thread->lane);
         stamp_entry(thread);
+    }
 
     const int error = wtimep_mpi_agree(clock, 0);
 
@@ -152,8 +162,10 @@ void wtimep_lanes_save(struct record_sink *sink, int64_t saved_ns, void *unused)
     sink->put(sink, BLOCK_CLOCK, models, size);
     wtimep_history_release(history);
     sink->put(sink, BLOCK_RUN, &so_far, sizeof so_far);
-    for (struct mpi_thread *thread = wtimep_first_thread(); thread; thread = thread->next)
+    for (struct mpi_thread *thread = wtimep_first_thread(); thread; thread = thread->next) {
         wtimep_lane_save(&thread->lane, sink);
+        wtimep_cpu_use_save(&thread->cpu_use, sink);
+    }
     wtimep_sites_save(sink);
     sink->put(sink, BLOCK_OWN_PAUSES, &(int64_t){own_pauses_ns}, sizeof(int64_t));
 }
@@ -165,6 +177,7 @@ static void switch_measuring(struct mpi_thread *thread, bool pauses)
     static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
     struct lane *lane = &thread->lane;
 
+    wtimep_cpu_use_update(&thread->cpu_use, lane);
     stamp_entry(thread);
     lane_begin(lane);
     lane->exit_ns = lane->event.entry_ns;

@@ -20,6 +20,8 @@ static void at_thread_end(void *state)
     struct mpi_thread *thread = state;
 
     wtimep_mpi_thread = NULL;
+    if (thread->lane.recorder)
+        wtimep_cpu_use_update(&thread->cpu_use, &thread->lane);
     atomic_store_explicit(&thread->is_taken, false, memory_order_release);
 }
 
@@ -55,6 +57,10 @@ struct mpi_thread *wtimep_adopt_thread(void)
         thread = thread->next;
     if (!thread)
         thread = add_thread();
+    if (thread) {
+        thread->cpu_use.is_main = !thread->next;
+        wtimep_cpu_use_start(&thread->cpu_use, &thread->lane);
+    }
     pthread_once(&once, make_key);
     pthread_setspecific(end_key, thread);
     return wtimep_mpi_thread = thread;

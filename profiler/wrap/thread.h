@@ -2,6 +2,7 @@
 #ifndef WTIME_WRAP_THREAD_INCLUDED
 #define WTIME_WRAP_THREAD_INCLUDED
 
+#include "cpu_use.h"
 #include "objects.h"
 #include "preload/wrap.h"
 
@@ -31,6 +32,7 @@ struct mpi_thread {
 
     mpi_handle requests[MAX_KEPT_REQUESTS]; /* as the current call got them */
     int request_count;
+    struct cpu_use cpu_use;
     atomic_bool is_taken;
     struct mpi_thread *next;
 };
