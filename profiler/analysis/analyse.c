@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "analyse.h"
+#include "hang.h"
 #include "ledger.h"
 #include "record/instants.h"
 
@@ -176,14 +177,15 @@ int wtimep_analyse(const struct channel *channel, const struct record *records, 
         failure = wtimep_channel_broadcast(channel, &ledger->plan, sizeof ledger->plan);
     if (!failure)
         failure = judge_all(channel, &analysis, count, &error);
-    if (ledger->ranks && !failure && !error && !ledger->is_incomplete)
+    if (ledger->ranks && !failure && !error && !ledger->is_incomplete) {
         wtimep_conclude(ledger);
-    if (!error && (ledger->is_incomplete || ledger->blocks.is_incomplete ||
-                   ledger->open_calls.is_incomplete || ledger->peers.is_incomplete))
+        wtimep_judge_ending(findings);
+    }
+    if (!error &&
+        (ledger->is_incomplete || ledger->blocks.is_incomplete || ledger->peers.is_incomplete))
         error = ENOMEM;
     free(analysis.verdicts.bytes);
     free(ledger->blocks.bytes);
-    free(ledger->open_calls.bytes);
     free(ledger->peers.bytes);
     free(ledger->marks.bytes);
     return failure ? failure : wtimep_channel_announce(channel, error);

@@ -217,8 +217,6 @@ void wtimep_conclude(struct ledger *ledger)
     list_sites(ledger);
     wtimep_list_peers(ledger);
     wtimep_name_late_ranks(ledger);
-    job->open_calls =
-        keep_list(ledger, &ledger->open_calls, sizeof *job->open_calls, &job->open_call_count);
     job->marks = keep_list(ledger, &ledger->marks, sizeof *job->marks, &job->mark_count);
     job->calls = wtimep_ledger_allocate(ledger, ledger->calls.count, sizeof *job->calls, NULL);
     if (ledger->is_incomplete)

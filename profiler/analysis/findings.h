@@ -69,12 +69,33 @@ struct late_finding {
     int64_t from_ns, until_ns; /* otherwise, the part of the run that holds most of its lateness */
 };
 
+enum { MAX_AWAITED_PEERS = 8 };
+
+struct awaited_peer {
+    int rank, tag; /* a world rank; either is negative if it may be any, or is not known */
+};
+
 /* What a rank was doing when its record was saved, one for each thread that was inside MPI. */
 struct open_call {
     int rank;
     const char *function;
     int64_t for_ns;
     int peer, tag; /* as the program gave them; negative if the call has none, or for a wildcard */
+    int site;      /* among the job's `open_sites`, from 1, or 0 if it is not known */
+    bool is_polling, is_deadlocked;
+    bool has_more; /* it waits for more than is listed */
+    int awaited_count;
+    struct awaited_peer awaited[MAX_AWAITED_PEERS];
+};
+
+/* Whether a rank had ended no call for a while when a partial run ended; see hang.c. */
+enum stall { NOT_STALLED, STALLED_OUTSIDE, STALLED_INSIDE, STALLED_FOR_GOOD };
+
+enum hang {
+    NO_HANG,
+    HANG_OF_SOME,    /* the calls that are `is_deadlocked` wait for each other */
+    HANG_FOR_ABSENT, /* all open calls wait for the ranks that are `is_awaited` */
+    HANG_OF_ALL      /* all ranks have stalled, and the open calls wait for none outside MPI */
 };
 
 struct rank_finding {
@@ -85,7 +106,12 @@ struct rank_finding {
     int64_t cpu_ns;     /* of all its threads */
     int64_t starved_ns; /* for how long its main thread was ready to run, but had no CPU */
     int64_t outside_ns; /* in a partial record: since its last MPI call ended; 0 if inside one */
-    bool shares_cpus;   /* its CPUs have more ranks than one each */
+    int64_t copy_age_s; /* if `is_copy`, how old that is now */
+    enum stall stall;
+    int waiters; /* the deadlocked calls that wait for it */
+    bool is_awaited;
+    bool is_copy;     /* its record is a copy that was made while it ran */
+    bool shares_cpus; /* its CPUs have more ranks than one each */
 };
 
 struct slice_finding {
@@ -104,7 +130,7 @@ struct peer_finding {
     int64_t messages, bytes;
 };
 
-enum { MATRIX_SIDE = 64 };
+enum { MATRIX_SIDE = 64, MAX_OPEN_SITES = 64 };
 
 /* Empty when zeroed. The arena holds all that the pointers lead to. */
 struct findings {
@@ -151,6 +177,15 @@ struct findings {
     int matrix_side, matrix_step; /* the side is at most MATRIX_SIDE */
     struct wait_mark *marks;      /* bounded in number; only if they were asked for */
     size_t mark_count;
+
+    /* The end of a partial run. With `copies` or `has_no_shares`, the efficiencies are negative. */
+    enum hang hang;
+    bool has_no_shares;      /* a hang took so long that shares of the time mean nothing */
+    int copies;              /* the ranks that left only a copy */
+    int64_t first_ending_ns; /* when the rank ended whose reason `partial` gives */
+    struct site_finding open_sites[MAX_OPEN_SITES];
+    uint64_t open_site_keys[MAX_OPEN_SITES];
+    size_t open_site_count;
 };
 
 #endif

@@ -96,10 +96,9 @@ struct ledger {
     bool is_incomplete; /* memory ran out */
     struct plan plan;
     int64_t epoch_ns;
-    int64_t ending_ns; /* when the rank ended whose reason the findings give */
     struct rank_sums *ranks;
     struct map calls, sizes, sites, hosts, causes_by_call, causes_by_site;
-    struct parcel blocks, open_calls, peers, marks;
+    struct parcel blocks, peers, marks;
     struct share waiting;
     double caused_ns, serialized_ns;
     int mark_level; /* only the instants of this level are marked */

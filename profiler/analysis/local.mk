@@ -4,4 +4,5 @@ libwtime_job_report_la_SOURCES += profiler/analysis/analyse.c profiler/analysis/
 	profiler/analysis/graph.h profiler/analysis/late.c profiler/analysis/ledger.h \
 	profiler/analysis/map.c profiler/analysis/map.h profiler/analysis/parcel.c \
 	profiler/analysis/parcel.h profiler/analysis/peers.c profiler/analysis/totals.c \
-	profiler/analysis/sites.c profiler/analysis/sites.h profiler/analysis/waiting.c
+	profiler/analysis/hang.c profiler/analysis/hang.h profiler/analysis/sites.c \
+	profiler/analysis/sites.h profiler/analysis/waiting.c

@@ -4,8 +4,8 @@
 #include <stdio.h>
 #include <string.h>
 
+#include "hang.h"
 #include "ledger.h"
-#include "regions/ending.h"
 #include "sites.h"
 
 struct packed_block {
@@ -89,16 +89,13 @@ static int64_t add_row(struct ledger *ledger, const struct row *row)
 }
 
 /* A call that was open counts as if it had ended when the record was saved. */
-static int64_t add_open_call(struct ledger *ledger, int rank, const struct record_lane *lane,
+static int64_t add_open_call(struct ledger *ledger, const struct record_lane *lane,
                              int64_t ended_ns)
 {
     struct row row = {.size_class = NO_SIZE_CLASS,
                       .count = 1,
                       .total_ns = at_least(ended_ns - lane->entry_ns, 0)};
-    const struct open_call call = {rank, copy_text(ledger, lane->function), row.total_ns,
-                                   lane->peer, lane->tag};
 
-    wtimep_parcel_add(&ledger->open_calls, &call, sizeof call);
     memcpy(row.function, lane->function, sizeof row.function);
     return add_row(ledger, &row);
 }
@@ -138,18 +135,17 @@ static void add_lanes(struct ledger *ledger, const struct record *record,
 {
     const int number = record->process->rank;
     struct rank_finding *rank = &ledger->findings->per_rank[number];
-    int64_t busiest_ns = 0, left_mpi_ns = run->began_ns;
+    int64_t busiest_ns = 0;
     struct lane_blocks lane;
 
     for (size_t cursor = 0; wtimep_calls_next_lane(record, &cursor, &lane);) {
         const bool is_in_call = lane_is_in_call(lane.header);
-        int64_t mpi_ns = is_in_call ? add_open_call(ledger, number, lane.header, run->ended_ns) : 0;
+        int64_t mpi_ns = is_in_call ? add_open_call(ledger, lane.header, run->ended_ns) : 0;
 
         for (size_t i = 0; i < lane.row_count; i++)
             add_ns(&mpi_ns, add_row(ledger, &lane.rows[i]));
         add_ns(&rank->mpi_ns, mpi_ns);
         busiest_ns = at_least(busiest_ns, mpi_ns);
-        left_mpi_ns = at_least(left_mpi_ns, is_in_call ? run->ended_ns : lane.header->exit_ns);
         ledger->plan.lanes++;
         ledger->plan.level = (int)at_least(ledger->plan.level, lane.header->level);
     }
@@ -157,7 +153,6 @@ static void add_lanes(struct ledger *ledger, const struct record *record,
     rank->run_ns = at_least(run->ended_ns - run->began_ns - run->paused_ns, 0);
     rank->compute_ns = at_least(rank->run_ns - (run->is_threaded ? busiest_ns : rank->mpi_ns), 0);
     rank->compute_ns = at_least(rank->compute_ns - own_pauses_ns(record), 0);
-    rank->outside_ns = at_least(run->ended_ns - left_mpi_ns, 0);
 }
 
 static void add_sites(struct ledger *ledger, const struct record *record)
@@ -190,18 +185,6 @@ static const char *list_cpus(struct ledger *ledger, const struct record_run *run
     return copy_text(ledger, text + (end > text));
 }
 
-/* The job's reason is that of the rank which ended first, since a launcher then kills the others.
- */
-static void note_ending(struct ledger *ledger, const char *partial, int64_t run_ns)
-{
-    const int64_t ending_ns = strcmp(partial, PARTIAL_COPY) == 0 ? INT64_MAX : run_ns;
-
-    if (*partial && (!ledger->findings->partial || ending_ns < ledger->ending_ns)) {
-        ledger->findings->partial = copy_text(ledger, partial);
-        ledger->ending_ns = ending_ns;
-    }
-}
-
 static void add_rank(struct ledger *ledger, const struct record_process *process,
                      const struct record_run *run)
 {
@@ -221,7 +204,6 @@ static void add_rank(struct ledger *ledger, const struct record_process *process
     rank->cpus = list_cpus(ledger, run);
     rank->cpu_ns = run->cpu_ns;
     rank->starved_ns = run->starved_ns;
-    note_ending(ledger, process->partial, run->ended_ns - run->began_ns);
     job->present_ranks++;
     job->hosts = (int)ledger->hosts.count;
     job->wall_ns = at_least(job->wall_ns, rank->run_ns);
@@ -259,5 +241,6 @@ void wtimep_add_totals(struct ledger *ledger, const char *bytes, const char *end
     add_lanes(ledger, &record, run);
     add_rank(ledger, record.process, run);
     add_sites(ledger, &record);
+    ledger->is_incomplete |= !wtimep_add_ending(ledger->findings, &record);
     wtimep_add_traffic(ledger, &record);
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "answer.h"
+#include "hang.h"
 #include "ranks.h"
 
 enum {
@@ -16,12 +17,12 @@ enum {
     PLACE_WIDTH = 120
 };
 
+#define say wtimep_say
 #define TIME(ns) wtimep_label_time(ns).text
 #define PERCENT(part, whole) wtimep_label_percent((double)(part), (double)(whole)).text
 #define NAME(name) wtimep_label_name((name) ? (name) : "", NAME_WIDTH).text
 
-__attribute__((format(printf, 2, 3))) static void say(struct answer *answer, const char *format,
-                                                      ...)
+void wtimep_say(struct answer *answer, const char *format, ...)
 {
     va_list arguments;
 
@@ -37,7 +38,7 @@ static void tell_run(struct answer *answer, const struct findings *job)
     say(answer, "%d rank%s", job->ranks, job->ranks == 1 ? "" : "s");
     if (job->hosts > 1)
         say(answer, " on %d hosts", job->hosts);
-    say(answer, " ran for %s", TIME(job->wall_ns));
+    say(answer, " ran for %s%s", job->copies ? "at least " : "", TIME(job->wall_ns));
     if (job->paused_ns > 0)
         say(answer, ", not counting %s that MPI_Pcontrol switched off", TIME(job->paused_ns));
     if (job->is_balanced && job->ranks > 1 && !job->partial)
@@ -48,47 +49,6 @@ static void tell_run(struct answer *answer, const struct findings *job)
         say(answer, ". With the waiting balanced away, that would be about %s",
             TIME(job->balanced_ns));
     say(answer, ".\n");
-}
-
-static void tell_group(struct answer *answer, const struct rank_group *group)
-{
-    const struct label least = wtimep_label_time(group->min_ns),
-                       most = wtimep_label_time(group->max_ns);
-
-    say(answer, "%s had been ", wtimep_ranks_label(&group->ranks).text);
-    if (group->function)
-        say(answer, "in %s", NAME(group->function));
-    else
-        say(answer, "outside MPI");
-    if (group->peer >= 0 && group->tag >= 0)
-        say(answer, " (peer %d, tag %d)", group->peer, group->tag);
-    else if (group->peer >= 0 || group->tag >= 0)
-        say(answer, group->peer >= 0 ? " (peer %d)" : " (tag %d)",
-            group->peer >= 0 ? group->peer : group->tag);
-    say(answer, " for %s", least.text);
-    if (strcmp(least.text, most.text) != 0)
-        say(answer, " to %s", most.text);
-    say(answer, ".\n");
-}
-
-/* The smallest groups come first, since the odd one out is what explains a hang. */
-static void tell_ending(struct answer *answer, const struct findings *job)
-{
-    struct rank_group groups[MAX_RANK_GROUPS];
-    const size_t count = wtimep_ranks_group(groups, GROUPS_TOLD, job);
-    struct rank_list missing = {0};
-
-    for (int rank = 0; rank < job->ranks; rank++)
-        if (!job->per_rank[rank].is_present)
-            wtimep_ranks_add(&missing, rank);
-    if (missing.count)
-        say(answer, "%s had no record among those merged.\n", wtimep_ranks_label(&missing).text);
-    for (size_t i = 0; i < count; i++) {
-        if (i < GROUPS_TOLD - 1 || i == count - 1)
-            tell_group(answer, &groups[i]);
-    }
-    if (count > GROUPS_TOLD)
-        say(answer, "Ranks were in other calls too, which a JSON report lists.\n");
 }
 
 static void tell_reason(struct answer *answer, const struct findings *job,
@@ -217,7 +177,7 @@ static void tell_time_in_mpi(struct answer *answer, const struct findings *job)
         say(answer, " The other %s, mostly in %s, could not be split into the two.",
             PERCENT(job->unsplit_ns, all_ns), NAME(most->name));
     say(answer, "\n");
-    if (job->present_ranks == job->ranks)
+    if (job->present_ranks == job->ranks && job->parallel >= 0)
         say(answer,
             "Parallel efficiency is %s: load balance %s times communication efficiency %s.\n",
             PERCENT(job->parallel, 1), PERCENT(job->load_balance, 1),
@@ -228,14 +188,17 @@ static void tell_time_in_mpi(struct answer *answer, const struct findings *job)
 
 void wtimep_answer(struct answer *answer, const struct findings *job, const char *lookup_note)
 {
+    wtimep_tell_hang(answer, job);
     tell_run(answer, job);
     if (job->partial)
-        tell_ending(answer, job);
-    tell_late_ranks(answer, job);
-    if (!job->is_balanced)
-        tell_other_waiting(answer, job);
-    tell_shared_cpus(answer, job);
-    tell_time_in_mpi(answer, job);
+        wtimep_tell_ending(answer, job, job->has_no_shares ? 2 * GROUPS_TOLD : GROUPS_TOLD);
+    if (!job->has_no_shares) {
+        tell_late_ranks(answer, job);
+        if (!job->is_balanced)
+            tell_other_waiting(answer, job);
+        tell_shared_cpus(answer, job);
+        tell_time_in_mpi(answer, job);
+    }
     if (lookup_note)
         say(answer, "%s\n", lookup_note);
 }

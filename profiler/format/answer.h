@@ -10,6 +10,10 @@ struct answer {
     size_t length;
 };
 
+/* Appends as printf would, as far as there is room. */
+void wtimep_say(struct answer *answer, const char *format, ...)
+    __attribute__((format(printf, 2, 3)));
+
 /* `answer` has to be zeroed. `lookup_note` is a sentence to end with, or NULL. */
 void wtimep_answer(struct answer *answer, const struct findings *job, const char *lookup_note);
 

@@ -137,6 +137,7 @@ struct row wtimep_rank_row(const struct findings *job, size_t index)
         {"wait_ns", "waiting", AS_TIME, .number = rank->wait_ns},
         {"caused_ns", "caused", AS_TIME, .number = rank->caused_ns},
         {"cpu_ns", "CPU time", AS_TIME, .number = rank->cpu_ns},
+        {rank->is_copy ? "copy_age_s" : NULL, NULL, AS_NUMBER, .number = rank->copy_age_s},
     }};
 }
 
@@ -166,6 +167,7 @@ struct row wtimep_peer_row(const struct findings *job, size_t index)
 
 struct row wtimep_open_call_row(const struct findings *job, size_t index)
 {
+    static const struct site_finding unknown;
     const struct open_call *call = &job->open_calls[index];
 
     return (struct row){{
@@ -174,6 +176,9 @@ struct row wtimep_open_call_row(const struct findings *job, size_t index)
         {"for_ns", NULL, AS_TIME, .number = call->for_ns},
         {"peer", NULL, AS_NUMBER, .number = call->peer},
         {"tag", NULL, AS_NUMBER, .number = call->tag},
+        {"polling", NULL, AS_FLAG, .number = call->is_polling},
+        {"called_from", NULL, AS_PLACE,
+         .place = call->site ? &job->open_sites[call->site - 1] : &unknown},
     }};
 }
 

@@ -66,7 +66,7 @@ static void merge_sites(struct findings *job)
  * ran out. */
 static bool name_sites(struct findings *job)
 {
-    const size_t most = 2 * (job->site_count + MAX_LATE_RANKS);
+    const size_t most = 2 * (job->site_count + MAX_LATE_RANKS + job->open_site_count);
     struct site_finding *sites = wtimep_arena_allocate(&job->arena, most * sizeof *sites);
     struct late_finding *late = wtimep_arena_allocate(&job->arena, job->late_count * sizeof *late);
     size_t count = 0;
@@ -82,6 +82,11 @@ static bool name_sites(struct findings *job)
             late[i].site = &sites[count++];
         }
     }
+
+    struct site_finding *open_sites =
+        memcpy(&sites[count], job->open_sites, job->open_site_count * sizeof *sites);
+
+    count += job->open_site_count;
     for (size_t i = count; i-- > 0;) {
         if (sites[i].caller) {
             sites[count] = *sites[i].caller;
@@ -91,22 +96,25 @@ static bool name_sites(struct findings *job)
     job->sites = sites;
     job->late = late;
     wtimep_look_up(sites, count, job->date_s, &job->arena);
+    memcpy(job->open_sites, open_sites, job->open_site_count * sizeof *sites);
     merge_sites(job);
     return true;
 }
 
-/* Explains the largest site that matters and has no line at all. It is the program's own call that
+/* Explains the first site that matters and has no line at all. It is the program's own call that
  * the user can do something about. The text is empty if there is no such site. */
 static struct label explain_missing_lines(const struct findings *job)
 {
     enum { NOTABLE_PART = 100 };
 
-    for (const struct site_finding *site = job->sites; site < job->sites + job->site_count;
-         site++) {
+    for (size_t i = 0; i < job->open_site_count + job->site_count; i++) {
+        const bool is_open = i < job->open_site_count;
+        const struct site_finding *site =
+            is_open ? &job->open_sites[i] : &job->sites[i - job->open_site_count];
         const struct site_finding *own = site->caller ? site->caller : site;
 
         if (own->problem && !site->file &&
-            site->wait_ns + site->caused_ns >= job->rank_time_ns / NOTABLE_PART)
+            (is_open || site->wait_ns + site->caused_ns >= job->rank_time_ns / NOTABLE_PART))
             return wtimep_label("Call sites in %s have no lines, since %s.",
                                 wtimep_label_file(own->object, MAX_LABEL_WIDTH / 4).text,
                                 own->problem);

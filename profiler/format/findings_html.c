@@ -122,14 +122,10 @@ static bool begin_section(FILE *file, bool is_wanted, const char *title, const c
     return is_wanted;
 }
 
-void wtimep_findings_print_html(FILE *file, const struct findings *job, const char *lookup_note)
+static void put_sections(FILE *file, const struct findings *job)
 {
     const size_t size_count = wtimep_size_count(job);
 
-    fputs(HEAD, file);
-    put_fact(file, "This report is partial", job->partial);
-    put_fact(file, "Command", job->command);
-    put_answer(file, job, lookup_note);
     if (begin_section(file, job->ranks > 0, "Ranks against time",
                       "Each lane is filled from below by the share of the time that went to each "
                       "activity. A lane of several ranks shows their mean."))
@@ -156,6 +152,16 @@ void wtimep_findings_print_html(FILE *file, const struct findings *job, const ch
         put_table(file, job, wtimep_size_row, size_count, MAX_ROWS);
     if (begin_section(file, job->ranks > 0, "Ranks", "A JSON report lists every rank."))
         put_table(file, job, wtimep_rank_row, (size_t)job->ranks, MAX_ROWS / 2);
+}
+
+void wtimep_findings_print_html(FILE *file, const struct findings *job, const char *lookup_note)
+{
+    fputs(HEAD, file);
+    put_fact(file, "This report is partial", job->partial);
+    put_fact(file, "Command", job->command);
+    put_answer(file, job, lookup_note);
+    if (!job->has_no_shares)
+        put_sections(file, job);
     fputs("<h2>The job</h2>\n", file);
     put_fact(file, "Date", wtimep_label_date(job->date_s).text);
     put_fact(file, "ID", job->job_id);

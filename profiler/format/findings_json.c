@@ -106,6 +106,27 @@ static void put_calls(FILE *file, const struct findings *job)
     putc(']', file);
 }
 
+static void put_open_calls(FILE *file, const struct findings *job)
+{
+    fputs(",\n\"open_calls\":[", file);
+    for (size_t i = 0; i < job->open_call_count; i++) {
+        const struct open_call *call = &job->open_calls[i];
+
+        fputs(i ? ",\n {" : "\n {", file);
+        put_members(file, wtimep_open_call_row(job, i));
+        fputs(",\"waits_for\":[", file);
+        for (int n = 0; n < call->awaited_count; n++) {
+            fputs(n ? ",{" : "{", file);
+            put_members(file,
+                        (struct row){{{"rank", NULL, AS_NUMBER, .number = call->awaited[n].rank},
+                                      {"tag", NULL, AS_NUMBER, .number = call->awaited[n].tag}}});
+            putc('}', file);
+        }
+        fputs("]}", file);
+    }
+    putc(']', file);
+}
+
 /* The ranks that have a record, or the numbers of those that have none. */
 static void put_ranks(FILE *file, const char *key, const struct findings *job, bool is_present)
 {
@@ -182,7 +203,7 @@ void wtimep_findings_print_json(FILE *file, const struct findings *job)
     put_array(file, "slices", job, wtimep_slice_row, 0, job->slice_count);
     put_array(file, "peers", job, wtimep_peer_row, 0, job->peer_count);
     if (job->partial) {
-        put_array(file, "open_calls", job, wtimep_open_call_row, 0, job->open_call_count);
+        put_open_calls(file, job);
         put_ranks(file, "missing_ranks", job, false);
     }
     fputs(",\n", file);

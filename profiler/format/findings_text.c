@@ -130,6 +130,8 @@ void wtimep_findings_print_text(FILE *file, const struct findings *job, const ch
 
     wtimep_answer(&answer, job, lookup_note);
     room -= put_paragraphs(file, answer.text);
+    if (job->has_no_shares)
+        return;
     room -= put_table(file, job, wtimep_site_row, job->site_count,
                       at_most(room / 3, TABLE_LINES + MAX_ROWS));
     room -= put_table(file, job, wtimep_call_row, job->call_count,

@@ -4,7 +4,7 @@ libwtime_job_report_la_SOURCES += profiler/format/answer.c profiler/format/answe
 	profiler/format/findings_html.c profiler/format/findings_json.c \
 	profiler/format/findings_text.c profiler/format/job.c profiler/format/job.h \
 	profiler/format/label.c profiler/format/label.h profiler/format/lookup.h \
-	profiler/format/ranks.c profiler/format/ranks.h
+	profiler/format/hang.c profiler/format/hang.h profiler/format/ranks.c profiler/format/ranks.h
 if LIBDW
 libwtime_job_report_la_SOURCES += profiler/format/demangle.c profiler/format/demangle.h \
 	profiler/format/lookup_libdw.c

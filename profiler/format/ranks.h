@@ -4,7 +4,7 @@
 
 #include "label.h"
 
-enum { RANGES_KEPT = 4, MAX_RANK_GROUPS = 64 };
+enum { RANGES_KEPT = 4 };
 
 /* Empty when zeroed. */
 struct rank_list {
@@ -23,18 +23,5 @@ struct label wtimep_ranks_label(const struct rank_list *list);
 
 /* Empty if memory ran out. */
 struct rank_list wtimep_ranks_late(const struct findings *job);
-
-/* Ranks that were doing the same when a partial run ended. */
-struct rank_group {
-    struct rank_list ranks;
-    const char *function; /* NULL outside MPI */
-    int peer, tag;        /* negative unless the whole group has the same */
-    int64_t min_ns, max_ns;
-};
-
-/* Returns the number of groups, which come smallest first. Peers and tags tell groups apart too,
- * unless that makes more groups than are `wanted`. */
-size_t wtimep_ranks_group(struct rank_group groups[MAX_RANK_GROUPS], size_t wanted,
-                          const struct findings *job);
 
 #endif

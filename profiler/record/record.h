@@ -32,6 +32,7 @@ enum block_kind {
     BLOCK_STOPS,
 
     BLOCK_SITE_CONTEXTS = 56, /* see record/sites.h */
+    BLOCK_OPEN_CALL,          /* see record/open_call.h */
 
     BLOCK_OWN_PAUSES = 48 /* an int64_t: for how many nanoseconds wtime itself held the rank up */
 };

@@ -71,16 +71,17 @@ def circumstances():
 
 
 def hang():
-    assert report("r", "hang", 10000).splitlines()[1:5] == [
-        "Rank 1 had no record among those merged.",
-        "Rank 3 had been outside MPI for 7.00 s.",
-        "Rank 5 had been in MPI_Recv (peer 3, tag 42) for 9.00 s.",
-        "9997 ranks (0, 2, 4, 6-9999) had been in MPI_Call0 (tag 0) for 5.00 s to 6.00 s."]
+    assert words("hang", 10000).split(". ")[1:5] == [
+        "Rank 1 had no record among those merged",
+        "Rank 3 had been outside MPI for 7.00 s",
+        "Rank 5 had been in MPI_Recv for 9.00 s, waiting for its communicator's rank 3 (tag 42)",
+        "9997 ranks (0, 2, 4, 6-9999) had been in MPI_Call0 for 5.00 s to 6.00 s"]
     assert "to blame" not in words("hang", 8)
     found = fields("hang", 8)
     assert found["missing_ranks"] == [1]
     assert [rank["rank"] for rank in found["per_rank"]] == [0, 2, 3, 4, 5, 6, 7]
-    assert dict(rank=5, function="MPI_Recv", for_ns=9 * 10**9, peer=3, tag=42) in found["open_calls"]
+    wanted = dict(rank=5, function="MPI_Recv", for_ns=9 * 10**9, peer=3, tag=42)
+    assert any(wanted.items() <= call.items() for call in found["open_calls"])
 
 
 def one_screen():

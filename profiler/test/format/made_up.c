@@ -161,10 +161,10 @@ static void make_hang(struct findings *job, int kinds)
         sprintf(function, "MPI_Call%d", i % kinds);
         if (i == 5)
             job->open_calls[job->open_call_count++] =
-                (struct open_call){i, name("MPI_Recv"), 9 * SECOND, 3, 42};
+                (struct open_call){i, name("MPI_Recv"), 9 * SECOND, 3, .tag = 42};
         else if (i != 1 && i != 3)
             job->open_calls[job->open_call_count++] =
-                (struct open_call){i, name(function), (5 + i % 2) * SECOND, i + 1, 0};
+                (struct open_call){i, name(function), (5 + i % 2) * SECOND, i + 1, .tag = 0};
     }
 }
 

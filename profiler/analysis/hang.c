@@ -1,0 +1,251 @@
+#include "private_config.h"
+
+#include <string.h>
+#include <time.h>
+
+#include "excerpt.h"
+#include "hang.h"
+#include "record/open_call.h"
+#include "regions/ending.h"
+#include "sites.h"
+
+enum {
+    SECOND_NS = 1000000000,
+    STALL_NS = SECOND_NS / 2, /* A rank has stalled if none of its calls has ended for this long. */
+    NOTABLE_PART = 10
+};
+
+_Static_assert((int)MAX_AWAITED <= MAX_AWAITED_PEERS, "the findings have room for all");
+
+/* NULL if the record has no sound block for that lane. */
+static const struct record_open_call *stored_call(const struct record *record, int lane)
+{
+    const struct block *names = record_find(record, BLOCK_NAMES);
+
+    for (const struct block *block = record->blocks; block < record->blocks + record->block_count;
+         block++) {
+        const struct record_open_call *call = block->bytes;
+
+        if (block->kind == BLOCK_OPEN_CALL && block->size == sizeof *call && call->lane == lane &&
+            call->since_ns >= -MAX_AMOUNT && call->since_ns <= MAX_AMOUNT &&
+            site_is_sound(&call->site, names) && site_is_sound(&call->context.caller, names))
+            return call;
+    }
+    return NULL;
+}
+
+/* Ranks that wait at one place share its site, so that it is looked up only once. */
+static int number_of_site(struct findings *job, const struct record_open_call *call,
+                          const char *names)
+{
+    const uint64_t key = wtimep_site_key(&call->site, names);
+    size_t i = 0;
+
+    while (i < job->open_site_count && job->open_site_keys[i] != key)
+        i++;
+    if (i == MAX_OPEN_SITES || !(call->site.object || call->site.file))
+        return 0;
+    if (i == job->open_site_count) {
+        job->open_site_keys[job->open_site_count++] = key;
+        wtimep_describe_site(&job->open_sites[i], &call->site, call->context, names, &job->arena);
+    }
+    return (int)i + 1;
+}
+
+/* The array doubles whenever its count is a power of two. */
+static bool append(struct findings *job, struct open_call call)
+{
+    const size_t count = job->open_call_count;
+
+    if (!(count & (count - 1))) {
+        struct open_call *calls = wtimep_arena_allocate(&job->arena, (2 * count + 1) * sizeof call);
+
+        if (!calls)
+            return false;
+        job->open_calls = count ? memcpy(calls, job->open_calls, count * sizeof call) : calls;
+    }
+    job->open_calls[job->open_call_count++] = call;
+    return true;
+}
+
+static struct open_call open_call_of(struct findings *job, const struct record *record,
+                                     const struct record_lane *lane,
+                                     const struct record_open_call *stored, int64_t for_ns)
+{
+    struct open_call call = {record->process->rank, wtimep_keep_name(lane->function, &job->arena),
+                             for_ns, lane->peer, .tag = lane->tag};
+
+    if (stored) {
+        call.is_polling = stored->is_polling;
+        call.has_more = stored->awaited_count > MAX_AWAITED;
+        call.site = number_of_site(job, stored, record_find(record, BLOCK_NAMES)->bytes);
+        for (int i = 0; i < stored->awaited_count && i < MAX_AWAITED; i++)
+            if (stored->awaited[i].rank < job->ranks)
+                call.awaited[call.awaited_count++] =
+                    (struct awaited_peer){stored->awaited[i].rank, stored->awaited[i].tag};
+    }
+    return call;
+}
+
+/* Where several threads may call MPI at once, one that is outside it may yet release the others. */
+static bool add_open_calls(struct findings *job, const struct record *record,
+                           const struct record_run *run)
+{
+    struct rank_finding *rank = &job->per_rank[record->process->rank];
+    int64_t latest_ns = run->began_ns;
+    int lanes = 0, waiting = 0;
+    struct lane_blocks lane;
+
+    for (size_t cursor = 0; wtimep_calls_next_lane(record, &cursor, &lane); lanes++) {
+        const struct record_open_call *stored = stored_call(record, lanes);
+        const bool is_open = stored || lane_is_in_call(lane.header);
+        const int64_t since_ns = stored    ? stored->since_ns
+                                 : is_open ? lane.header->entry_ns
+                                           : lane.header->exit_ns;
+        const int64_t for_ns = run->ended_ns > since_ns ? run->ended_ns - since_ns : 0;
+
+        if (is_open && !append(job, open_call_of(job, record, lane.header, stored, for_ns)))
+            return false;
+        waiting += is_open;
+        latest_ns = since_ns > latest_ns ? since_ns : latest_ns;
+    }
+    rank->outside_ns = waiting || latest_ns > run->ended_ns ? 0 : run->ended_ns - latest_ns;
+    if (run->ended_ns - latest_ns >= STALL_NS &&
+        (!waiting || waiting == lanes || !run->is_threaded))
+        rank->stall = waiting ? STALLED_FOR_GOOD : STALLED_OUTSIDE;
+    return true;
+}
+
+/* The job's reason is that of the rank which ended first, since a launcher then kills the others. A
+ * copy says nothing of where its rank was later, or of when it ended. */
+bool wtimep_add_ending(struct findings *job, const struct record *record)
+{
+    const struct record_process *process = record->process;
+    const struct record_run *run = record_find(record, BLOCK_RUN)->bytes;
+    struct rank_finding *rank = &job->per_rank[process->rank];
+    const int64_t run_ns = run->ended_ns - run->began_ns;
+
+    rank->is_copy = strcmp(process->partial, PARTIAL_COPY) == 0;
+    if (*process->partial && (!job->partial || (!rank->is_copy && run_ns < job->first_ending_ns))) {
+        job->partial = wtimep_keep_name(process->partial, &job->arena);
+        job->first_ending_ns = rank->is_copy ? INT64_MAX : run_ns;
+    }
+    if (!rank->is_copy)
+        return add_open_calls(job, record, run);
+
+    const int64_t copied_s = run_ns / SECOND_NS, now_s = time(NULL);
+
+    job->copies++;
+    if (process->date_s > 0 && process->date_s < now_s - copied_s)
+        rank->copy_age_s = now_s - copied_s - process->date_s;
+    return true;
+}
+
+/* A call in a collective, or with a wildcard, may be waiting for any rank. */
+static bool names_its_peers(const struct open_call *call)
+{
+    bool names_all = call->awaited_count && !call->has_more;
+
+    for (int i = 0; i < call->awaited_count; i++)
+        names_all &= call->awaited[i].rank >= 0;
+    return names_all;
+}
+
+/* Sweeps over the calls go both ways in turn, so that a chain of neighbours takes only two. */
+static struct open_call *call_in_sweep(const struct findings *job, int sweep, size_t index)
+{
+    return &job->open_calls[sweep % 2 ? job->open_call_count - 1 - index : index];
+}
+
+/* Leaves STALLED_FOR_GOOD to the ranks whose peers all have that too. */
+static void find_stuck_ranks(struct findings *job)
+{
+    bool has_changed = true;
+
+    for (int sweep = 0; has_changed; sweep++) {
+        has_changed = false;
+        for (size_t i = 0; i < job->open_call_count; i++) {
+            const struct open_call *call = call_in_sweep(job, sweep, i);
+            bool is_stuck = names_its_peers(call);
+
+            for (int peer = 0; is_stuck && peer < call->awaited_count; peer++)
+                is_stuck = job->per_rank[call->awaited[peer].rank].stall == STALLED_FOR_GOOD;
+            if (!is_stuck && job->per_rank[call->rank].stall == STALLED_FOR_GOOD) {
+                job->per_rank[call->rank].stall = STALLED_INSIDE;
+                has_changed = true;
+            }
+        }
+    }
+}
+
+static void set_deadlocked(struct findings *job, struct open_call *call, bool is_deadlocked)
+{
+    call->is_deadlocked = is_deadlocked;
+    for (int i = 0; i < call->awaited_count; i++)
+        job->per_rank[call->awaited[i].rank].waiters += is_deadlocked ? 1 : -1;
+}
+
+/* A stuck rank for which no other waits is only a victim of the deadlock. */
+static bool find_deadlock(struct findings *job)
+{
+    size_t count = 0, earlier = 0;
+
+    find_stuck_ranks(job);
+    for (size_t i = 0; i < job->open_call_count; i++) {
+        if (job->per_rank[job->open_calls[i].rank].stall == STALLED_FOR_GOOD) {
+            set_deadlocked(job, &job->open_calls[i], true);
+            count++;
+        }
+    }
+    for (int sweep = 0; count != earlier; sweep++) {
+        earlier = count;
+        for (size_t i = 0; i < job->open_call_count; i++) {
+            struct open_call *call = call_in_sweep(job, sweep, i);
+
+            if (call->is_deadlocked && !job->per_rank[call->rank].waiters) {
+                set_deadlocked(job, call, false);
+                count--;
+            }
+        }
+    }
+    return count;
+}
+
+/* Marks the ranks outside MPI that somebody may be waiting for, and returns whether there are any.
+ */
+static bool find_absent(struct findings *job)
+{
+    bool may_be_any = false, is_found = false;
+
+    for (const struct open_call *call = job->open_calls;
+         call < job->open_calls + job->open_call_count; call++) {
+        may_be_any |= !names_its_peers(call);
+        for (int i = 0; !may_be_any && i < call->awaited_count; i++)
+            job->per_rank[call->awaited[i].rank].is_awaited = true;
+    }
+    for (struct rank_finding *rank = job->per_rank; rank < job->per_rank + job->ranks; rank++) {
+        rank->is_awaited = rank->stall == STALLED_OUTSIDE && (may_be_any || rank->is_awaited);
+        is_found |= rank->is_awaited;
+    }
+    return is_found;
+}
+
+void wtimep_judge_ending(struct findings *job)
+{
+    bool have_all_stalled = job->open_call_count > 0;
+    double stalled_ns = 0;
+
+    if (!job->partial)
+        return;
+    for (int rank = 0; rank < job->ranks; rank++)
+        have_all_stalled &= job->per_rank[rank].stall != NOT_STALLED;
+    for (size_t i = 0; i < job->open_call_count; i++)
+        stalled_ns += (double)job->open_calls[i].for_ns;
+    if (find_deadlock(job))
+        job->hang = HANG_OF_SOME;
+    else if (have_all_stalled)
+        job->hang = find_absent(job) ? HANG_FOR_ABSENT : HANG_OF_ALL;
+    job->has_no_shares = job->hang && stalled_ns > (double)job->mpi_ns / NOTABLE_PART;
+    if (job->has_no_shares || job->copies)
+        job->load_balance = job->communication = job->parallel = -1;
+}

@@ -1,0 +1,26 @@
+/* What a thread was waiting for when its record was saved. All of this is a stored format. */
+#ifndef WTIME_RECORD_OPEN_CALL_INCLUDED
+#define WTIME_RECORD_OPEN_CALL_INCLUDED
+
+#include "sites.h"
+
+enum { MAX_AWAITED = 8 };
+
+struct awaited_message {
+    int32_t rank; /* in the world; negative for any rank, a collective, or if it is not known */
+    int32_t tag;  /* negative for any tag, or none */
+};
+
+/* BLOCK_OPEN_CALL: one for each lane that is in a call, or in a loop of failed polls. Older records
+ * have none. */
+struct record_open_call {
+    int32_t lane; /* its place among the record's lanes, from 0 */
+    int16_t is_polling;
+    int16_t awaited_count; /* MAX_AWAITED + 1 if there are more than are kept */
+    int64_t since_ns;      /* the entry of the call, or of the first failed poll */
+    struct awaited_message awaited[MAX_AWAITED];
+    struct site site;
+    struct site_context context;
+};
+
+#endif
