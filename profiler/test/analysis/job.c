@@ -43,12 +43,14 @@ static int64_t no_chores(int64_t local_ns)
 
 struct sim sim_start(int size)
 {
-    struct sim sim = {size, checked(calloc((size_t)size, sizeof(struct sim_rank *))),
+    struct sim sim = {size, .ranks = checked(calloc((size_t)size, sizeof(struct sim_rank *))),
                       .transfer_ns = 2 * (int64_t)US, .poll_gap_ns = 1500};
 
     for (int i = 0; i < size; i++) {
         struct sim_rank *rank = sim.ranks[i] = checked(calloc(1, sizeof *rank));
 
+        rank->main = rank;
+        rank->number = i;
         rank->recorder = (struct recorder){.ranks = size,
                                            .functions = NAMES,
                                            .to_job_time = to_job_time,
@@ -64,13 +66,31 @@ struct sim sim_start(int size)
     return sim;
 }
 
+int sim_add_thread(struct sim *sim, int rank)
+{
+    const int index = sim->size + sim->threads++;
+    struct sim_rank *main = sim->ranks[rank]->main, *thread = checked(calloc(1, sizeof *thread));
+
+    sim->ranks = checked(realloc(sim->ranks, (size_t)(index + 1) * sizeof(struct sim_rank *)));
+    sim->ranks[index] = thread;
+    thread->main = main;
+    thread->number = main->number;
+    thread->now_ns = main->now_ns;
+    thread->next_thread = main->next_thread;
+    main->next_thread = thread;
+    main->run.is_threaded = main->recorder.is_threaded = true;
+    if (!wtimep_lane_start(&thread->lane, &main->recorder))
+        abort();
+    return index;
+}
+
 /* Fills in the event of a call from now to `exit_ns`, and moves the rank there. */
 static struct lane *stamp(struct sim_rank *rank, enum sim_call call, int64_t exit_ns)
 {
     rank->lane.event = (struct event){.call = (uint16_t)call,
                                       .caller = NAMES[call],
-                                      .entry_ns = EPOCH_NS + rank->skew_ns + rank->now_ns,
-                                      .exit_ns = EPOCH_NS + rank->skew_ns + exit_ns};
+                                      .entry_ns = EPOCH_NS + rank->main->skew_ns + rank->now_ns,
+                                      .exit_ns = EPOCH_NS + rank->main->skew_ns + exit_ns};
     rank->now_ns = exit_ns;
     return &rank->lane;
 }
@@ -99,10 +119,11 @@ static struct operation start(struct sim_rank *rank, enum sim_call call, int pee
 
     lane_begin(lane);
 
-    const struct operation need = lane_start_message(
-        lane,
-        (struct operation){sends ? OP_SEND : OP_RECEIVE, tag_stream(&rank->world, 0), .peer = peer},
-        8);
+    const struct operation need =
+        lane_start_message(lane,
+                           (struct operation){sends ? OP_SEND : OP_RECEIVE,
+                                              tag_stream(&rank->main->world, 0), .peer = peer},
+                           8);
 
     lane_end(lane, NO_SIZE_CLASS, STATE_INSIDE, &need, call == SIM_SEND || call == SIM_RECV);
     return need;
@@ -160,8 +181,9 @@ void sim_message(struct sim *sim, int from, int to)
 {
     const int64_t sent_ns = sim->ranks[from]->now_ns;
 
-    start(sim->ranks[from], SIM_SEND, to, sent_ns + CALL_NS);
-    start(sim->ranks[to], SIM_RECV, from, wait_until(sim, sim->ranks[to], sent_ns));
+    start(sim->ranks[from], SIM_SEND, sim->ranks[to]->number, sent_ns + CALL_NS);
+    start(sim->ranks[to], SIM_RECV, sim->ranks[from]->number,
+          wait_until(sim, sim->ranks[to], sent_ns));
 }
 
 void sim_collective(struct sim *sim, enum sim_call call, int root)
@@ -180,7 +202,7 @@ void sim_collective(struct sim *sim, enum sim_call call, int root)
 
         lane_begin(lane);
 
-        struct operation need = lane_start_collective(lane, &rank->world);
+        struct operation need = lane_start_collective(lane, &rank->main->world);
 
         if (call == SIM_SCAN)
             need.kind = OP_SCAN;
@@ -190,7 +212,7 @@ void sim_collective(struct sim *sim, enum sim_call call, int root)
         lane_end(lane, call == SIM_FINALIZE ? NO_SIZE_CLASS : size_class_of(8), STATE_INSIDE, &need,
                  1);
         if (need.kind == OP_COLLECTIVE)
-            lane_synchronized(lane, &rank->world, true);
+            lane_synchronized(lane, &rank->main->world, true);
     }
 }
 
@@ -222,12 +244,13 @@ static void put_sites(struct record_sink *sink)
 
 static void save_rank(const struct sim *sim, int number, struct record *record)
 {
-    struct sim_rank *rank = sim->ranks[number];
+    struct sim_rank *rank = sim->ranks[number]->main;
     struct memory_sink memory = {{put}, record};
     struct record_process process = {.rank = number, .ranks = sim->size, .command = "simulated"};
     const struct point point = {
         .local_ns = EPOCH_NS, .bound_ns = 10 * rank->error_ns, .error_ns = rank->error_ns};
 
+    rank->now_ns = sim->ranks[number]->now_ns;
     rank->run.ended_ns = process.saved_ns = EPOCH_NS + rank->skew_ns + rank->now_ns;
     rank->run.clock = rank->host;
     if (!rank->run.cpu_ns)
@@ -236,9 +259,23 @@ static void save_rank(const struct sim *sim, int number, struct record *record)
     put(&memory.sink, BLOCK_PROCESS, &process, sizeof process);
     put(&memory.sink, BLOCK_CLOCK, &point, sizeof point);
     put(&memory.sink, BLOCK_RUN, &rank->run, sizeof rank->run);
+    for (struct sim_rank *thread = rank->next_thread; thread; thread = thread->next_thread)
+        wtimep_lane_save(&thread->lane, &memory.sink);
     wtimep_lane_save(&rank->lane, &memory.sink);
     put_sites(&memory.sink);
     record->process = record->blocks[0].bytes;
+}
+
+static void free_rank(struct sim_rank *rank)
+{
+    free(rank->recorder.ordinals);
+    for (struct sim_rank *next; rank; rank = next) {
+        next = rank->next_thread;
+        free(rank->lane.samples);
+        free(rank->lane.needs);
+        free(rank->lane.starts);
+        free(rank);
+    }
 }
 
 /* Each rank's lane goes as its record is made, so that a large job needs the memory only once. */
@@ -246,16 +283,10 @@ void sim_save(struct sim *sim)
 {
     sim->records = checked(calloc((size_t)sim->size, sizeof *sim->records));
     for (int i = 0; i < sim->size; i++) {
-        struct sim_rank *rank = sim->ranks[i];
-
         save_rank(sim, i, &sim->records[i]);
         if (wtimep_calls_check(&sim->records[i]))
             abort();
-        free(rank->lane.samples);
-        free(rank->lane.needs);
-        free(rank->lane.starts);
-        free(rank->recorder.ordinals);
-        free(rank);
+        free_rank(sim->ranks[i]->main);
     }
     free(sim->ranks);
 }

@@ -23,7 +23,11 @@ enum sim_call {
     SIM_CALLS
 };
 
+/* A rank with its main thread, or another thread, which uses the recorder, the world, the run and
+ * the clock of its `main`. */
 struct sim_rank {
+    struct sim_rank *main, *next_thread;
+    int number;
     struct recorder recorder;
     struct lane lane;
     struct collectives world;
@@ -36,16 +40,21 @@ struct sim_rank {
 };
 
 struct sim {
-    int size;
-    struct sim_rank **ranks;
-    int64_t transfer_ns; /* from the last start that a call needs to its exit */
-    int64_t wait_ns;     /* the truth */
-    bool polls;          /* a halo is completed by a loop of tests */
+    int size, threads;
+    struct sim_rank **ranks; /* and after them the other `threads` */
+    int64_t transfer_ns;     /* from the last start that a call needs to its exit */
+    int64_t wait_ns;         /* the truth */
+    bool polls;              /* a halo is completed by a loop of tests */
     int64_t poll_gap_ns;
     struct record *records;
 };
 
 struct sim sim_start(int size);
+
+/* Starts another thread in a rank, and returns its index in `sim->ranks`. sim_alone() and
+ * sim_message() take that in place of a rank. To give a thread its rank's halos and collectives,
+ * swap the two elements. */
+int sim_add_thread(struct sim *sim, int rank);
 
 /* One call of a rank's that needs nobody and takes `ns`. */
 void sim_alone(struct sim *sim, int rank, enum sim_call call, enum sample_state state, int64_t ns);
