@@ -7,36 +7,36 @@
 #include "label.h"
 
 enum {
-    MAX_SINGLE_LANES = 64, /* up to so many ranks, each has its own lane */
-    SHARED_LANES = 32,     /* otherwise they share at most so many, but for the latest ranks */
-    MAX_LANES = MAX_SINGLE_LANES,
-    UNITS = 1000,       /* the side of a lane or a bar, in SVG's coordinates */
-    ALL_LANES_PX = 360, /* with the row of headings */
-    MIN_LANE_PX = 14,
-    MAX_LANE_PX = 64,
+    MAX_SINGLE_ROWS = 64, /* up to so many ranks, each has its own row */
+    SHARED_ROWS = 32,     /* otherwise they share at most so many, but for the latest ranks */
+    MAX_ROWS = MAX_SINGLE_ROWS,
+    UNITS = 1000,      /* the side of a row or a bar, in SVG's coordinates */
+    ALL_ROWS_PX = 360, /* with the row of headings */
+    MIN_ROW_PX = 14,
+    MAX_ROW_PX = 64,
     AXIS_STEPS = 4,
     MATRIX_PX = 384
 };
-_Static_assert(SHARED_LANES + 2 * MAX_LATE_RANKS <= MAX_LANES, "a late rank adds two lanes");
+_Static_assert(SHARED_ROWS + 2 * MAX_LATE_RANKS <= MAX_ROWS, "a late rank adds two rows");
 
 /* In the order in which they are stacked. What is left is plain computing. */
 enum layer { WAITING, OTHER_MPI, CAUSING, LAYERS };
 static const char *const LAYER_CLASSES[LAYERS] = {"waiting", "mpi", "causing"};
 
-struct lane {
+struct chart_row {
     int first, last;
 };
 
-/* Shares of a span of time, as means over a lane's ranks. `caused` can be far above 1. */
+/* Shares of a span of time, as means over a row's ranks. `caused` can be far above 1. */
 struct shares {
     double mpi, wait, caused;
 };
 
 struct chart {
     const struct findings *job;
-    struct lane lanes[MAX_LANES];
-    int lane_count;
-    /* A row for each lane, with a column for each slice and a last one for the whole run. */
+    struct chart_row rows[MAX_ROWS];
+    int row_count;
+    /* Each row has a column for each slice and a last one for the whole run. */
     struct shares *shares;
     size_t columns;
 };
@@ -49,24 +49,24 @@ static bool is_among_latest(const struct findings *job, int rank)
     return false;
 }
 
-static void deal_lanes(struct chart *chart)
+static void assign_rows(struct chart *chart)
 {
     const struct findings *job = chart->job;
     int step = 1;
 
-    /* With a power of two, lanes tend to end where hosts do. */
-    while (job->ranks > MAX_SINGLE_LANES && (job->ranks - 1) / step >= SHARED_LANES)
+    /* With a power of two, rows tend to end where hosts do. */
+    while (job->ranks > MAX_SINGLE_ROWS && (job->ranks - 1) / step >= SHARED_ROWS)
         step *= 2;
     for (int rank = 0; rank < job->ranks; rank++) {
         if (rank % step == 0 || is_among_latest(job, rank) || is_among_latest(job, rank - 1))
-            chart->lanes[chart->lane_count++].first = rank;
-        chart->lanes[chart->lane_count - 1].last = rank;
+            chart->rows[chart->row_count++].first = rank;
+        chart->rows[chart->row_count - 1].last = rank;
     }
 }
 
-static struct shares *shares_at(const struct chart *chart, int lane, size_t column)
+static struct shares *shares_at(const struct chart *chart, int row, size_t column)
 {
-    return &chart->shares[(size_t)lane * chart->columns + column];
+    return &chart->shares[(size_t)row * chart->columns + column];
 }
 
 static int64_t end_ns(const struct findings *job, size_t slice)
@@ -75,12 +75,12 @@ static int64_t end_ns(const struct findings *job, size_t slice)
 }
 
 /* For the whole run, `caused` is left at 0, to be summed from the slices. */
-static struct shares measure(const struct findings *job, struct lane lane, size_t column)
+static struct shares measure(const struct findings *job, struct chart_row row, size_t column)
 {
     struct shares sum = {0, 0, 0};
     double all_ns = 0;
 
-    for (int i = lane.first; i <= lane.last; i++) {
+    for (int i = row.first; i <= row.last; i++) {
         const struct rank_finding *rank = &job->per_rank[i];
         const bool is_slice = column < job->slice_count;
         const struct cell cell = is_slice
@@ -98,7 +98,7 @@ static struct shares measure(const struct findings *job, struct lane lane, size_
 }
 
 /* Caused waiting is a sum over those who waited, and is no part of the late rank's own time. So
- * it is scaled: the lane that causes most is late for as long as the lane that waits most waits. */
+ * it is scaled: the row that causes most is late for as long as the row that waits most waits. */
 static void measure_slice(struct chart *chart, size_t slice)
 {
     const struct findings *job = chart->job;
@@ -106,14 +106,14 @@ static void measure_slice(struct chart *chart, size_t slice)
         (double)job->slices[slice].length_ns / (double)end_ns(job, job->slice_count - 1);
     double most_wait = 0, most_caused = 0;
 
-    for (int i = 0; i < chart->lane_count; i++) {
-        const struct shares shares = measure(job, chart->lanes[i], slice);
+    for (int i = 0; i < chart->row_count; i++) {
+        const struct shares shares = measure(job, chart->rows[i], slice);
 
         *shares_at(chart, i, slice) = shares;
         most_wait = shares.wait > most_wait ? shares.wait : most_wait;
         most_caused = shares.caused > most_caused ? shares.caused : most_caused;
     }
-    for (int i = 0; i < chart->lane_count && most_caused > 0; i++) {
+    for (int i = 0; i < chart->row_count && most_caused > 0; i++) {
         struct shares *shares = shares_at(chart, i, slice);
 
         shares->caused *= most_wait / most_caused;
@@ -140,7 +140,7 @@ static void begin_picture(FILE *file)
 }
 
 /* The layers are painted over each other, the highest first. */
-static void put_timeline(FILE *file, const struct chart *chart, int lane)
+static void put_timeline(FILE *file, const struct chart *chart, int row)
 {
     const struct findings *job = chart->job;
 
@@ -148,7 +148,7 @@ static void put_timeline(FILE *file, const struct chart *chart, int lane)
     for (int layer = LAYERS - 1; layer >= 0; layer--) {
         fprintf(file, "<path class=%s d=\"M0 %d", LAYER_CLASSES[layer], UNITS);
         for (size_t i = 0; i < job->slice_count; i++)
-            fprintf(file, "V%dH%d", UNITS - top_of(shares_at(chart, lane, i), layer),
+            fprintf(file, "V%dH%d", UNITS - top_of(shares_at(chart, row, i), layer),
                     in_units((double)end_ns(job, i) / (double)end_ns(job, job->slice_count - 1)));
         fprintf(file, "V%dz\"/>", UNITS);
     }
@@ -164,22 +164,21 @@ static void put_bar(FILE *file, const struct shares *shares)
     fputs("</svg>", file);
 }
 
-static void put_lane(FILE *file, const struct chart *chart, int index)
+static void put_row(FILE *file, const struct chart *chart, int index)
 {
     const struct findings *job = chart->job;
-    const struct lane lane = chart->lanes[index];
+    const struct chart_row row = chart->rows[index];
     const struct shares *whole_run = shares_at(chart, index, job->slice_count);
     double caused_ns = 0;
     bool is_present = false;
 
-    for (int rank = lane.first; rank <= lane.last; rank++) {
+    for (int rank = row.first; rank <= row.last; rank++) {
         caused_ns += (double)job->per_rank[rank].caused_ns;
         is_present |= job->per_rank[rank].is_present;
     }
-    fprintf(file, "<tr%s><td>%d", is_among_latest(job, lane.first) ? " class=late" : "",
-            lane.first);
-    if (lane.last > lane.first)
-        fprintf(file, "-%d", lane.last);
+    fprintf(file, "<tr%s><td>%d", is_among_latest(job, row.first) ? " class=late" : "", row.first);
+    if (row.last > row.first)
+        fprintf(file, "-%d", row.last);
     if (!is_present) {
         fputs("<td class=name>no record\n", file);
         return;
@@ -190,35 +189,35 @@ static void put_lane(FILE *file, const struct chart *chart, int index)
             wtimep_label_percent(caused_ns, (double)job->wait_ns).text);
 }
 
-void wtimep_chart_lanes(FILE *file, const struct findings *job)
+void wtimep_chart_ranks(FILE *file, const struct findings *job)
 {
     struct chart chart = {.job = job, .columns = job->slice_count + 1};
 
-    chart.shares = calloc(MAX_LANES * chart.columns, sizeof *chart.shares);
+    chart.shares = calloc(MAX_ROWS * chart.columns, sizeof *chart.shares);
     if (!chart.shares) {
         fputs("<p>There was no memory for this picture.</p>\n", file);
         return;
     }
-    deal_lanes(&chart);
-    for (int i = 0; i < chart.lane_count; i++)
-        *shares_at(&chart, i, job->slice_count) = measure(job, chart.lanes[i], job->slice_count);
+    assign_rows(&chart);
+    for (int i = 0; i < chart.row_count; i++)
+        *shares_at(&chart, i, job->slice_count) = measure(job, chart.rows[i], job->slice_count);
     for (size_t slice = 0; slice < job->slice_count; slice++)
         measure_slice(&chart, slice);
 
-    const int even_px = ALL_LANES_PX / (chart.lane_count + 1);
+    const int even_px = ALL_ROWS_PX / (chart.row_count + 1);
 
     fprintf(
         file,
         "<p><i class=\"key computing\"></i>computing<i class=\"key causing\"></i>computing that "
         "others wait for<i class=\"key waiting\"></i>waiting<i class=\"key mpi\"></i>other time "
-        "in MPI</p>\n<table class=lanes style=\"--lane:%dpx\">\n"
+        "in MPI</p>\n<table class=chart style=\"--row:%dpx\">\n"
         "<tr><th>rank<th class=name style=width:70%%>over time<th class=name style=width:18%%>"
         "in all<th>waits<th>share of<br>the cause\n",
-        even_px < MIN_LANE_PX   ? MIN_LANE_PX
-        : even_px > MAX_LANE_PX ? MAX_LANE_PX
-                                : even_px);
-    for (int i = 0; i < chart.lane_count; i++)
-        put_lane(file, &chart, i);
+        even_px < MIN_ROW_PX   ? MIN_ROW_PX
+        : even_px > MAX_ROW_PX ? MAX_ROW_PX
+                               : even_px);
+    for (int i = 0; i < chart.row_count; i++)
+        put_row(file, &chart, i);
     fputs("<tr><td><td><div class=axis>", file);
     for (int i = 0; i <= AXIS_STEPS && job->slice_count; i++)
         fprintf(file, "<span>%s</span>",

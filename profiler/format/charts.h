@@ -6,8 +6,8 @@
 
 #include "analysis/findings.h"
 
-/* Ranks against time, and beside each lane a bar of its whole run. */
-void wtimep_chart_lanes(FILE *file, const struct findings *job);
+/* Ranks against time, and beside each row a bar of its whole run. */
+void wtimep_chart_ranks(FILE *file, const struct findings *job);
 
 /* The bytes from each rank to each other. */
 void wtimep_chart_matrix(FILE *file, const struct findings *job);

@@ -1,5 +1,5 @@
 /* One page with no script, which loads nothing. Its size does not grow with the job: ranks share
- * lanes, and tables are cut off. */
+ * rows, and tables are cut off. */
 #include "private_config.h"
 
 #include <string.h>
@@ -29,8 +29,8 @@ static const char HEAD[] =
     ".rows{overflow-x:auto;margin:.5em 0}.rows tr{border-bottom:1px solid #e2e2e2}\n"
     "@media screen{.rows{max-height:30em;width:fit-content;max-width:100%}}\n"
     ".rows th{position:sticky;top:0;background:#fff}\n"
-    ".lanes{width:100%;font-size:.8em;line-height:1.1}.lanes td{padding:1px .5em}\n"
-    ".lanes svg{display:block;width:100%;height:var(--lane)}.late{font-weight:700}\n"
+    ".chart{width:100%;font-size:.8em;line-height:1.1}.chart td{padding:1px .5em}\n"
+    ".chart svg{display:block;width:100%;height:var(--row)}.late{font-weight:700}\n"
     ".axis{display:flex;justify-content:space-between}\n"
     ".key{display:inline-block;width:.9em;height:.9em;margin:0 .3em -.1em 1em}\n"
     ".key:first-child{margin-left:0}svg{shape-rendering:crispEdges}\n"
@@ -127,9 +127,9 @@ static void put_sections(FILE *file, const struct findings *job)
     const size_t size_count = wtimep_size_count(job);
 
     if (begin_section(file, job->ranks > 0, "Ranks against time",
-                      "Each lane is filled from below by the share of the time that went to each "
-                      "activity. A lane of several ranks shows their mean."))
-        wtimep_chart_lanes(file, job);
+                      "Each row is filled from below by the share of the time that went to each "
+                      "activity. A row of several ranks shows their mean."))
+        wtimep_chart_ranks(file, job);
     if (begin_section(file, job->late_count, "Late ranks",
                       "The waiting that each rank caused, summed over the ranks that waited."))
         put_table(file, job, wtimep_late_row, job->late_count, MAX_LATE_RANKS);
