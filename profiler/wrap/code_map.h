@@ -6,9 +6,9 @@
 #include "record/sites.h"
 
 enum code_owner {
+    OWNER_MPI, /* the MPI library, its bindings, and the tools that wrap it, including this one */
     OWNER_PROGRAM, /* the executable */
     OWNER_LIBRARY,
-    OWNER_MPI, /* the MPI library, its bindings, and the tools that wrap it, including this one */
     OWNER_MPI4PY,
     OWNER_LIBC
 };

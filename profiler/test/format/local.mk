@@ -13,7 +13,7 @@ profiler_test_format_made_up_LDADD = libwtime-job-report.la libwtime-base.la
 
 # The -rpath makes it a shared library, though it is never installed.
 profiler_test_format_libwtime_sites_la_SOURCES = profiler/test/format/site_mpi.c \
-	profiler/wrap/code_map.c profiler/wrap/python.c profiler/wrap/sites.c
+	profiler/wrap/code_map.c profiler/wrap/python.c profiler/wrap/sites.c profiler/wrap/stack.c
 profiler_test_format_libwtime_sites_la_CFLAGS = $(profiler_test_cflags)
 profiler_test_format_libwtime_sites_la_LDFLAGS = -rpath $(libdir) -avoid-version
 profiler_test_format_libwtime_sites_la_LIBADD = $(wtime_report_LDADD)

@@ -1,6 +1,7 @@
 /* Stands in for an MPI library under wtime-run. Each call of barrier() counts as a second of
  * waiting at its site. At exit it runs the command $THEN, and prints a report in the format of the
- * name $REPORT. With $OLD_RECORD, the sites have no contexts, as in the first records. */
+ * name $REPORT. With $OLD_RECORD, the sites have no contexts, as in the first records. With $HANG,
+ * the only site is that of the last call, as a signal handler would find it. */
 #include "private_config.h"
 
 #include <stdlib.h>
@@ -15,6 +16,19 @@ enum { MAX_SITES = 64, SECOND_NS = 1000000000 };
 
 static int64_t calls[MAX_SITES];
 
+static struct record_open_call open_call;
+
+/* Only the first call is unwound, and the last one hangs. */
+static void find_open_call(const void *caller, const void *frame)
+{
+    static bool has_learned;
+
+    if (!has_learned)
+        wtimep_sites_start();
+    has_learned = true;
+    wtimep_site_of_open_call(&open_call, 0, caller, frame);
+}
+
 __attribute__((visibility("default"))) void barrier(void);
 
 void barrier(void)
@@ -24,7 +38,22 @@ void barrier(void)
     static struct lane lane;
 
     lane.recorder = &recorder;
-    calls[wtimep_find_site(&lane) - 1]++;
+    if (getenv("HANG")) {
+        find_open_call(__builtin_return_address(0), __builtin_frame_address(0));
+        return;
+    }
+
+    /* The second search steps through the frames that the first has unwound. */
+    uint16_t number = 0;
+
+    for (volatile int i = 0; i < 2; i++) {
+        const uint16_t earlier = number;
+
+        number = wtimep_find_site(&lane);
+        if (earlier && earlier != number)
+            abort();
+    }
+    calls[number - 1]++;
 }
 
 static void save(struct record_sink *sink, int64_t saved_ns, void *unused)
@@ -53,6 +82,9 @@ __attribute__((destructor)) static void report(void)
                              record_find(&record, BLOCK_NAMES)->bytes, &job.arena);
         sites[job.site_count++].wait_ns = calls[i] * SECOND_NS;
     }
+    if (open_call.site.object)
+        wtimep_describe_site(&sites[job.site_count++], &open_call.site, open_call.context,
+                             record_find(&record, BLOCK_NAMES)->bytes, &job.arena);
     wtimep_findings_print(stdout, wtimep_report_format_of(getenv("REPORT")), &job);
     wtimep_arena_free(job.arena);
     wtimep_record_free(&record);

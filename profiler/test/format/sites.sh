@@ -61,6 +61,17 @@ looks_through_a_tool() {
     has_the_lines env LD_PRELOAD="$PWD/libtool.so" ./program
 }
 
+# The tool stands for a binding, which the program's first call has passed at another depth.
+finds_an_open_call() {
+    library libtool.so -DTOOL
+    build "$CC" site_c.c -g -O1
+    HANG=1 LD_PRELOAD=$PWD/libtool.so ./program | grep 'inlined (site_c.c:9), called from exchange (site_c.c:17)'
+    library libsolver.so
+    build "$CC" site_user.c -g "$PWD/libsolver.so"
+    HANG=1 LD_PRELOAD=$PWD/libtool.so ./program | grep ' main (site_user.c:25)$'
+    HANG=1 ./program ./libsolver.so | grep 'reduce, called from main (site_user.c:18)'
+}
+
 tells_plugins_apart() {
     library first.so
     library second.so
@@ -180,6 +191,10 @@ else
     skip "the program's line shows through a library and OpenMP" "$CC has no OpenMP"
 fi
 check "another tool's wrapper is no site" looks_through_a_tool
+case $(uname -m) in
+x86_64 | i?86) check "an open call has its line without unwinding" finds_an_open_call ;;
+*) skip "an open call has its line without unwinding" "that needs x86" ;;
+esac
 check "a plug-in is not taken for the one that had its address" tells_plugins_apart
 check "a script with a second thread has its lines" finds_a_scripts_line
 check "-g is blamed only where it is missing" says_why_lines_are_missing
