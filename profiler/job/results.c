@@ -23,6 +23,7 @@
 #include "regions/own_files.h"
 #include "wrap/lanes.h"
 #include "wrap/objects.h"
+#include "wrap/sites.h"
 
 static const struct wtime_mpi_clock *world;
 static struct plan plan;
@@ -161,4 +162,4 @@ static void finish(void)
 }
 
 const struct tool *const wtimep_tool =
-    &(const struct tool){start, stop, finish, wtimep_lanes_note_own_pause};
+    &(const struct tool){start, stop, finish, wtimep_lanes_note_own_pause, wtimep_sites_learn};

@@ -13,6 +13,7 @@
 #include "base/launcher.h"
 #include "base/warn.h"
 #include "loader.h"
+#include "tool.h"
 
 enum {
     EXIT_OURS = 125, /* as wtime-run's own */
@@ -85,6 +86,8 @@ any_function wtimep_find_next(const char *name)
 
     if (!function)
         give_up("the program called %s, but has loaded no MPI library that defines it", name);
+    if (wtimep_tool && strstr(name, "MPI_"))
+        wtimep_tool->note_first_call();
     return (any_function)function;
 }
 

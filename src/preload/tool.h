@@ -19,6 +19,9 @@ struct tool {
 
     /* Not collective, and called in any job: a resync has just held the calling thread up. */
     void (*note_pause)(wtime_span length);
+
+    /* Likewise: the calling thread is inside the first call of an MPI function. */
+    void (*note_first_call)(void);
 };
 
 /* NULL in a build that has no such tool. */
