@@ -88,7 +88,7 @@ static void unpack_starts(void *context, const char *bytes, const char *end)
     wtimep_graph_add_starts(&((struct analysis *)context)->graph, bytes, end);
 }
 
-/* The rank has worked them out before, so that all ranks do that at the same time. */
+/* The verdicts are worked out before rank 0 asks for them, so that the ranks work in parallel. */
 static void pack_verdicts(void *context, size_t item, int taker, struct parcel *parcel)
 {
     struct analysis *analysis = context;
@@ -104,7 +104,9 @@ static void unpack_verdicts(void *context, const char *bytes, const char *end)
     wtimep_add_verdicts(&((struct analysis *)context)->ledger, bytes, end);
 }
 
-/* The level has to be one that every lane has reached, or could have. */
+/* Uses the coarsest sampling rate of any thread, so that all have the same instants. A thread that
+ * ended its run in a long call may not have lowered its rate yet, so the run's length counts too.
+ */
 static void finish_plan(struct plan *plan)
 {
     while (plan->level < MAX_LEVEL &&
@@ -172,6 +174,7 @@ int wtimep_analyse(const struct channel *channel, const struct record *records, 
     if (ledger->ranks && !error && !ledger->is_incomplete) {
         finish_plan(&ledger->plan);
         wtimep_plan_slices(ledger);
+        wtimep_leave_out_instants(ledger);
     }
     if (!failure)
         failure = wtimep_channel_broadcast(channel, &ledger->plan, sizeof ledger->plan);

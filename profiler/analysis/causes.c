@@ -229,12 +229,15 @@ static struct verdict verdict_of(struct walker *walker, uint32_t number, int ins
                               .rank = lane->head.rank,
                               .thread = lane->head.thread,
                               .cause = -1,
+                              .lane = lane->head.lane,
                               .call = seen->call,
                               .weight_ns = seen->weight_ns,
                               .instant = (uint16_t)(graph->stretch.first + instant),
                               .size_class = seen->size_class};
 
-    if (seen->state == STATE_WORKING) {
+    if (lane->is_listener) {
+        verdict.outcome = OUTCOME_LISTENING;
+    } else if (seen->state == STATE_WORKING) {
         verdict.outcome = OUTCOME_TRANSFER;
     } else if (node->to && (float)(node->start_ns - seen->begin_ns) <=
                                clock_error_ns(lane, &graph->lanes[node->to], instant)) {
@@ -248,6 +251,7 @@ static struct verdict verdict_of(struct walker *walker, uint32_t number, int ins
         const struct graph_lane *cause = &graph->lanes[node->cause];
 
         verdict.cause = cause->head.rank;
+        verdict.cause_lane = cause->head.lane;
         verdict.cause_site = site_of_work(graph, cause, node->cause_instant);
         verdict.episode = UINT64_C(1)
                           << mix((uint64_t)cause->seen[node->cause_instant].end_ns) % 64;
@@ -266,6 +270,7 @@ void wtimep_graph_judge(struct graph *graph, struct parcel *verdicts)
         verdicts->is_incomplete = true;
         return;
     }
+    wtimep_graph_join_threads(graph);
     for (int i = 0; i < stretch.length; i++)
         walker.instants_ns[i] = instant_ns(stretch.level, stretch.first + i);
     for (int i = 0; i < stretch.length; i++)

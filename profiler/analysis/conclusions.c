@@ -1,6 +1,7 @@
 /* From the ledger's sums to the lists and figures of the findings. */
 #include "private_config.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -8,8 +9,8 @@
 
 enum {
     MAX_SITES_LISTED = 50,
-    ENOUGH_INSTANTS = 25, /* for a share to be known within a tenth of the whole */
-    LITTLE_PART = 10      /* of the ranks' time, for a job to be called balanced */
+    ENOUGH_INSTANTS = 25,     /* for a share to be known within a tenth of the whole */
+    LEAST_COMPARED_PART = 100 /* of the run, for the efficiencies to mean anything */
 };
 
 static int longest_first(const void *first, const void *second)
@@ -160,44 +161,57 @@ static double ratio(double part, double whole)
     return whole > 0 ? part / whole : 1;
 }
 
+/* Exact times are scaled by counts of samples, so they stay exact if the rank has one thread and
+ * nothing is left out. Returns for how long the rank's calls held it up in the compared stretch. */
+static double sum_rank(struct ledger *ledger, struct rank_sums *sums, struct rank_finding *rank)
+{
+    struct findings *job = ledger->findings;
+    const double compared = ratio(ledger->compared_instants, sums->measured_instants);
+    const double once = ratio(sums->instants, sums->samples);
+    const double mpi_ns = fmax((double)rank->mpi_ns - sums->listening_ns, 0);
+    const double held_up_ns = once * fmax(mpi_ns - sums->left_out_ns, 0);
+
+    sums->compared_compute_ns = fmax(compared * (double)rank->compute_ns - held_up_ns, 0);
+    rank->compute_ns = at_least(rank->compute_ns - whole_ns(once * mpi_ns), 0);
+    rank->wait_ns = at_most(whole_ns(sums->wait_ns), rank->mpi_ns);
+    rank->caused_ns = at_most(whole_ns(caused_in_all(&sums->blame)), job->wait_ns);
+    job->compared_ns = at_least(job->compared_ns, whole_ns(compared * (double)rank->run_ns));
+    add_ns(&job->left_out_ns, whole_ns(sums->listening_ns + sums->left_out_ns));
+    return held_up_ns;
+}
+
 static void sum_ranks(struct ledger *ledger)
 {
     struct findings *job = ledger->findings;
-    double compute_ns = 0, most_compute_ns = 0;
+    double compute_ns = 0, most_compute_ns = 0, held_up_ns = 0;
+    int64_t whole_run_ns = 0;
 
     for (int i = 0; i < job->ranks; i++) {
-        struct rank_finding *rank = &job->per_rank[i];
+        struct rank_sums *rank = &ledger->ranks[i];
 
-        if (!rank->is_present)
+        if (!rank->run)
             continue;
-        rank->wait_ns = at_most(whole_ns(ledger->ranks[i].wait_ns), rank->mpi_ns);
-        rank->caused_ns = at_most(whole_ns(caused_in_all(&ledger->ranks[i].blame)), job->wait_ns);
-        compute_ns += (double)rank->compute_ns;
-        if ((double)rank->compute_ns > most_compute_ns)
-            most_compute_ns = (double)rank->compute_ns;
+        held_up_ns += sum_rank(ledger, rank, &job->per_rank[i]) / job->present_ranks;
+        compute_ns += rank->compared_compute_ns / job->present_ranks;
+        most_compute_ns = fmax(most_compute_ns, rank->compared_compute_ns);
+        whole_run_ns = at_least(whole_run_ns, rank->run->ended_ns - rank->run->began_ns);
     }
-    job->load_balance = ratio(compute_ns / job->present_ranks, most_compute_ns);
-    job->communication = ratio(most_compute_ns, (double)job->wall_ns);
+    if (job->paused_ns)
+        job->paused_ns = whole_run_ns - job->compared_ns - job->suspended_ns;
+    job->load_balance = ratio(compute_ns, most_compute_ns);
+    job->communication = ratio(most_compute_ns, (double)job->compared_ns);
     job->parallel = job->load_balance * job->communication;
+    if (job->compared_ns < job->wall_ns / LEAST_COMPARED_PART)
+        job->load_balance = job->communication = job->parallel = -1;
+    job->left_out_ns = at_most(job->left_out_ns, job->unsplit_ns);
     job->caused_ns = at_most(whole_ns(ledger->caused_ns), job->wait_ns);
     job->serialized_ns = at_most(whole_ns(ledger->serialized_ns), job->wait_ns - job->caused_ns);
+    job->mpi_share = fmin(held_up_ns / fmax((double)job->compared_ns, 1), 1);
 
-    /* Threads that wait at the same time hold their rank up only once. */
-    const double held_up_ns = ((double)job->rank_time_ns - compute_ns) / job->present_ranks;
-    const double caused_part = job->mpi_ns ? (double)job->caused_ns / (double)job->mpi_ns : 0;
+    const double caused =
+        (double)job->caused_ns / fmax((double)(job->mpi_ns - job->left_out_ns), 1);
 
-    job->balanced_ns = at_least(job->wall_ns - whole_ns(held_up_ns * caused_part), 0);
-}
-
-/* Whether the most frequent call is a poll. */
-static bool mostly_polls(const struct findings *job)
-{
-    const struct call_finding *most = job->calls;
-
-    for (size_t i = 1; i < job->call_count; i++)
-        most = job->calls[i].count > most->count ? &job->calls[i] : most;
-    return job->call_count && (strstr(most->name, "_Test") || strstr(most->name, "_Iprobe") ||
-                               strstr(most->name, "_Improbe"));
+    job->balanced_ns = at_least(job->wall_ns - whole_ns(held_up_ns * caused), 0);
 }
 
 static void *keep_list(struct ledger *ledger, const struct parcel *list, size_t size, size_t *count)
@@ -217,6 +231,7 @@ void wtimep_conclude(struct ledger *ledger)
     list_sites(ledger);
     wtimep_list_peers(ledger);
     wtimep_name_late_ranks(ledger);
+    wtimep_find_reasons(ledger);
     job->marks = keep_list(ledger, &ledger->marks, sizeof *job->marks, &job->mark_count);
     job->calls = wtimep_ledger_allocate(ledger, ledger->calls.count, sizeof *job->calls, NULL);
     if (ledger->is_incomplete)
@@ -227,11 +242,5 @@ void wtimep_conclude(struct ledger *ledger)
     qsort(job->calls, job->call_count, sizeof *job->calls, longest_first);
     for (size_t i = 0; i < job->slice_count; i++)
         sum_slice(ledger, i);
-
-    const bool seems_balanced = !job->late_count && !job->late_host &&
-                                job->mpi_ns - job->transfer_ns <= job->rank_time_ns / LITTLE_PART;
-
-    job->naps =
-        seems_balanced && 2 * job->sleeping_ranks >= job->present_ranks && mostly_polls(job);
-    job->is_balanced = seems_balanced && !job->naps;
+    wtimep_weigh_losses(ledger);
 }

@@ -55,7 +55,8 @@ enum lateness_reason {
     LATE_FOR_CPU,     /* it was ready to run, but another process had its CPU */
     LATE_FOR_RANKS,   /* likewise, and ranks of this job share its CPUs */
     LATE_FOR_THREADS, /* likewise, and its own threads kept its CPUs busy */
-    LATE_FOR_SLEEP    /* it slept or was blocked, as for a file, for much of its time outside MPI */
+    LATE_FOR_SLEEP,   /* it slept or was blocked, as for a file */
+    LATE_FOR_KERNEL   /* it ran in the kernel, as for file I/O or page faults */
 };
 
 /* A rank that causes more waiting than noise or the clock's error can explain. */
@@ -65,6 +66,7 @@ struct late_finding {
     const char *function;      /* the call in which the others waited for it most */
     struct site_finding *site; /* where most of its late computing ends, or NULL */
     enum lateness_reason reason;
+    int64_t reason_ns; /* how much more time it lost in that way than the others; not for work */
     bool is_late_throughout;
     int64_t from_ns, until_ns; /* otherwise, the part of the run that holds most of its lateness */
 };
@@ -100,18 +102,19 @@ enum hang {
 
 struct rank_finding {
     bool is_present; /* false if its record is missing; then all else is zero */
+    bool is_late;    /* it is among the job's `late` ranks */
     const char *host;
     const char *cpus; /* those that it may use, such as "0-3,8" */
     int64_t run_ns, compute_ns, mpi_ns, wait_ns, caused_ns;
-    int64_t cpu_ns;     /* of all its threads */
-    int64_t starved_ns; /* for how long its main thread was ready to run, but had no CPU */
+    int64_t cpu_ns; /* of all its threads */
+    double queued;  /* the share of the run in which it was ready to run, but had no CPU */
+    enum lateness_reason rival; /* who had its CPU then */
     int64_t outside_ns; /* in a partial record: since its last MPI call ended; 0 if inside one */
     int64_t copy_age_s; /* if `is_copy`, how old that is now */
     enum stall stall;
     int waiters; /* the deadlocked calls that wait for it */
     bool is_awaited;
-    bool is_copy;     /* its record is a copy that was made while it ran */
-    bool shares_cpus; /* its CPUs have more ranks than one each */
+    bool is_copy; /* its record is a copy that was made while it ran */
 };
 
 struct slice_finding {
@@ -130,6 +133,18 @@ struct peer_finding {
     int64_t messages, bytes;
 };
 
+enum loss {
+    LOSS_IMBALANCE, /* waiting that goes back to a rank's computing */
+    LOSS_CPU,       /* ranks are ready to run, but have no CPU */
+    LOSS_SMALL_MESSAGES,
+    LOSS_TRANSFER, /* of any other kind */
+    LOSS_SERIALIZED,
+    LOSS_UNKNOWN, /* waiting without a cause, and unsplit time */
+    LOSSES
+};
+
+#define MINOR_LOSS 0.1 /* a loss below this share of the run is called minor */
+
 enum { MATRIX_SIDE = 64, MAX_OPEN_SITES = 64 };
 
 /* Empty when zeroed. The arena holds all that the pointers lead to. */
@@ -143,18 +158,30 @@ struct findings {
 
     int64_t wall_ns;      /* the longest run of any rank, less what MPI_Pcontrol switched off */
     int64_t rank_time_ns; /* the sum of the ranks' runs */
-    int64_t paused_ns;    /* the most that MPI_Pcontrol switched off on any rank */
+    int64_t compared_ns;  /* the part of `wall_ns` in which all ranks were measured, and ran */
+    int64_t paused_ns;    /* for how long MPI_Pcontrol had some rank switched off */
+    int64_t suspended_ns; /* for how long the whole job stood still */
     int64_t clock_bound_ns;
     int64_t mpi_ns, transfer_ns, unsplit_ns;
+    int64_t
+        left_out_ns; /* the unsplit time outside `compared_ns`, or in threads that only listen */
     int64_t wait_ns, error_ns;
     int64_t caused_ns;     /* the part of the waiting that goes back to a rank's computing */
     int64_t serialized_ns; /* the part in which the ranks take turns, which is nobody's imbalance */
     int64_t balanced_ns;   /* `wall_ns` less the mean of `caused_ns` */
     int instants;          /* how often the job was sampled */
+
+    /* These are shares of `compared_ns`. The efficiencies are negative if that is too short. */
     double load_balance, communication, parallel;
-    int sleeping_ranks; /* those that slept or were blocked for most of their time outside MPI */
-    bool naps;          /* it seems balanced, but the ranks may be waiting asleep between polls */
-    bool is_balanced;   /* no rank is late, and there is little waiting */
+    double mpi_share; /* for which a call held up the mean rank */
+    double losses[LOSSES];
+
+    enum loss largest_loss;
+    int most_queued_rank;          /* the one that adds most to LOSS_CPU */
+    const char *transfer_function; /* the call with the most transfer */
+    int64_t small_bytes;           /* the size of its messages, for LOSS_SMALL_MESSAGES */
+    bool naps;        /* it seems balanced, but the ranks may be waiting asleep between polls */
+    bool is_balanced; /* no rank is late, and every loss is minor */
     const char *late_host; /* the host of all late ranks, if they are several and it is not the
                               only one; or NULL */
 

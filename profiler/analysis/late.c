@@ -1,4 +1,4 @@
-/* Which ranks to call late, and why and when they were.
+/* Which ranks to call late, and when they were.
  *
  * Every wait has a cause, even in a balanced program, where each rank happens to be last now and
  * then. So a rank is named only if it *stands out*, over the whole run or in one phase: it causes
@@ -121,58 +121,6 @@ static void judge_all(const struct findings *job, struct suspect *suspects, size
         judge((struct trial){job, suspects, count, phase, 0});
 }
 
-static int cpu_count(const struct record_run *run)
-{
-    int count = 0;
-
-    for (size_t i = 0; i < sizeof run->cpus / sizeof *run->cpus; i++)
-        count += __builtin_popcountll(run->cpus[i]);
-    return count;
-}
-
-/* Each rank is taken to spread itself evenly over the CPUs that it may use. */
-static void find_shared_cpus(struct ledger *ledger)
-{
-    const struct findings *job = ledger->findings;
-
-    for (struct rank_sums *rank = ledger->ranks; rank < ledger->ranks + job->ranks; rank++) {
-        if (!rank->run)
-            continue;
-        if (!rank->host->cpu_loads)
-            rank->host->cpu_loads = wtimep_ledger_allocate(ledger, MAX_CPUS, sizeof(float), NULL);
-        for (int cpu = 0, count = cpu_count(rank->run); rank->host->cpu_loads && cpu < MAX_CPUS;
-             cpu++)
-            if (may_use_cpu(rank->run, cpu))
-                rank->host->cpu_loads[cpu] += 1 / (float)count;
-    }
-    for (int i = 0; i < job->ranks && !ledger->is_incomplete; i++) {
-        const struct rank_sums *rank = &ledger->ranks[i];
-        float load = 0;
-
-        for (int cpu = 0; rank->run && cpu < MAX_CPUS; cpu++)
-            load += may_use_cpu(rank->run, cpu) ? rank->host->cpu_loads[cpu] : 0;
-        job->per_rank[i].shares_cpus = rank->run && load > 1.001F * (float)cpu_count(rank->run);
-    }
-}
-
-static enum lateness_reason reason_for(const struct rank_finding *rank,
-                                       const struct record_run *run)
-{
-    const double length_ns = (double)(run->ended_ns - run->began_ns);
-    const double starved_ns = (double)run->starved_ns, cpu_ns = (double)run->cpu_ns;
-    const double asleep_ns = length_ns - cpu_ns - starved_ns;
-
-    if (asleep_ns > (double)rank->compute_ns / 2 && asleep_ns > starved_ns)
-        return LATE_FOR_SLEEP;
-    if (starved_ns < 0.15 * length_ns)
-        return LATE_FOR_WORK;
-    /* Its other threads took about as much CPU time as its main thread had to go without. */
-    if (cpu_ns - (double)run->main_cpu_ns > starved_ns / 2 &&
-        cpu_ns > 0.8 * length_ns * cpu_count(run))
-        return LATE_FOR_THREADS;
-    return rank->shares_cpus ? LATE_FOR_RANKS : LATE_FOR_CPU;
-}
-
 /* The shortest range of slices with nine tenths of what the rank caused. */
 static void find_when(const struct findings *job, struct late_finding *late)
 {
@@ -206,12 +154,12 @@ static void name_rank(struct ledger *ledger, struct rank_sums *rank)
     const double variance =
         sum_in(rank->blame.squares[INSTANTS], WHOLE_RUN) - caused_ns * caused_ns / job->instants;
 
+    job->per_rank[number].is_late = true;
     rank->late = &job->late[job->late_count++];
     *rank->late = (struct late_finding){.rank = number,
                                         .caused_ns = job->per_rank[number].caused_ns,
                                         .error_ns = whole_ns(sqrt(fmax(variance, 0))),
-                                        .function = "",
-                                        .reason = reason_for(&job->per_rank[number], rank->run)};
+                                        .function = ""};
     find_when(job, rank->late);
 }
 
@@ -242,18 +190,15 @@ void wtimep_name_late_ranks(struct ledger *ledger)
     size_t count = 0;
 
     job->late = wtimep_ledger_allocate(ledger, present, sizeof *job->late, NULL);
-    find_shared_cpus(ledger);
     if (ledger->is_incomplete)
         return;
     for (struct rank_sums *rank = ledger->ranks; rank < ledger->ranks + job->ranks; rank++)
-        if (rank->run) {
+        if (rank->run)
             suspects[count++] = (struct suspect){&rank->blame, 1, .rank = rank};
-            job->sleeping_ranks +=
-                reason_for(&job->per_rank[rank - ledger->ranks], rank->run) == LATE_FOR_SLEEP;
-        }
     /* If most time went to calls that never ended, or that needed a rank without a record, whoever
      * was late in the rest is likely to be only a victim. */
-    if (job->unsplit_ns > job->wait_ns && (job->partial || job->present_ranks < job->ranks))
+    if (job->unsplit_ns - job->left_out_ns > job->wait_ns &&
+        (job->partial || job->present_ranks < job->ranks))
         return;
     judge_all(job, suspects, count);
     for (size_t i = 0; i < count; i++)

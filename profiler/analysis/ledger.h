@@ -1,6 +1,5 @@
 /* What rank 0 adds up on the way to the findings: first every record's exact totals (totals.c),
- * then every verdict (waiting.c). From that it names the late ranks (late.c), and draws the other
- * conclusions (conclusions.c). */
+ * then every verdict (waiting.c). From that it draws the conclusions (conclusions.c). */
 #ifndef WTIME_LEDGER_INCLUDED
 #define WTIME_LEDGER_INCLUDED
 
@@ -9,6 +8,7 @@
 #include "findings.h"
 #include "graph.h"
 #include "map.h"
+#include "record/cpu_times.h"
 
 /* A rank may be late in only a part of the run, so each of this many is also judged by itself. */
 enum { PHASES = 4 };
@@ -64,7 +64,14 @@ struct host_sums {
     const char *name;
     int ranks;
     struct blame blame;
-    float *cpu_loads; /* how many ranks each CPU has, if they spread evenly over theirs */
+    struct {
+        float ranks, use; /* how many ranks the CPU has, and how much of its time they take */
+    } * cpus;
+};
+
+struct thread_sums {
+    struct cpu_times times;
+    double involved_ns; /* its time in MPI, plus the waiting that it caused */
 };
 
 struct rank_sums {
@@ -74,6 +81,25 @@ struct rank_sums {
     double wait_ns;
     struct late_finding *late; /* or NULL */
     double most_in_call_ns, most_at_site_ns;
+    struct thread_sums *threads; /* the main thread is the last */
+    int thread_count;
+
+    /* Threads that are in MPI at once hold their rank up only once, so its samples in MPI are also
+     * counted by their instants. */
+    int samples, instants, latest_instant;
+    double listening_ns, left_out_ns; /* in MPI: in listeners, and else at instants left out */
+    double compared_compute_ns;       /* at the instants that are not left out */
+
+    const struct stop *stops;
+    size_t stop_count;
+    bool *is_off; /* by MPI_Pcontrol, for each of the main thread's samples at its own level */
+    int64_t sample_count;
+    int level, measured_instants;
+};
+
+struct instant_sums {
+    int stopped_ranks;
+    bool has_stopped_call, is_left_out;
 };
 
 /* What a rank has caused in one function, or before one site. */
@@ -101,7 +127,11 @@ struct ledger {
     struct parcel blocks, peers, marks;
     struct share waiting;
     double caused_ns, serialized_ns;
-    int mark_level; /* only the instants of this level are marked */
+    int64_t messages, bytes; /* point-to-point */
+    struct instant_sums *instants;
+    int compared_instants; /* those that are not left out */
+    int sleeping_ranks;    /* those that were blocked for most of their time outside MPI */
+    int mark_level;        /* only the instants of this level are marked */
 };
 
 /* totals.c: what a rank sends of its record, and the adding of that. */
@@ -112,14 +142,23 @@ void wtimep_add_totals(struct ledger *ledger, const char *bytes, const char *end
 void wtimep_add_traffic(struct ledger *ledger, const struct record *record);
 void wtimep_list_peers(struct ledger *ledger);
 
+/* left_out.c: the first is for each record, and the second comes once the plan is made. */
+void wtimep_add_pauses(struct ledger *ledger, const struct record *record);
+void wtimep_leave_out_instants(struct ledger *ledger);
+
+/* reasons.c */
+void wtimep_add_cpu_times(struct ledger *ledger, const struct record *record, int thread_count);
+void wtimep_find_reasons(struct ledger *ledger);
+
 /* waiting.c: the first comes once, after all totals. Verdicts come in the order of time. */
 void wtimep_plan_slices(struct ledger *ledger);
 void wtimep_add_verdicts(struct ledger *ledger, const char *bytes, const char *end);
 double wtimep_share_error_ns(struct share *share);
 
-/* conclusions.c, which calls late.c. */
+/* conclusions.c, which calls late.c and losses.c. */
 void wtimep_conclude(struct ledger *ledger);
 void wtimep_name_late_ranks(struct ledger *ledger);
+void wtimep_weigh_losses(struct ledger *ledger);
 
 /* These return NULL, having noted it, if memory ran out. The first copies `bytes` unless that is
  * NULL. */

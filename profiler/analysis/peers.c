@@ -42,7 +42,7 @@ static void keep_heaviest(struct ledger *ledger)
     }
 }
 
-/* Makes one of the pairs from `first` on that several threads of a rank have added. */
+/* The pairs from `first` on are those of one rank. Merges those that have the same receiver. */
 static void join_threads(struct ledger *ledger, size_t first)
 {
     const size_t count = pair_count(ledger) - first;
@@ -81,6 +81,8 @@ void wtimep_add_traffic(struct ledger *ledger, const struct record *record)
             const struct peer_finding pair = {record->process->rank, (int)to->peer, to->messages,
                                               to->bytes};
 
+            add_ns(&ledger->messages, pair.messages);
+            add_ns(&ledger->bytes, pair.bytes);
             job->peers_left_out += pair.messages && pair.to == ANY_PEER;
             if (!pair.messages || pair.to == ANY_PEER)
                 continue;

@@ -17,19 +17,25 @@ static size_t padding(uint64_t size)
     return (size_t)(-size % sizeof(int64_t));
 }
 
-/* The record goes as it is, but the bulky blocks go empty. */
+/* The record is sent as it is, except that its bulky blocks are sent empty. The samples are needed
+ * only to see when MPI_Pcontrol had the measuring off. */
 void wtimep_pack_totals(const struct record *record, struct parcel *parcel)
 {
     const int64_t end_ns = wtimep_end_of_run(record);
+    const struct block *run = record_find(record, BLOCK_RUN);
 
-    if (!record_find(record, BLOCK_RUN))
+    if (!run)
         return;
+
+    const bool has_pauses = ((const struct record_run *)run->bytes)->paused_ns > 0;
+
     wtimep_parcel_add(parcel, &end_ns, sizeof end_ns);
     wtimep_parcel_add(parcel, record->process, sizeof *record->process);
     for (size_t i = 0; i < record->block_count; i++) {
         const struct block *block = &record->blocks[i];
-        const bool is_needed =
-            block->kind == BLOCK_RUN || block->kind >= BLOCK_PEERS || block->kind == BLOCK_ROWS;
+        const bool is_needed = block->kind == BLOCK_RUN || block->kind >= BLOCK_PEERS ||
+                               block->kind == BLOCK_ROWS ||
+                               (block->kind == BLOCK_SAMPLES && has_pauses);
         const struct packed_block head = {block->kind, is_needed ? block->size : 0};
 
         wtimep_parcel_add(parcel, &head, sizeof head);
@@ -129,13 +135,13 @@ static int64_t own_pauses_ns(const struct record *record)
                                                    : 0;
 }
 
-/* Where threads are in MPI at once, a rank computes while its busiest one in MPI does. */
+/* The time in MPI is taken off `compute_ns` later, once the samples have shown how threads overlap.
+ */
 static void add_lanes(struct ledger *ledger, const struct record *record,
                       const struct record_run *run)
 {
     const int number = record->process->rank;
     struct rank_finding *rank = &ledger->findings->per_rank[number];
-    int64_t busiest_ns = 0;
     struct lane_blocks lane;
 
     for (size_t cursor = 0; wtimep_calls_next_lane(record, &cursor, &lane);) {
@@ -145,14 +151,12 @@ static void add_lanes(struct ledger *ledger, const struct record *record,
         for (size_t i = 0; i < lane.row_count; i++)
             add_ns(&mpi_ns, add_row(ledger, &lane.rows[i]));
         add_ns(&rank->mpi_ns, mpi_ns);
-        busiest_ns = at_least(busiest_ns, mpi_ns);
         ledger->plan.lanes++;
         ledger->plan.level = (int)at_least(ledger->plan.level, lane.header->level);
     }
     close_rank(ledger, number);
     rank->run_ns = at_least(run->ended_ns - run->began_ns - run->paused_ns, 0);
-    rank->compute_ns = at_least(rank->run_ns - (run->is_threaded ? busiest_ns : rank->mpi_ns), 0);
-    rank->compute_ns = at_least(rank->compute_ns - own_pauses_ns(record), 0);
+    rank->compute_ns = at_least(rank->run_ns - own_pauses_ns(record), 0);
 }
 
 static void add_sites(struct ledger *ledger, const struct record *record)
@@ -203,7 +207,6 @@ static void add_rank(struct ledger *ledger, const struct record_process *process
     rank->host = host->name;
     rank->cpus = list_cpus(ledger, run);
     rank->cpu_ns = run->cpu_ns;
-    rank->starved_ns = run->starved_ns;
     job->present_ranks++;
     job->hosts = (int)ledger->hosts.count;
     job->wall_ns = at_least(job->wall_ns, rank->run_ns);
@@ -238,8 +241,13 @@ void wtimep_add_totals(struct ledger *ledger, const char *bytes, const char *end
     if (ledger->is_incomplete)
         return;
     ledger->plan.end_ns = at_least(ledger->plan.end_ns, *end_ns);
+
+    const int64_t lanes_before = ledger->plan.lanes;
+
     add_lanes(ledger, &record, run);
     add_rank(ledger, record.process, run);
+    wtimep_add_cpu_times(ledger, &record, (int)(ledger->plan.lanes - lanes_before));
+    wtimep_add_pauses(ledger, &record);
     add_sites(ledger, &record);
     ledger->is_incomplete |= !wtimep_add_ending(ledger->findings, &record);
     wtimep_add_traffic(ledger, &record);

@@ -96,6 +96,7 @@ static void add_cause(struct ledger *ledger, const struct verdict *verdict, size
              : NULL;
 
     ledger->caused_ns += verdict->weight_ns;
+    cause->threads[verdict->cause_lane].involved_ns += verdict->weight_ns;
     job->cells[(size_t)verdict->cause * job->slice_count + slice].caused += verdict->weight_ns;
     add_blame(&cause->blame, phase, verdict);
     add_blame(&cause->host->blame, phase, verdict);
@@ -136,6 +137,25 @@ static void add_to_call(struct ledger *ledger, const struct verdict *verdict, do
     }
 }
 
+/* Returns false if the sample is left out, which makes its time unsplit. */
+static bool add_to_rank(struct ledger *ledger, const struct verdict *verdict)
+{
+    struct rank_sums *rank = &ledger->ranks[verdict->rank];
+
+    if (verdict->outcome == OUTCOME_LISTENING) {
+        rank->listening_ns += verdict->weight_ns;
+        return false;
+    }
+    rank->instants += !rank->samples++ || rank->latest_instant != verdict->instant;
+    rank->latest_instant = verdict->instant;
+    if (ledger->instants[verdict->instant].is_left_out) {
+        rank->left_out_ns += verdict->weight_ns;
+        return false;
+    }
+    rank->threads[verdict->lane].involved_ns += verdict->weight_ns;
+    return true;
+}
+
 static void add_verdict(struct ledger *ledger, const struct verdict *verdict)
 {
     struct findings *job = ledger->findings;
@@ -165,6 +185,10 @@ static void add_verdict(struct ledger *ledger, const struct verdict *verdict)
 
 void wtimep_add_verdicts(struct ledger *ledger, const char *bytes, const char *end)
 {
-    while (bytes < end && !ledger->is_incomplete)
-        add_verdict(ledger, parcel_take(&bytes, sizeof(struct verdict)));
+    while (bytes < end && !ledger->is_incomplete) {
+        const struct verdict *verdict = parcel_take(&bytes, sizeof *verdict);
+
+        if (add_to_rank(ledger, verdict))
+            add_verdict(ledger, verdict);
+    }
 }

@@ -7,9 +7,9 @@ enum {
     MINOR_PART = 200 /* a screen leaves out what has less than this part of the time in MPI */
 };
 
-static int64_t weight(const struct findings *job, int64_t own_ns, int64_t family_ns)
+static int64_t weight(const struct findings *job, int64_t ns)
 {
-    return family_ns < job->mpi_ns / MINOR_PART ? UNKNOWN : own_ns;
+    return ns < (job->mpi_ns - job->left_out_ns) / MINOR_PART ? UNKNOWN : ns;
 }
 
 static int64_t share(int64_t part, int64_t whole)
@@ -29,7 +29,7 @@ struct row wtimep_call_row(const struct findings *job, size_t index)
     const int64_t polls_ns = call->between_polls_ns;
 
     return (struct row){{
-        {NULL, NULL, AS_WEIGHT, .number = call->total_ns + polls_ns},
+        {NULL, NULL, AS_WEIGHT, .number = weight(job, call->total_ns + polls_ns)},
         {"name", "function", AS_NAME, .name = call->name},
         {"count", "calls", AS_NUMBER, .number = call->count},
         {NULL, "time", AS_TIME, .number = call->total_ns + polls_ns},
@@ -37,7 +37,7 @@ struct row wtimep_call_row(const struct findings *job, size_t index)
         {polls_ns ? "between_polls_ns" : NULL, NULL, AS_TIME, .number = polls_ns},
         {NULL, "of MPI", AS_SHARE, .number = share(call->total_ns + polls_ns, job->mpi_ns)},
         {"wait_ns", "waiting", AS_TIME, .number = call->wait_ns},
-        {"wait_error_ns", "+/-", AS_TIME, .number = call->error_ns},
+        {"wait_error_ns", NULL, AS_TIME, .number = call->error_ns},
         {"last_rank", "for rank", AS_NUMBER, .number = call->last_rank},
         {"ranks", NULL, AS_NUMBER, .number = call->ranks},
     }};
@@ -64,7 +64,8 @@ struct row wtimep_size_row(const struct findings *job, size_t index)
     const int64_t rest_ns = size->total_ns > size->wait_ns ? size->total_ns - size->wait_ns : 0;
 
     return (struct row){{
-        {NULL, NULL, AS_WEIGHT, .number = weight(job, size->total_ns, call->total_ns)},
+        {NULL, NULL, AS_WEIGHT,
+         .number = size->has_few_samples ? UNKNOWN : weight(job, size->total_ns)},
         {NULL, "collective", AS_NAME, .name = call->name},
         {"max_bytes", "bytes up to", AS_NUMBER, .number = size->max_bytes},
         {"count", "calls", AS_NUMBER, .number = size->count},
@@ -75,17 +76,15 @@ struct row wtimep_size_row(const struct findings *job, size_t index)
         {NULL, "the rest", AS_TIME, .number = mean(rest_ns, split_count)},
         {"samples", NULL, AS_NUMBER, .number = size->samples},
         {"few_samples", NULL, AS_FLAG, .number = size->has_few_samples},
-        {NULL, "", AS_NAME, .name = size->has_few_samples ? "too few samples" : ""},
     }};
 }
 
 struct row wtimep_site_row(const struct findings *job, size_t index)
 {
     const struct site_finding *site = &job->sites[index];
-    const int64_t both_ns = site->wait_ns + site->caused_ns;
 
     return (struct row){{
-        {NULL, NULL, AS_WEIGHT, .number = weight(job, both_ns, both_ns)},
+        {NULL, NULL, AS_WEIGHT, .number = weight(job, site->wait_ns + site->caused_ns)},
         {"function", "call site", AS_NAME, .name = site->function},
         {"wait_ns", "waiting", AS_TIME, .number = site->wait_ns},
         {"caused_ns", "caused", AS_TIME, .number = site->caused_ns},
@@ -106,11 +105,9 @@ struct row wtimep_place_row(const struct site_finding *site)
 
 struct row wtimep_late_row(const struct findings *job, size_t index)
 {
-    static const char *const reasons[] = {[LATE_FOR_WORK] = "work",
-                                          [LATE_FOR_CPU] = "cpu",
-                                          [LATE_FOR_RANKS] = "ranks",
-                                          [LATE_FOR_THREADS] = "threads",
-                                          [LATE_FOR_SLEEP] = "sleep"};
+    static const char *const reasons[] = {
+        [LATE_FOR_WORK] = "work",       [LATE_FOR_CPU] = "cpu",     [LATE_FOR_RANKS] = "ranks",
+        [LATE_FOR_THREADS] = "threads", [LATE_FOR_SLEEP] = "sleep", [LATE_FOR_KERNEL] = "kernel"};
     const struct late_finding *late = &job->late[index];
 
     return (struct row){{

@@ -11,7 +11,7 @@ enum {
     SCREEN_LINES = 40,
     SCREEN_WIDTH = 100,
     NAME_WIDTH = 32, /* enough for any MPI function */
-    TABLE_LINES = 3, /* a blank line, the headings, and the line on rows that are left out */
+    TABLE_LINES = 2, /* a blank line, and the headings */
     MAX_ROWS = 8,
     GAP = 2
 };
@@ -50,12 +50,7 @@ static void put_row(FILE *file, struct row row, const int *widths, bool is_headi
                 ? field->heading
                 : wtimep_field_label(field, field->kind == AS_PLACE ? room : NAME_WIDTH).text);
     }
-
-    size_t length = strlen(line.text);
-
-    while (length > 0 && line.text[length - 1] == ' ')
-        length--;
-    fprintf(file, "%.*s\n", (int)length, line.text);
+    fprintf(file, "%s\n", line.text);
 }
 
 static void widen(int *widths, struct row row)
@@ -100,10 +95,11 @@ static size_t choose_rows(struct row *rows, size_t limit, const struct findings 
 static int put_table(FILE *file, const struct findings *job, row_maker *make_row, size_t count,
                      int room)
 {
-    struct row rows[SCREEN_LINES];
+    struct row rows[MAX_ROWS + 1];
     int widths[MAX_FIELDS] = {0};
     const size_t limit = room > TABLE_LINES ? (size_t)(room - TABLE_LINES) : 0;
-    const size_t shown = choose_rows(rows, limit, job, make_row, count);
+    const size_t shown =
+        choose_rows(rows, limit < MAX_ROWS ? limit : MAX_ROWS, job, make_row, count);
 
     if (!shown)
         return 0;
@@ -113,14 +109,7 @@ static int put_table(FILE *file, const struct findings *job, row_maker *make_row
     put_row(file, rows[0], widths, true);
     for (size_t i = 0; i < shown; i++)
         put_row(file, rows[i], widths, false);
-    if (shown < count)
-        fprintf(file, "(and %zu with less time)\n", count - shown);
-    return (int)shown + TABLE_LINES - (shown == count);
-}
-
-static int at_most(int value, int limit)
-{
-    return value < limit ? value : limit;
+    return (int)shown + TABLE_LINES;
 }
 
 void wtimep_findings_print_text(FILE *file, const struct findings *job, const char *lookup_note)
@@ -132,9 +121,7 @@ void wtimep_findings_print_text(FILE *file, const struct findings *job, const ch
     room -= put_paragraphs(file, answer.text);
     if (job->has_no_shares)
         return;
-    room -= put_table(file, job, wtimep_site_row, job->site_count,
-                      at_most(room / 3, TABLE_LINES + MAX_ROWS));
-    room -= put_table(file, job, wtimep_call_row, job->call_count,
-                      at_most(room / 2, TABLE_LINES + MAX_ROWS));
+    room -= put_table(file, job, wtimep_site_row, job->site_count, room / 3);
+    room -= put_table(file, job, wtimep_call_row, job->call_count, room / 2);
     put_table(file, job, wtimep_size_row, wtimep_size_count(job), room);
 }

@@ -1,7 +1,5 @@
 #include "private_config.h"
 
-#include <stdlib.h>
-
 #include "ranks.h"
 
 /* Up to so many ranks, a reader sees from the ranges how many they are. */
@@ -38,18 +36,4 @@ struct label wtimep_ranks_label(const struct rank_list *list)
     if (list->count > FEW_RANKS)
         return wtimep_label("%d ranks (%s)", list->count, ranges.text);
     return wtimep_label("Rank%s %s", list->count == 1 ? "" : "s", ranges.text);
-}
-
-struct rank_list wtimep_ranks_late(const struct findings *job)
-{
-    struct rank_list list = {0};
-    bool *is_late = calloc((size_t)job->ranks, sizeof *is_late);
-
-    for (size_t i = 0; is_late && i < job->late_count; i++)
-        is_late[job->late[i].rank] = true;
-    for (int rank = 0; is_late && rank < job->ranks; rank++)
-        if (is_late[rank])
-            wtimep_ranks_add(&list, rank);
-    free(is_late);
-    return list;
 }

@@ -21,7 +21,4 @@ void wtimep_ranks_add(struct rank_list *list, int rank);
 /* To begin a sentence: "Rank 5", "Ranks 0, 2-4", or "9999 ranks (0-4, 6-9999)". */
 struct label wtimep_ranks_label(const struct rank_list *list);
 
-/* Empty if memory ran out. */
-struct rank_list wtimep_ranks_late(const struct findings *job);
-
 #endif

@@ -240,8 +240,8 @@ static void slow_transfer_is_no_waiting(void)
 
     struct findings job = sim_findings(&sim);
 
-    EXPECT(job.is_balanced && job.wait_ns < job.mpi_ns / 100 &&
-           is_near(job.transfer_ns, job.mpi_ns, 0.01));
+    EXPECT(!job.is_balanced && job.largest_loss == LOSS_TRANSFER &&
+           job.wait_ns < job.mpi_ns / 100 && is_near(job.transfer_ns, job.mpi_ns, 0.01));
     sim_free(&sim, &job);
 }
 
@@ -371,13 +371,12 @@ static enum lateness_reason reason_if(double cpu, double main_cpu, double starve
     struct findings job = blames(&sim, 1, 0.95);
     const enum lateness_reason reason = job.late[0].reason;
 
-    EXPECT(job.per_rank[0].shares_cpus == shares &&
-           strcmp(job.per_rank[1].cpus, shares ? "0" : "1") == 0);
+    EXPECT(strcmp(job.per_rank[1].cpus, shares ? "0" : "1") == 0);
     sim_free(&sim, &job);
     return reason;
 }
 
-static void reason_follows_from_the_use_of_the_cpu(void)
+static void record_without_times_of_threads_still_gives_a_reason(void)
 {
     EXPECT(reason_if(1, 1, 0, false) == LATE_FOR_WORK);
     EXPECT(reason_if(0.5, 0.5, 0.5, false) == LATE_FOR_CPU);
@@ -596,7 +595,7 @@ int main(void)
     RUN(slow_rank_stands_out_of_noise_and_the_error_is_honest);
     RUN(late_rank_may_change);
     RUN(clocks_error_neither_hides_a_late_rank_nor_makes_one);
-    RUN(reason_follows_from_the_use_of_the_cpu);
+    RUN(record_without_times_of_threads_still_gives_a_reason);
     RUN(slow_host_is_named);
     RUN(many_neighbours_do_not_hide_the_cause);
     RUN(master_with_thousands_of_peers_keeps_the_rate_up);

@@ -5,7 +5,7 @@ import os
 import subprocess
 import sys
 
-STORIES = "late starved balanced serialized spread host hang everything empty".split()
+STORIES = "late minor losses idle starved balanced serialized spread host hang everything empty".split()
 MARKUP = "</td></svg><script>alert(1)</script><img src=x>&lt;\"'%s%n"
 HOSTILE = [MARKUP.encode(), b"a\nb\x1b[2J\t\\\xff\xc2\x9b", b"<&>" * 2000, "\u00e9".encode() * 500,
            b"x " * 500, b"\x01" * 500]
@@ -43,12 +43,27 @@ class Page(html.parser.HTMLParser):
 
 def opening():
     assert report("r", "late", 8).splitlines()[:3] == [
-        "8 ranks on 2 hosts ran for 10.0 s. With the waiting balanced away, that would be about 6.50 s.",
+        "8 ranks on 2 hosts ran for 10.0 s. Load imbalance costs 35%: without it, about 6.50 s.",
         "Rank 5 on node2 causes 94% of the waiting, computing before MPI_Irecv in exchange (comm.c:212).",
-        "It had its CPU, so it has more work or a slower core. It is late throughout the run."]
-    assert "40% of the ranks' time: 35% waiting (28.0 s, standard error 280 ms)" in words("late", 8)
+        "It has more work or a slower core. It is late throughout the run."]
+    assert "MPI took 40% of the run: 35% waiting and 5.0% transfer." in words("late", 8)
     assert "Another process kept it off CPUs 0-3 for 50% of the run" in words("starved", 8)
-    assert "too few samples" in words("late", 8)
+    assert "efficiency is 57%, leaving threads out" in words("late", 8)
+    for needless in "standard error", "+/-", "clock", " 0.0%", "minor", "balanced":
+        assert needless not in words("late", 8), needless
+
+
+def losses():
+    assert report("r", "minor", 8).splitlines()[0].endswith("Load imbalance is minor, at 3.5%.")
+    assert "causes 94% of this minor waiting" in words("minor", 8)
+    assert "more work" not in words("minor", 8)
+    text = words("losses", 8)
+    assert text.startswith("8 ranks on 2 hosts ran for 10.0 s. The latency of small messages costs 30%, "
+                           "mostly in MPI_Sendrecv, with about 8 B each.")
+    for telling in ["Load imbalance costs 15%", "in the kernel 2.00 s longer", "blocked 2.00 s longer",
+                    "Rank 6 on node2 waited longest. Its own threads kept it off", "no known cause costs 11%"]:
+        assert telling in text, telling
+    assert "Rank 2 had less work" in words("idle", 8)
 
 
 def no_culprit():
@@ -57,14 +72,14 @@ def no_culprit():
         for other in "balanced", "serialized", "spread", "late":
             assert (telling in words(other, 8)) == (other == story), (story, other)
         assert "causes" not in words(story, 8)
-    assert "balanced away" not in words("serialized", 8)
+    assert "imbalance" not in words("serialized", 8)
 
 
 def circumstances():
     text = words("everything", 10000)
-    for telling in ["3.00 s that MPI_Pcontrol switched off", "5000 ranks (0, 2, 4, 6, ...) cause 94%",
+    for telling in ["3.00 s in which MPI_Pcontrol", "2.00 s in which all stood still", "5000 ranks (0, 2, 4, 6, ...) cause 94%",
                     "Its own threads kept it off", "late from 2.00 s to 5.00 s",
-                    "share CPUs", "mostly in MPI_Bcast, could not be split", "other calls too"]:
+                    "mostly in MPI_Bcast, could not be split", "standard error", "clock's error", "other calls too"]:
         assert telling in text, telling
     text = words("host", 8)
     assert "Ranks 4-7, which are all those on node2, cause 50%" in text and "to blame" not in text
@@ -86,7 +101,7 @@ def hang():
 
 def one_screen():
     runs = [(story, ranks, None) for story in STORIES for ranks in (8, 10000)]
-    for run in runs + [("everything", 10000, name) for name in HOSTILE]:
+    for run in runs + [(story, 10000, name) for story in ("everything", "losses") for name in HOSTILE]:
         lines = report("r", *run).splitlines()
         assert len(lines) <= 40, run
         assert all(len(line) <= 100 and line.isprintable() for line in lines), run
@@ -94,8 +109,9 @@ def one_screen():
 
 def heaviest_rows():
     sizes = report("r", "late", 8).split("the rest\n")[1].splitlines()
-    assert [line.split()[:2] for line in sizes[4:8]] == [
-        ["MPI_Allreduce", "64"], ["MPI_Allreduce", "128"], ["MPI_Bcast", "-"], ["MPI_Bcast", "8"]], sizes
+    assert [line.split()[:2] for line in sizes[:6]] == [
+        ["MPI_Allreduce", "-"], ["MPI_Allreduce", "16"], ["MPI_Allreduce", "32"], ["MPI_Allreduce", "64"],
+        ["MPI_Allreduce", "128"], ["MPI_Bcast", "-"]], sizes
 
 
 def json_fields():

@@ -19,8 +19,9 @@ ignores_the_locale() {
 }
 
 check "the text opens with who is late, where, why and when" holds opening
+check "the largest loss comes first, and a small one is called minor" holds losses
 check "balanced, serialized and spread waiting have no culprit" holds no_culprit
-check "hosts, shared CPUs, pauses and unsplit time are told" holds circumstances
+check "hosts, pauses and unsplit time are told" holds circumstances
 check "a hang of 10,000 ranks can be read off" holds hang
 check "the text is one screen, whatever the job and its names" holds one_screen
 check "the screen has the rows with the most time, in their order" holds heaviest_rows

@@ -87,6 +87,8 @@ static void make_waiting(struct findings *job, double share, int first, int coun
     job->transfer_ns = transfer_ns * job->ranks;
     job->mpi_ns = job->wait_ns + job->transfer_ns;
     job->balanced_ns = job->wall_ns - job->caused_ns / job->ranks;
+    job->mpi_share = (double)job->mpi_ns / (double)job->rank_time_ns;
+    job->losses[LOSS_IMBALANCE] = (double)job->caused_ns / (double)job->rank_time_ns;
     job->communication = 0.95;
     job->load_balance = 1 - share;
     job->parallel = job->load_balance * job->communication;
@@ -99,6 +101,7 @@ static void make_waiting(struct findings *job, double share, int first, int coun
                                              .site = job->sites,
                                              .is_late_throughout = true};
         job->per_rank[job->late[i].rank].caused_ns = job->late[i].caused_ns;
+        job->per_rank[job->late[i].rank].is_late = true;
     }
     for (int i = 0; i < job->ranks; i++) {
         struct rank_finding *rank = &job->per_rank[i];
@@ -126,8 +129,9 @@ static void make_job(struct findings *job, int ranks)
                              .present_ranks = ranks,
                              .hosts = 2,
                              .wall_ns = RUN_S * SECOND,
+                             .compared_ns = RUN_S * SECOND,
                              .rank_time_ns = RUN_S * SECOND * ranks,
-                             .clock_bound_ns = 1500};
+                             .clock_bound_ns = 150};
     NEW(job, per_rank, ranks);
     for (int i = 0; i < ranks; i++)
         job->per_rank[i] = (struct rank_finding){.is_present = true,
@@ -135,7 +139,8 @@ static void make_job(struct findings *job, int ranks)
                                                  .cpus = name("0-3"),
                                                  .run_ns = job->wall_ns,
                                                  .cpu_ns = job->wall_ns,
-                                                 .starved_ns = job->wall_ns / 2};
+                                                 .queued = 0.5,
+                                                 .rival = LATE_FOR_CPU};
     NEW(job, cells, ranks * SLICES);
     NEW(job, slices, job->slice_count = SLICES);
     for (int i = 0; i < SLICES; i++)
@@ -173,7 +178,7 @@ static void make_everything(struct findings *job)
 {
     make_waiting(job, 0.4, 0, job->ranks / 2, 2);
     make_hang(job, 100);
-    job->late[0].reason = LATE_FOR_THREADS;
+    job->late[0].reason = job->per_rank[0].rival = LATE_FOR_THREADS;
     job->late[0].is_late_throughout = false;
     job->late[0].from_ns = 2 * SECOND;
     job->late[0].until_ns = 5 * SECOND;
@@ -181,8 +186,24 @@ static void make_everything(struct findings *job)
     job->serialized_ns = job->wait_ns / 5;
     job->calls[2].unsplit_ns = job->unsplit_ns = job->mpi_ns / 4;
     job->sites[1].object = "/no/such/file";
-    for (int i = 0; i < job->ranks; i += 2)
-        job->per_rank[i].shares_cpus = true;
+    job->suspended_ns = 2 * SECOND;
+    job->error_ns = job->wait_ns / 4;
+    job->clock_bound_ns = SECOND;
+}
+
+static void make_losses(struct findings *job)
+{
+    make_waiting(job, 0.2, 3, 2, 1);
+    for (enum loss loss = LOSS_CPU; loss < LOSSES; loss++)
+        job->losses[loss] = 0.11;
+    job->losses[job->largest_loss = LOSS_SMALL_MESSAGES] = 0.3;
+    job->transfer_function = name("MPI_Sendrecv");
+    job->small_bytes = 8;
+    job->late[0].reason = LATE_FOR_KERNEL;
+    job->late[1].reason = LATE_FOR_SLEEP;
+    job->late[0].reason_ns = job->late[1].reason_ns = 2 * SECOND;
+    job->per_rank[job->most_queued_rank = 6].queued = 0.6;
+    job->per_rank[6].rival = LATE_FOR_THREADS;
 }
 
 static void take_sites(struct findings *job, char **words)
@@ -212,17 +233,25 @@ int main(int argc, char **argv)
     if (strcmp(story, "late") == 0 || strcmp(story, "starved") == 0) {
         make_waiting(&job, 0.4, ranks * 5 / 8, 1, 1);
         job.late[0].reason = strcmp(story, "late") == 0 ? LATE_FOR_WORK : LATE_FOR_CPU;
+    } else if (strcmp(story, "minor") == 0) {
+        make_waiting(&job, 0.04, ranks * 5 / 8, 1, 1);
+    } else if (strcmp(story, "losses") == 0) {
+        make_losses(&job);
     } else if (strcmp(story, "everything") == 0) {
         make_everything(&job);
     } else if (strcmp(story, "empty") == 0) {
         job = (struct findings){.arena = job.arena, .ranks = ranks, .per_rank = job.per_rank};
-    } else { /* balanced, serialized, spread, host or hang */
+    } else { /* balanced, serialized, spread, idle, host or hang */
         job.is_balanced = strcmp(story, "balanced") == 0;
         make_waiting(&job, job.is_balanced ? 0.01 : 0.4, 0, 0, 1);
         if (strcmp(story, "serialized") == 0) {
             job.serialized_ns = job.wait_ns;
             job.caused_ns = 0;
+            job.losses[job.largest_loss = LOSS_SERIALIZED] = job.losses[LOSS_IMBALANCE];
+            job.losses[LOSS_IMBALANCE] = 0;
         }
+        if (strcmp(story, "idle") == 0)
+            job.per_rank[2].wait_ns *= 2;
         if (strcmp(story, "host") == 0) {
             job.late_host = name("node2");
             for (int i = ranks / 2; i < ranks; i++)
