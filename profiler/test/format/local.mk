@@ -1,7 +1,7 @@
 if PRELOAD
-check_PROGRAMS += profiler/test/format/made_up
+check_PROGRAMS += profiler/test/format/made_up profiler/test/format/hangs
 check_LTLIBRARIES = profiler/test/format/libwtime-sites.la
-TESTS += profiler/test/format/formats.sh profiler/test/format/sites.sh
+TESTS += profiler/test/format/formats.sh profiler/test/format/sites.sh profiler/test/format/hangs
 endif
 EXTRA_DIST += profiler/test/format/formats.sh profiler/test/format/formats.py profiler/test/format/sites.sh \
 	profiler/test/format/sites.py profiler/test/format/site_c.c profiler/test/format/site_cxx.cc \
@@ -17,3 +17,6 @@ profiler_test_format_libwtime_sites_la_SOURCES = profiler/test/format/site_mpi.c
 profiler_test_format_libwtime_sites_la_CFLAGS = $(profiler_test_cflags)
 profiler_test_format_libwtime_sites_la_LDFLAGS = -rpath $(libdir) -avoid-version
 profiler_test_format_libwtime_sites_la_LIBADD = $(wtime_report_LDADD)
+
+profiler_test_format_hangs_CFLAGS = $(profiler_test_cflags)
+profiler_test_format_hangs_LDADD = $(wtime_report_LDADD)
