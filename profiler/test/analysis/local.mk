@@ -13,6 +13,15 @@ profiler_test_analysis_causes_SOURCES = profiler/test/analysis/causes.c $(spread
 profiler_test_analysis_causes_CFLAGS = $(profiler_test_cflags)
 profiler_test_analysis_causes_LDADD = $(simulated_job_libs)
 
+if PRELOAD
+check_PROGRAMS += profiler/test/analysis/blame profiler/test/analysis/cpu_use
+TESTS += profiler/test/analysis/blame profiler/test/analysis/cpu_use
+endif
+profiler_test_analysis_blame_SOURCES = profiler/test/analysis/blame.c $(simulated_job_sources)
+profiler_test_analysis_blame_CFLAGS = $(profiler_test_cflags)
+profiler_test_analysis_blame_LDADD = $(simulated_job_libs)
+profiler_test_analysis_cpu_use_CFLAGS = $(profiler_test_cflags)
+
 EXTRA_PROGRAMS += profiler/test/bench/analysis
 profiler_test_bench_analysis_SOURCES = profiler/test/bench/analysis.c $(spread_sources)
 profiler_test_bench_analysis_CFLAGS = $(profiler_test_cflags)

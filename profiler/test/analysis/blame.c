@@ -1,0 +1,428 @@
+/* Who is blamed, for what reason, and which loss comes first, on simulated programs. */
+#include "private_config.h"
+
+#include <math.h>
+#include <stdlib.h>
+#include <string.h>
+
+#include "expect.h"
+#include "job.h"
+#include "random.h"
+#include "record/cpu_times.h"
+#include "record/take.h"
+
+enum { RANKS = 6, SLOW = 3, STEPS = 200, NOBODY = -1, THREADS = 4 };
+
+static const int RING[] = {1};
+
+/* Each step is a millisecond of work, with `extra_ns` more on the slow rank, and a reduction. */
+static void run_steps(struct sim *sim, int steps, int slow, int64_t extra_ns)
+{
+    for (int step = 0; step < steps; step++) {
+        for (int i = 0; i < sim->size; i++)
+            sim->ranks[i]->now_ns += MS + (i == slow ? extra_ns : 0);
+        sim_collective(sim, SIM_ALLREDUCE, 0);
+    }
+}
+
+static bool is_near(double value, double truth, double tolerance)
+{
+    return fabs(value - truth) <= tolerance;
+}
+
+static double share(const struct findings *job, int rank)
+{
+    return (double)job->per_rank[rank].caused_ns / (double)job->wait_ns;
+}
+
+static void end_job(struct sim *sim)
+{
+    sim_collective(sim, SIM_FINALIZE, 0);
+    sim_save(sim);
+}
+
+static void add_block(struct sim *sim, int rank, enum block_kind kind, const void *bytes,
+                      size_t size)
+{
+    void *block = wtimep_record_add_block(&sim->records[rank], kind, size);
+
+    if (!block)
+        abort();
+    memcpy(block, bytes, size);
+}
+
+static struct findings analyse(const struct sim *sim)
+{
+    struct findings job;
+
+    if (wtimep_analyse(&(struct channel){.size = 1}, sim->records, (size_t)sim->size, false, &job))
+        abort();
+    EXPECT(job.mpi_ns == job.wait_ns + job.transfer_ns + job.unsplit_ns);
+    return job;
+}
+
+/* Rank 0 has no work. The others have a millisecond, and the slow one a hundredth more. */
+static void ranks_that_are_late_together_share_the_blame(void)
+{
+    static const int everybody[] = {1, 2, 3};
+
+    for (int by_messages = 0; by_messages < 2; by_messages++) {
+        struct sim sim = sim_start(7);
+
+        for (int step = 0; step < STEPS; step++) {
+            for (int i = 1; i < sim.size; i++)
+                sim.ranks[i]->now_ns += MS + (i == SLOW ? MS / 100 : 0);
+            if (by_messages)
+                sim_halo(&sim, everybody, 3);
+            else
+                sim_collective(&sim, SIM_ALLREDUCE, 0);
+        }
+
+        struct findings job = sim_findings(&sim);
+
+        for (int i = 1; i < sim.size; i++)
+            EXPECT(is_near(share(&job, i), i == SLOW ? 0.21 : 0.16, 0.04));
+        EXPECT(job.late_count == 0 && !job.is_balanced && job.largest_loss == LOSS_IMBALANCE);
+        sim_free(&sim, &job);
+    }
+}
+
+/* Every rank has a thread that waits for a message of the next rank's, every `period` steps. */
+static struct findings with_listeners(struct sim *sim, int period, int slow)
+{
+    *sim = sim_start(RANKS);
+    for (int i = 0; i < RANKS; i++)
+        sim_add_thread(sim, i);
+    for (int step = 0; step < STEPS; step += period) {
+        run_steps(sim, period, slow, 4 * (int64_t)MS);
+        for (int i = 0; i < RANKS; i++)
+            sim_message(sim, (i + 1) % RANKS, RANKS + i);
+    }
+    return sim_findings(sim);
+}
+
+static void thread_that_only_listens_holds_up_nobody(void)
+{
+    for (int period = 1; period <= STEPS; period *= STEPS) {
+        struct sim sim;
+        struct findings job = with_listeners(&sim, period, NOBODY);
+
+        EXPECT(job.is_balanced && job.parallel > 0.99 && job.balanced_ns >= (int64_t)STEPS * MS);
+        sim_free(&sim, &job);
+        job = with_listeners(&sim, period, SLOW);
+        EXPECT(job.late_count == 1 && share(&job, SLOW) > 0.98);
+        EXPECT(is_near(job.load_balance, 1.0 / 3, 0.01));
+        EXPECT(is_near(job.losses[LOSS_IMBALANCE], 2.0 / 3, 0.01));
+        sim_free(&sim, &job);
+    }
+}
+
+/* Hands the rank's calls to the thread at `index`, as "omp single" may. */
+static void swap_in(struct sim *sim, int rank, int index)
+{
+    struct sim_rank *next = sim->ranks[index];
+
+    next->now_ns = sim->ranks[rank]->now_ns;
+    sim->ranks[index] = sim->ranks[rank];
+    sim->ranks[rank] = next;
+}
+
+/* In a ring, the slow rank's neighbours pass its lateness on, from one thread to another. */
+static void threads_that_take_turns_count_as_one(void)
+{
+    struct sim sim = sim_start(RANKS);
+    uint64_t seed = 1;
+
+    for (int i = 0; i < RANKS * (THREADS - 1); i++)
+        sim_add_thread(&sim, i % RANKS);
+    for (int step = 0; step < STEPS; step++) {
+        for (int i = 0; i < RANKS; i++) {
+            sim.ranks[i]->now_ns += i == SLOW ? 2 * MS : MS;
+            swap_in(&sim, i, i + RANKS * (int)random_between(&seed, 0, THREADS - 1));
+        }
+        sim_halo(&sim, RING, 1);
+    }
+
+    struct findings job = sim_findings(&sim);
+
+    EXPECT(job.late_count == 1 && share(&job, SLOW) > 0.95 && job.left_out_ns == 0);
+    EXPECT(is_near(job.load_balance, 7.0 / 12, 0.01));
+    EXPECT(is_near((double)job.balanced_ns, STEPS * 7.0 / 6 * MS, 5 * MS));
+    sim_free(&sim, &job);
+}
+
+/* The thread that called MPI_Init only waits for another to end, so that one is no listener. */
+static void one_thread_may_make_all_the_calls(void)
+{
+    struct sim sim = sim_start(2);
+
+    for (int i = 0; i < 2; i++)
+        swap_in(&sim, i, sim_add_thread(&sim, i));
+    run_steps(&sim, STEPS, 1, 30 * (int64_t)MS);
+    for (int i = 0; i < 2; i++)
+        swap_in(&sim, i, 2 + i);
+
+    struct findings job = sim_findings(&sim);
+
+    EXPECT(job.late_count == 1 && share(&job, 1) > 0.98 && job.load_balance < 0.53);
+    sim_free(&sim, &job);
+}
+
+/* Rank 1 is slow while the first `ranks` are switched off. After that, `slow` is. */
+static struct findings with_pause(struct sim *sim, int ranks, int steps_after, int slow)
+{
+    *sim = sim_start(RANKS);
+    for (int i = 0; i < ranks; i++)
+        sim->ranks[i]->recorder.detours = DETOUR_PAUSED;
+    run_steps(sim, STEPS, 1, MS);
+    for (int i = 0; i < ranks; i++) {
+        sim->ranks[i]->recorder.detours = 0;
+        sim->ranks[i]->run.paused_ns = sim->ranks[i]->now_ns;
+    }
+    run_steps(sim, steps_after, slow, MS);
+    return sim_findings(sim);
+}
+
+static void ranks_are_compared_only_while_all_are_measured(void)
+{
+    for (int ranks = 1; ranks <= RANKS; ranks += RANKS - 1) {
+        struct sim sim;
+        struct findings job = with_pause(&sim, ranks, STEPS, NOBODY);
+
+        EXPECT(job.is_balanced && job.parallel > 0.99);
+        EXPECT(is_near((double)job.compared_ns, STEPS * MS, 2 * MS));
+        EXPECT(is_near((double)job.paused_ns, 2 * STEPS * MS, 2 * MS));
+        sim_free(&sim, &job);
+        job = with_pause(&sim, ranks, STEPS, SLOW);
+        EXPECT(job.late_count == 1 && share(&job, SLOW) > 0.98);
+        EXPECT(is_near(job.load_balance, 7.0 / 12, 0.01));
+        sim_free(&sim, &job);
+    }
+}
+
+static void ranks_that_are_never_measured_together_have_no_efficiency(void)
+{
+    struct sim sim;
+    struct findings job = with_pause(&sim, 1, 0, NOBODY);
+
+    EXPECT(job.parallel < 0 && !job.is_balanced && job.late_count == 0);
+    sim_free(&sim, &job);
+}
+
+/* One step of the slow rank's takes two seconds, in which the first `stopped` ranks do not run. */
+static bool is_taken_as_suspended(int stopped, bool is_in_call)
+{
+    struct sim sim = sim_start(RANKS);
+
+    run_steps(&sim, STEPS, NOBODY, 0);
+
+    const int64_t from_ns = sim.ranks[0]->now_ns, length_ns = 2000 * (int64_t)MS;
+
+    run_steps(&sim, 1, SLOW, length_ns);
+    run_steps(&sim, STEPS, NOBODY, 0);
+    end_job(&sim);
+    for (int i = 0; i < stopped; i++)
+        add_block(&sim, i, BLOCK_STOPS,
+                  &(struct stop){from_ns, from_ns + length_ns + MS, is_in_call && i != SLOW},
+                  sizeof(struct stop));
+
+    struct findings job = analyse(&sim);
+    const bool is_suspended = job.suspended_ns > 0;
+
+    if (is_suspended)
+        EXPECT(job.is_balanced && is_near((double)job.compared_ns, 2 * STEPS * MS, 5 * MS) &&
+               job.wall_ns - job.balanced_ns < 5 * (int64_t)MS);
+    else
+        EXPECT(job.late_count == 1 && job.late[0].rank == SLOW);
+    sim_free(&sim, &job);
+    return is_suspended;
+}
+
+static void suspension_of_the_whole_job_is_nobodys_fault(void)
+{
+    EXPECT(is_taken_as_suspended(RANKS, true));
+    EXPECT(!is_taken_as_suspended(RANKS - 1, true));
+    EXPECT(!is_taken_as_suspended(RANKS, false));
+}
+
+/* What a thread does in each step, in tenths of a millisecond. It is blocked for the rest. */
+struct step {
+    int user, system, queued, helpers;
+};
+
+static void add_times(struct sim *sim, int rank, int length, int mpi, struct step step)
+{
+    const int64_t unit_ns = (int64_t)STEPS * MS / 10;
+    const struct cpu_times times = {
+        length * unit_ns,      mpi * unit_ns,
+        step.user * unit_ns,   step.system * unit_ns,
+        step.queued * unit_ns, (step.user + step.system + step.helpers) * unit_ns};
+
+    add_block(sim, rank, BLOCK_CPU_TIMES, &times, sizeof times);
+}
+
+/* A step takes 16 tenths, of which all ranks but the slow one spend 6 in MPI. */
+static enum lateness_reason reason_if(struct step slow, struct step others)
+{
+    struct sim sim = sim_start(RANKS);
+
+    run_steps(&sim, STEPS, SLOW, 600 * (int64_t)US);
+    end_job(&sim);
+    for (int i = 0; i < RANKS; i++)
+        add_times(&sim, i, 16, i == SLOW ? 0 : 6, i == SLOW ? slow : others);
+
+    struct findings job = analyse(&sim);
+
+    if (job.late_count != 1)
+        abort();
+
+    const enum lateness_reason reason = job.late[0].reason;
+
+    EXPECT(job.largest_loss == LOSS_IMBALANCE || others.queued);
+    sim_free(&sim, &job);
+    return reason;
+}
+
+static void reason_is_what_the_late_thread_has_more_of(void)
+{
+    const struct step busy = {.user = 16};
+
+    EXPECT(reason_if(busy, busy) == LATE_FOR_WORK);
+    EXPECT(reason_if((struct step){.user = 10}, busy) == LATE_FOR_SLEEP);
+    EXPECT(reason_if((struct step){.user = 10, .system = 6}, busy) == LATE_FOR_KERNEL);
+    EXPECT(reason_if((struct step){.user = 10, .queued = 6}, busy) == LATE_FOR_CPU);
+    EXPECT(reason_if((struct step){.user = 10, .queued = 6, .helpers = 6}, busy) ==
+           LATE_FOR_THREADS);
+    /* The others make their system calls inside MPI. */
+    EXPECT(reason_if((struct step){.user = 10, .system = 6},
+                     (struct step){.user = 10, .system = 6}) == LATE_FOR_KERNEL);
+}
+
+static void what_all_ranks_suffer_is_no_reason(void)
+{
+    const struct step crowded = {.user = 4, .queued = 12};
+
+    EXPECT(reason_if((struct step){.user = 6}, (struct step){.user = 6}) == LATE_FOR_WORK);
+    EXPECT(reason_if(crowded, crowded) == LATE_FOR_WORK);
+    /* The main thread is blocked while its helpers do the extra work. */
+    EXPECT(reason_if((struct step){.user = 10, .helpers = 16},
+                     (struct step){.user = 16, .helpers = 10}) == LATE_FOR_WORK);
+}
+
+static void threads_that_share_a_core_are_named_though_no_rank_is_late(void)
+{
+    struct sim sim = sim_start(2);
+
+    run_steps(&sim, STEPS, NOBODY, 0);
+    end_job(&sim);
+    for (int i = 0; i < 2; i++)
+        add_times(&sim, i, 10, 0, (struct step){.user = 5, .queued = 5, .helpers = 5});
+
+    struct findings job = analyse(&sim);
+
+    EXPECT(!job.is_balanced && job.largest_loss == LOSS_CPU &&
+           is_near(job.losses[LOSS_CPU], 0.5, 0.01));
+    EXPECT(job.per_rank[job.most_queued_rank].rival == LATE_FOR_THREADS);
+    sim_free(&sim, &job);
+}
+
+static void ranks_on_one_core_are_not_moving_data(void)
+{
+    struct sim sim = sim_start(2);
+
+    sim.transfer_ns = 19 * (int64_t)MS;
+    sim.ranks[1]->run.cpus[0] = sim.ranks[0]->run.cpus[0];
+    run_steps(&sim, STEPS, NOBODY, 0);
+    end_job(&sim);
+    for (int i = 0; i < 2; i++)
+        add_times(&sim, i, 200, 190, (struct step){.user = 100, .queued = 100});
+
+    struct findings job = analyse(&sim);
+
+    EXPECT(job.largest_loss == LOSS_CPU && job.losses[LOSS_TRANSFER] < MINOR_LOSS);
+    EXPECT(job.per_rank[job.most_queued_rank].rival == LATE_FOR_RANKS);
+    sim_free(&sim, &job);
+}
+
+static void run_that_goes_on_small_messages_is_not_balanced(void)
+{
+    for (int by_messages = 0; by_messages < 2; by_messages++) {
+        struct sim sim = sim_start(2);
+
+        for (int step = 0; step < 20000; step++) {
+            sim.ranks[0]->now_ns += US / 2;
+            sim.ranks[1]->now_ns += US / 2;
+            if (by_messages)
+                sim_halo(&sim, RING, 1);
+            else
+                sim_collective(&sim, SIM_ALLREDUCE, 0);
+        }
+
+        struct findings job = sim_findings(&sim);
+
+        EXPECT(!job.is_balanced && job.largest_loss == LOSS_SMALL_MESSAGES && job.small_bytes == 8);
+        EXPECT(is_near(job.losses[LOSS_SMALL_MESSAGES], 0.82, 0.04));
+        sim_free(&sim, &job);
+    }
+}
+
+/* Rank 0 spends half of the run writing. Nobody waits for that, but its computing is short. */
+static void poor_load_balance_is_never_called_balanced(void)
+{
+    struct sim sim = sim_start(2);
+
+    sim.ranks[1]->now_ns += 100 * (int64_t)MS;
+    sim.ranks[0]->now_ns += 50 * (int64_t)MS;
+    sim_alone(&sim, 0, SIM_WRITE, STATE_WORKING, 50 * (int64_t)MS);
+
+    struct findings job = sim_findings(&sim);
+
+    EXPECT(job.load_balance < 0.8 && !job.is_balanced && job.largest_loss == LOSS_TRANSFER);
+    EXPECT(strcmp(job.transfer_function, "MPI_File_write") == 0);
+    sim_free(&sim, &job);
+}
+
+static void damaged_times_do_no_harm(void)
+{
+    static const int64_t values[] = {INT64_MIN, -1, 0, 1, INT64_MAX};
+    uint64_t seed = 1;
+
+    for (int run = 0; run < 40; run++) {
+        struct sim sim = sim_start(2);
+
+        run_steps(&sim, 40, 1, MS);
+        end_job(&sim);
+        for (int block = 0; block < 6; block++) {
+            int64_t words[6];
+
+            for (int i = 0; i < 6; i++)
+                words[i] = values[random_between(&seed, 0, 4)];
+            add_block(&sim, block % 2, block < 4 ? BLOCK_CPU_TIMES : BLOCK_STOPS, words,
+                      sizeof words - (run % 4 == 0));
+        }
+
+        struct findings job = analyse(&sim);
+
+        EXPECT(job.losses[job.largest_loss] >= 0 && job.losses[job.largest_loss] <= 1);
+        sim_free(&sim, &job);
+    }
+}
+
+int main(void)
+{
+    RUN(ranks_that_are_late_together_share_the_blame);
+    RUN(thread_that_only_listens_holds_up_nobody);
+    RUN(threads_that_take_turns_count_as_one);
+    RUN(one_thread_may_make_all_the_calls);
+    RUN(ranks_are_compared_only_while_all_are_measured);
+    RUN(ranks_that_are_never_measured_together_have_no_efficiency);
+    RUN(suspension_of_the_whole_job_is_nobodys_fault);
+    RUN(reason_is_what_the_late_thread_has_more_of);
+    RUN(what_all_ranks_suffer_is_no_reason);
+    RUN(threads_that_share_a_core_are_named_though_no_rank_is_late);
+    RUN(ranks_on_one_core_are_not_moving_data);
+    RUN(run_that_goes_on_small_messages_is_not_balanced);
+    RUN(poor_load_balance_is_never_called_balanced);
+    RUN(damaged_times_do_no_harm);
+    return expect_finish();
+}
