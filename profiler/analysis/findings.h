@@ -84,18 +84,14 @@ struct open_call {
     int64_t for_ns;
     int peer, tag; /* as the program gave them; negative if the call has none, or for a wildcard */
     int site;      /* among the job's `open_sites`, from 1, or 0 if it is not known */
-    bool is_polling, is_deadlocked;
-    bool has_more; /* it waits for more than is listed */
+    bool is_polling;
     int awaited_count;
     struct awaited_peer awaited[MAX_AWAITED_PEERS];
 };
 
-/* Whether a rank had ended no call for a while when a partial run ended; see hang.c. */
-enum stall { NOT_STALLED, STALLED_OUTSIDE, STALLED_INSIDE, STALLED_FOR_GOOD };
-
 enum hang {
     NO_HANG,
-    HANG_OF_SOME,    /* the calls that are `is_deadlocked` wait for each other */
+    HANG_OF_SOME,    /* the ranks that are `is_awaited` wait for each other */
     HANG_FOR_ABSENT, /* all open calls wait for the ranks that are `is_awaited` */
     HANG_OF_ALL      /* all ranks have stalled, and the open calls wait for none outside MPI */
 };
@@ -111,10 +107,9 @@ struct rank_finding {
     enum lateness_reason rival; /* who had its CPU then */
     int64_t outside_ns; /* in a partial record: since its last MPI call ended; 0 if inside one */
     int64_t copy_age_s; /* if `is_copy`, how old that is now */
-    enum stall stall;
-    int waiters; /* the deadlocked calls that wait for it */
-    bool is_awaited;
-    bool is_copy; /* its record is a copy that was made while it ran */
+    bool is_stalled;    /* when a partial run ended, none of its calls had ended for a while */
+    bool is_awaited;    /* it holds up a job that hangs */
+    bool is_copy;       /* its record is a copy that was made while it ran */
 };
 
 struct slice_finding {

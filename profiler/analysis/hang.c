@@ -77,7 +77,6 @@ static struct open_call open_call_of(struct findings *job, const struct record *
 
     if (stored) {
         call.is_polling = stored->is_polling;
-        call.has_more = stored->awaited_count > MAX_AWAITED;
         call.site = number_of_site(job, stored, record_find(record, BLOCK_NAMES)->bytes);
         for (int i = 0; i < stored->awaited_count && i < MAX_AWAITED; i++)
             if (stored->awaited[i].rank < job->ranks)
@@ -110,9 +109,8 @@ static bool add_open_calls(struct findings *job, const struct record *record,
         latest_ns = since_ns > latest_ns ? since_ns : latest_ns;
     }
     rank->outside_ns = waiting || latest_ns > run->ended_ns ? 0 : run->ended_ns - latest_ns;
-    if (run->ended_ns - latest_ns >= STALL_NS &&
-        (!waiting || waiting == lanes || !run->is_threaded))
-        rank->stall = waiting ? STALLED_FOR_GOOD : STALLED_OUTSIDE;
+    rank->is_stalled = run->ended_ns - latest_ns >= STALL_NS &&
+                       (!waiting || waiting == lanes || !run->is_threaded);
     return true;
 }
 
@@ -141,90 +139,66 @@ bool wtimep_add_ending(struct findings *job, const struct record *record)
     return true;
 }
 
-/* A call in a collective, or with a wildcard, may be waiting for any rank. */
-static bool names_its_peers(const struct open_call *call)
+/* The rank that a stalled rank waits for, if that is only one. Otherwise NO_RANK. */
+static int sole_peer(const struct rank_finding *rank, const struct open_call *call)
 {
-    bool names_all = call->awaited_count && !call->has_more;
+    int peer = rank->is_stalled && call->awaited_count ? call->awaited[0].rank : NO_RANK;
 
-    for (int i = 0; i < call->awaited_count; i++)
-        names_all &= call->awaited[i].rank >= 0;
-    return names_all;
+    for (int i = 1; i < call->awaited_count; i++)
+        peer = call->awaited[i].rank == peer ? peer : NO_RANK;
+    return peer < 0 ? NO_RANK : peer;
 }
 
-/* Sweeps over the calls go both ways in turn, so that a chain of neighbours takes only two. */
-static struct open_call *call_in_sweep(const struct findings *job, int sweep, size_t index)
-{
-    return &job->open_calls[sweep % 2 ? job->open_call_count - 1 - index : index];
-}
-
-/* Leaves STALLED_FOR_GOOD to the ranks whose peers all have that too. */
-static void find_stuck_ranks(struct findings *job)
-{
-    bool has_changed = true;
-
-    for (int sweep = 0; has_changed; sweep++) {
-        has_changed = false;
-        for (size_t i = 0; i < job->open_call_count; i++) {
-            const struct open_call *call = call_in_sweep(job, sweep, i);
-            bool is_stuck = names_its_peers(call);
-
-            for (int peer = 0; is_stuck && peer < call->awaited_count; peer++)
-                is_stuck = job->per_rank[call->awaited[peer].rank].stall == STALLED_FOR_GOOD;
-            if (!is_stuck && job->per_rank[call->rank].stall == STALLED_FOR_GOOD) {
-                job->per_rank[call->rank].stall = STALLED_INSIDE;
-                has_changed = true;
-            }
-        }
-    }
-}
-
-static void set_deadlocked(struct findings *job, struct open_call *call, bool is_deadlocked)
-{
-    call->is_deadlocked = is_deadlocked;
-    for (int i = 0; i < call->awaited_count; i++)
-        job->per_rank[call->awaited[i].rank].waiters += is_deadlocked ? 1 : -1;
-}
-
-/* A stuck rank for which no other waits is only a victim of the deadlock. */
+/* Marks the ranks on a cycle, and returns whether there is one. Of several peers, MPI does not tell
+ * which a call still needs, so only a sole peer is followed. Each walk numbers the ranks that it
+ * passes, and has found a cycle if it ends at its own number. */
 static bool find_deadlock(struct findings *job)
 {
-    size_t count = 0, earlier = 0;
+    struct step {
+        int next, walk;
+    } *steps = wtimep_arena_allocate(&job->arena, (size_t)job->ranks * sizeof *steps);
+    bool is_found = false;
 
-    find_stuck_ranks(job);
-    for (size_t i = 0; i < job->open_call_count; i++) {
-        if (job->per_rank[job->open_calls[i].rank].stall == STALLED_FOR_GOOD) {
-            set_deadlocked(job, &job->open_calls[i], true);
-            count++;
-        }
-    }
-    for (int sweep = 0; count != earlier; sweep++) {
-        earlier = count;
-        for (size_t i = 0; i < job->open_call_count; i++) {
-            struct open_call *call = call_in_sweep(job, sweep, i);
+    for (int rank = 0; steps && rank < job->ranks; rank++)
+        steps[rank].next = NO_RANK;
+    for (size_t i = 0; steps && i < job->open_call_count; i++) {
+        const struct open_call *call = &job->open_calls[i];
+        const bool has_another = i && call[-1].rank == call->rank;
 
-            if (call->is_deadlocked && !job->per_rank[call->rank].waiters) {
-                set_deadlocked(job, call, false);
-                count--;
-            }
-        }
+        steps[call->rank].next =
+            has_another ? NO_RANK : sole_peer(&job->per_rank[call->rank], call);
     }
-    return count;
+    for (int walk = 1; steps && walk <= job->ranks; walk++) {
+        int rank = walk - 1;
+
+        for (; rank != NO_RANK && !steps[rank].walk; rank = steps[rank].next)
+            steps[rank].walk = walk;
+        for (; rank != NO_RANK && steps[rank].walk == walk && !job->per_rank[rank].is_awaited;
+             rank = steps[rank].next)
+            is_found = job->per_rank[rank].is_awaited = true;
+    }
+    return is_found;
 }
 
-/* Marks the ranks outside MPI that somebody may be waiting for, and returns whether there are any.
- */
+/* Marks the ranks outside MPI that a call may be waiting for, and returns whether there are any. A
+ * collective or a wildcard may be waiting for any. */
 static bool find_absent(struct findings *job)
 {
     bool may_be_any = false, is_found = false;
 
-    for (const struct open_call *call = job->open_calls;
-         call < job->open_calls + job->open_call_count; call++) {
-        may_be_any |= !names_its_peers(call);
-        for (int i = 0; !may_be_any && i < call->awaited_count; i++)
-            job->per_rank[call->awaited[i].rank].is_awaited = true;
+    for (size_t i = 0; i < job->open_call_count; i++) {
+        const struct open_call *call = &job->open_calls[i];
+
+        may_be_any |= !call->awaited_count;
+        for (const struct awaited_peer *peer = call->awaited;
+             peer < call->awaited + call->awaited_count; peer++)
+            if (peer->rank < 0)
+                may_be_any = true;
+            else
+                job->per_rank[peer->rank].is_awaited = true;
     }
     for (struct rank_finding *rank = job->per_rank; rank < job->per_rank + job->ranks; rank++) {
-        rank->is_awaited = rank->stall == STALLED_OUTSIDE && (may_be_any || rank->is_awaited);
+        rank->is_awaited = rank->outside_ns && (may_be_any || rank->is_awaited);
         is_found |= rank->is_awaited;
     }
     return is_found;
@@ -238,7 +212,7 @@ void wtimep_judge_ending(struct findings *job)
     if (!job->partial)
         return;
     for (int rank = 0; rank < job->ranks; rank++)
-        have_all_stalled &= job->per_rank[rank].stall != NOT_STALLED;
+        have_all_stalled &= job->per_rank[rank].is_stalled;
     for (size_t i = 0; i < job->open_call_count; i++)
         stalled_ns += (double)job->open_calls[i].for_ns;
     if (find_deadlock(job))

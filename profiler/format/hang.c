@@ -1,6 +1,5 @@
 #include "private_config.h"
 
-#include <inttypes.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -11,37 +10,35 @@ enum { MAX_GROUPS = 64, NAME_WIDTH = 40, PLACE_WIDTH = 80, AWAITED_TOLD = 4 };
 
 void wtimep_tell_hang(struct answer *answer, const struct findings *job)
 {
-    struct rank_list waiting = {0}, absent = {0};
+    struct rank_list waiting = {0}, awaited = {0};
     bool polls = false;
 
     if (!job->hang)
         return;
-    for (const struct open_call *call = job->open_calls;
-         call < job->open_calls + job->open_call_count; call++) {
-        if (job->hang != HANG_OF_SOME || call->is_deadlocked) {
-            wtimep_ranks_add(&waiting, call->rank);
-            polls |= call->is_polling;
+    for (size_t i = 0; i < job->open_call_count; i++) {
+        if (job->hang != HANG_OF_SOME || job->per_rank[job->open_calls[i].rank].is_awaited) {
+            wtimep_ranks_add(&waiting, job->open_calls[i].rank);
+            polls |= job->open_calls[i].is_polling;
         }
     }
-    for (int rank = 0; rank < job->ranks; rank++)
+    for (int rank = 0; job->hang == HANG_FOR_ABSENT && rank < job->ranks; rank++)
         if (job->per_rank[rank].is_awaited)
-            wtimep_ranks_add(&absent, rank);
+            wtimep_ranks_add(&awaited, rank);
 
-    const bool are_all =
-        waiting.count > 1 && absent.count && waiting.count + absent.count == job->ranks;
-    struct label others = wtimep_ranks_label(&absent);
+    const bool is_one = waiting.count == 1;
+    const bool are_all = !is_one && awaited.count && waiting.count + awaited.count == job->ranks;
+    struct label others = wtimep_ranks_label(&awaited);
 
     if (*others.text == 'R')
         *others.text = 'r';
     wtimep_say(answer, "%s %s ", are_all ? "All" : wtimep_ranks_label(&waiting).text,
-               waiting.count == 1 ? "waits" : "wait");
-    if (job->hang == HANG_FOR_ABSENT)
+               is_one ? "waits" : "wait");
+    if (awaited.count)
         wtimep_say(answer, "for %s, which %s not in MPI", others.text,
-                   absent.count == 1 ? "is" : "are");
-    else if (job->hang == HANG_OF_SOME)
-        wtimep_say(answer, "for %s", waiting.count == 1 ? "itself" : "each other");
+                   awaited.count == 1 ? "is" : "are");
     else
-        wtimep_say(answer, "in MPI%s", waiting.count == 1 ? "" : ", probably for each other");
+        wtimep_say(answer, "%sfor %s", job->hang == HANG_OF_ALL ? "in MPI, probably " : "",
+                   is_one ? "itself" : "each other");
     wtimep_say(answer, "%s.\n", polls ? ", unless there is work between the polls" : "");
 }
 
@@ -169,12 +166,10 @@ static void tell_missing(struct answer *answer, const struct findings *job)
                    wtimep_ranks_label(&missing).text);
     if (oldest)
         wtimep_say(answer,
-                   "%s left only a copy from %s into the run, about %" PRId64
-                   " s ago. Nothing later is "
-                   "known. A rank that hangs in a call makes no new copy, but SIGTERM shows where "
-                   "it is.\n",
+                   "%s left only a copy from %s into the run, about %lld s ago. Nothing later is "
+                   "known, and a rank that hangs in a call makes no new copy.\n",
                    wtimep_ranks_label(&copies).text, wtimep_label_time(oldest->run_ns).text,
-                   oldest->copy_age_s);
+                   (long long)oldest->copy_age_s);
 }
 
 /* The smallest groups come first, since the odd one out is what explains a hang. */

@@ -16,7 +16,7 @@ struct awaited_message {
 struct record_open_call {
     int32_t lane; /* its place among the record's lanes, from 0 */
     int16_t is_polling;
-    int16_t awaited_count; /* MAX_AWAITED + 1 if there are more than are kept */
+    int16_t awaited_count; /* if there are more than fit, the last is for any rank */
     int64_t since_ns;      /* the entry of the call, or of the first failed poll */
     struct awaited_message awaited[MAX_AWAITED];
     struct site site;

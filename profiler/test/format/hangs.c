@@ -168,7 +168,8 @@ static void ring_with_one_absent_rank_is_no_deadlock(void)
 
     for (int rank = 0; rank < LARGE_JOB; rank++)
         states[rank] = between((rank + LARGE_JOB - 1) % LARGE_JOB, (rank + 1) % LARGE_JOB);
-    EXPECT(opens_with(report(FORMAT_TEXT, states, LARGE_JOB), "2000 ranks (0-1999) wait for each"));
+    EXPECT(opens_with(report(FORMAT_TEXT, states, LARGE_JOB),
+                      "2000 ranks (0-1999) wait in MPI, probably"));
     states[5] = ABSENT;
     EXPECT(opens_with(report(FORMAT_TEXT, states, LARGE_JOB), "All wait for rank 5, which is not"));
 }
