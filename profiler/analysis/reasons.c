@@ -127,7 +127,10 @@ static void explain(const struct ledger *ledger, struct late_finding *late, stru
     const struct findings *job = ledger->findings;
     const struct own_time own = own_time_of(job, &ledger->ranks[late->rank]);
     const double system_ns = fmax(own.system_ns - usual.system_ns, 0);
-    const double queued_ns = fmax(own.queued - usual.queued, 0) * own.all_ns;
+    /* How much sooner it would have been done, had it got its CPU as often as the others did. */
+    const double queued_ns = own.queued > usual.queued
+                                 ? own.all_ns * (own.queued - usual.queued) / (1 - usual.queued)
+                                 : 0;
     const double blocked_ns =
         fmax(own.blocked_ns - usual.blocked_ns - fmax(own.helpers_ns - usual.helpers_ns, 0), 0);
     const double most_ns = fmax(fmax(system_ns, queued_ns), blocked_ns);

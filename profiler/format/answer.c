@@ -145,9 +145,9 @@ static void tell_spread(struct answer *answer, const struct findings *job)
     for (int i = 0; i < job->ranks; i++)
         if ((double)job->per_rank[i].wait_ns > mean_ns)
             wtimep_ranks_add(&idle, i);
-    if (idle.count && 1 - job->load_balance > job->losses[LOSS_IMBALANCE] / 2)
+    if (idle.count && job->load_balance < 1 - MINOR_LOSS)
         wtimep_say(answer,
-                   "No one rank is to blame. %s had less work than the others, and waited.\n",
+                   "No one rank is to blame. %s computed less than the others, and waited.\n",
                    wtimep_ranks_label(&idle).text);
     else
         wtimep_say(

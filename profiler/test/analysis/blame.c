@@ -151,6 +151,68 @@ static void threads_that_take_turns_count_as_one(void)
     sim_free(&sim, &job);
 }
 
+/* One thread of rank 1 receives, and the other passes the message on. */
+static void thread_that_waits_for_its_sibling_is_no_cause(void)
+{
+    struct sim sim = sim_start(3);
+    const int sender = sim_add_thread(&sim, 1);
+
+    for (int step = 0; step < STEPS; step++) {
+        sim.ranks[0]->now_ns += MS;
+        sim_message(&sim, 0, 1);
+        sim.ranks[sender]->now_ns = sim.ranks[1]->now_ns;
+        sim_message(&sim, sender, 2);
+        sim.ranks[1]->now_ns = sim.ranks[sender]->now_ns;
+    }
+
+    struct findings job = sim_findings(&sim);
+
+    EXPECT(job.late_count == 1 && share(&job, 0) > 0.98);
+    sim_free(&sim, &job);
+}
+
+/* Rank 1's main thread is slow, while another of its threads works and waits for rank 2. */
+static void thread_that_goes_its_own_way_excuses_no_other(void)
+{
+    struct sim sim = sim_start(3);
+    const int other = sim_add_thread(&sim, 1);
+
+    for (int step = 0; step < STEPS; step++) {
+        sim.ranks[1]->now_ns += MS;
+        sim_message(&sim, 1, 0);
+        for (int i = 0; i < 3; i++) {
+            sim.ranks[other]->now_ns += 100 * (int64_t)US;
+            sim.ranks[2]->now_ns += 331 * (int64_t)US;
+            sim_message(&sim, 2, other);
+        }
+    }
+
+    struct findings job = sim_findings(&sim);
+
+    EXPECT(job.per_rank[1].caused_ns > job.per_rank[0].wait_ns * 95 / 100);
+    sim_free(&sim, &job);
+}
+
+static void threads_that_wait_at_once_hold_their_rank_up_once(void)
+{
+    struct sim sim = sim_start(2);
+    const int other = sim_add_thread(&sim, 0);
+
+    for (int step = 0; step < STEPS; step++) {
+        sim.ranks[0]->now_ns += MS;
+        sim.ranks[other]->now_ns += MS;
+        sim.ranks[1]->now_ns += 2 * (int64_t)MS;
+        sim_message(&sim, 1, 0);
+        sim_message(&sim, 1, other);
+    }
+
+    struct findings job = sim_findings(&sim);
+
+    EXPECT(is_near(job.load_balance, 0.75, 0.01) &&
+           is_near(job.losses[LOSS_IMBALANCE], 0.25, 0.01));
+    sim_free(&sim, &job);
+}
+
 /* The thread that called MPI_Init only waits for another to end, so that one is no listener. */
 static void one_thread_may_make_all_the_calls(void)
 {
@@ -304,6 +366,8 @@ static void what_all_ranks_suffer_is_no_reason(void)
 
     EXPECT(reason_if((struct step){.user = 6}, (struct step){.user = 6}) == LATE_FOR_WORK);
     EXPECT(reason_if(crowded, crowded) == LATE_FOR_WORK);
+    EXPECT(reason_if((struct step){.user = 3, .queued = 13},
+                     (struct step){.user = 5, .queued = 11}) == LATE_FOR_CPU);
     /* The main thread is blocked while its helpers do the extra work. */
     EXPECT(reason_if((struct step){.user = 10, .helpers = 16},
                      (struct step){.user = 16, .helpers = 10}) == LATE_FOR_WORK);
@@ -366,18 +430,18 @@ static void run_that_goes_on_small_messages_is_not_balanced(void)
     }
 }
 
-/* Rank 0 spends half of the run writing. Nobody waits for that, but its computing is short. */
+/* Rank 0 writes a file and then waits. Neither loss reaches a tenth, but together they do. */
 static void poor_load_balance_is_never_called_balanced(void)
 {
     struct sim sim = sim_start(2);
 
     sim.ranks[1]->now_ns += 100 * (int64_t)MS;
-    sim.ranks[0]->now_ns += 50 * (int64_t)MS;
-    sim_alone(&sim, 0, SIM_WRITE, STATE_WORKING, 50 * (int64_t)MS);
+    sim.ranks[0]->now_ns += 68 * (int64_t)MS;
+    sim_alone(&sim, 0, SIM_WRITE, STATE_WORKING, 18 * (int64_t)MS);
 
     struct findings job = sim_findings(&sim);
 
-    EXPECT(job.load_balance < 0.8 && !job.is_balanced && job.largest_loss == LOSS_TRANSFER);
+    EXPECT(job.load_balance < 0.85 && !job.is_balanced && job.largest_loss == LOSS_TRANSFER);
     EXPECT(strcmp(job.transfer_function, "MPI_File_write") == 0);
     sim_free(&sim, &job);
 }
@@ -413,6 +477,9 @@ int main(void)
     RUN(ranks_that_are_late_together_share_the_blame);
     RUN(thread_that_only_listens_holds_up_nobody);
     RUN(threads_that_take_turns_count_as_one);
+    RUN(thread_that_waits_for_its_sibling_is_no_cause);
+    RUN(thread_that_goes_its_own_way_excuses_no_other);
+    RUN(threads_that_wait_at_once_hold_their_rank_up_once);
     RUN(one_thread_may_make_all_the_calls);
     RUN(ranks_are_compared_only_while_all_are_measured);
     RUN(ranks_that_are_never_measured_together_have_no_efficiency);

@@ -63,7 +63,7 @@ def losses():
     for telling in ["Load imbalance costs 15%", "in the kernel 2.00 s longer", "blocked 2.00 s longer",
                     "Rank 6 on node2 waited longest. Its own threads kept it off", "no known cause costs 11%"]:
         assert telling in text, telling
-    assert "Rank 2 had less work" in words("idle", 8)
+    assert "Rank 2 computed less" in words("idle", 8)
 
 
 def no_culprit():
