@@ -7,7 +7,8 @@
 #include "regions/arena.h"
 
 enum outcome {
-    OUTCOME_OPEN, /* not worked out yet */
+    OUTCOME_OPEN,   /* not worked out yet */
+    OUTCOME_ABSENT, /* the rank was not measured */
     OUTCOME_TRANSFER,
     OUTCOME_UNSPLIT,
     OUTCOME_LISTENING,  /* in a thread that holds up nobody; it counts as unsplit */
