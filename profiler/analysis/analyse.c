@@ -174,7 +174,7 @@ int wtimep_analyse(const struct channel *channel, const struct record *records, 
     if (ledger->ranks && !error && !ledger->is_incomplete) {
         finish_plan(&ledger->plan);
         wtimep_plan_slices(ledger);
-        wtimep_leave_out_instants(ledger);
+        wtimep_find_suspensions(ledger);
     }
     if (!failure)
         failure = wtimep_channel_broadcast(channel, &ledger->plan, sizeof ledger->plan);

@@ -1,34 +1,33 @@
 /* From a wait to its cause.
  *
- * The edges at the wait's instant lead to a thread that was computing, and that was *late* by the
- * time from the instant to its start. If that exceeds the waiting in its slack, it would have been
- * late even had it not waited, so it is the cause. Otherwise it is only the messenger, and the walk
- * goes on from a sample of its own waiting. A walk that comes back to a thread means that the ranks
- * take turns. One that ends at a thread which was moving data has no cause. */
+ * The edges at the wait's instant lead to a thread that was computing. That thread was *late* by
+ * the time from the instant to its start. If it was later than its own earlier waiting can explain,
+ * it is the cause. Otherwise it only passed a delay on, and the walk continues from a sample of
+ * that earlier waiting. If a walk comes back to a thread, the ranks take turns. If it ends at a
+ * thread that was moving data, the wait has no cause. */
 #include "private_config.h"
 
 #include "graph.h"
 #include "record/instants.h"
 
 enum {
-    SAMPLES_SEARCHED = 16, /* of a thread's inside MPI, for one in which it waited */
-    NEARBY = 32,           /* samples inside MPI, on either side */
-    OWN_STEPS = 16,        /* after these, a walk takes over the outcome of one that it meets */
-    LOOK_AHEAD = 8         /* for the site at which a thread's next computing ends */
+    SAMPLES_SEARCHED = 16, /* so many of a thread's samples in MPI are searched for a wait */
+    NEARBY = 32,           /* so many samples in MPI, on either side, show a thread's behaviour */
+    OWN_STEPS = 16,        /* after so many steps, a walk reuses the outcome of one that it meets */
+    LOOK_AHEAD = 8         /* so many instants are searched for a thread's next computing */
 };
 
-/* In place of an instant. */
+/* A function that looks for the instant of an earlier wait returns these if there is none. */
 enum { OWN_WORK = -1, NOT_KNOWN = -2 };
 
-/* A share of so few samples may be this much too low. */
+/* The share of waiting among the NEARBY samples may be too low by this factor. */
 #define MARGIN 1.5F
 
 #define IN_PROGRESS UINT32_MAX
 
 struct walker {
     struct graph *graph;
-    int64_t *instants_ns;
-    struct node **path; /* the nodes of this walk, after its own steps */
+    struct node **path; /* the nodes that get the outcome of this walk */
     uint64_t walks;
 };
 
@@ -37,8 +36,8 @@ static struct node *node_at(const struct graph *graph, uint32_t lane, int instan
     return &graph->lanes[lane].nodes[instant];
 }
 
-/* The last node with an edge on the way from one that has an edge. Edges that form a ring, as
- * calls that wait for any one of several requests can make, end somewhere on it. */
+/* Follows the edges from a node that has one, and returns the last node with an edge. Calls that
+ * wait for any one of several requests can make a ring of edges, which is cut at some node. */
 static const struct node *last_edge(const struct graph *graph, uint32_t lane, int instant)
 {
     uint32_t last = lane;
@@ -66,8 +65,8 @@ static bool is_working(const struct observation *seen)
     return seen->state == STATE_COMPUTING || seen->state == STATE_WORKING;
 }
 
-/* Whether the thread at the end of the edge was held up by work of its own. One that is inside MPI
- * counts too, if it has more to do after that call than the call takes. */
+/* Whether the thread at the end of the edge was held up by work of its own. That also holds for a
+ * thread inside a call, if the time from that call's exit to the start is longer than the call. */
 static bool ends_in_work(const struct graph *graph, const struct node *edge, int instant)
 {
     const struct observation *seen = &graph->lanes[edge->to].seen[instant];
@@ -95,25 +94,27 @@ static int inside_before(const struct graph_lane *lane, int instant)
 }
 
 /* What the thread's samples inside MPI around an instant say. */
-struct habit {
-    float waiting; /* their share that is not transfer */
+struct behaviour {
+    float waiting; /* the share of them that is not transfer */
     bool mostly_computes;
 };
 
-static struct habit habit_of(const struct graph_lane *lane, int instant)
+static struct behaviour behaviour_near(const struct graph_lane *lane, int instant)
 {
     const int before = inside_before(lane, instant);
     const int first = before > NEARBY ? before - NEARBY : 0;
     const int limit = before + NEARBY < lane->inside_count ? before + NEARBY : lane->inside_count;
 
     if (!limit)
-        return (struct habit){0, true};
-    return (struct habit){(float)(lane->waits[limit] - lane->waits[first]) / (float)(limit - first),
-                          lane->inside[limit - 1] - lane->inside[first] >= 2 * (limit - first - 1)};
+        return (struct behaviour){0, true};
+    return (struct behaviour){
+        (float)(lane->waits[limit] - lane->waits[first]) / (float)(limit - first),
+        lane->inside[limit - 1] - lane->inside[first] >= 2 * (limit - first - 1)};
 }
 
-/* The instant of a nearby sample in which the thread waited for another's work. Earlier ones come
- * first. The best is a wait for a start, at the place of the thread's latest long call. */
+/* Returns the instant of a nearby sample in which the thread waited for another's work. It prefers
+ * a wait for a start, then one at the call site of the thread's latest long call, and then one
+ * before the instant. */
 static int find_own_wait(const struct graph *graph, uint32_t number, int instant)
 {
     enum { BEST = 4 };
@@ -142,10 +143,10 @@ static int find_own_wait(const struct graph *graph, uint32_t number, int instant
 }
 
 /* The instant of the wait that made the thread at the end of the edge late by `late_ns`, or else
- * why there is none. The transfer in its slack excuses nothing, since the other ranks have that
- * too. */
-static int find_excuse(const struct graph *graph, const struct node *edge, int instant,
-                       int64_t late_ns)
+ * why there is none. Only earlier waiting can explain lateness. Transfer time cannot, since all
+ * ranks pay it. */
+static int find_earlier_wait(const struct graph *graph, const struct node *edge, int instant,
+                             int64_t late_ns)
 {
     const struct graph_lane *lane = &graph->lanes[edge->to];
     const struct observation *seen = &lane->seen[instant];
@@ -153,14 +154,20 @@ static int find_excuse(const struct graph *graph, const struct node *edge, int i
     if ((float)late_ns > edge->slack_ns)
         return ends_in_work(graph, edge, instant) ? OWN_WORK : NOT_KNOWN;
 
-    const struct habit habit = habit_of(lane, instant);
-    const int wait = (float)late_ns <= MARGIN * habit.waiting * edge->slack_ns
+    const struct behaviour behaviour = behaviour_near(lane, instant);
+    const int wait = (float)late_ns <= MARGIN * behaviour.waiting * edge->slack_ns
                          ? find_own_wait(graph, edge->to, instant)
                          : OWN_WORK;
 
     if (wait != OWN_WORK || is_working(seen))
         return wait;
-    return habit.mostly_computes && seen->state != STATE_ABSENT ? OWN_WORK : NOT_KNOWN;
+    return behaviour.mostly_computes && seen->state != STATE_ABSENT ? OWN_WORK : NOT_KNOWN;
+}
+
+/* The time from the instant to the start that the edge waits for. */
+static int64_t lateness_ns(const struct graph *graph, const struct node *edge, int instant)
+{
+    return edge->start_ns - instant_ns(graph->stretch.level, graph->stretch.first + instant);
 }
 
 /* Returns a node with just the outcome and the cause. `*length` counts the nodes put in `path`. */
@@ -168,12 +175,12 @@ static struct node walk(struct walker *walker, uint32_t waiter, int instant, siz
 {
     const struct graph *graph = walker->graph;
     const struct node *edge = last_edge(graph, waiter, instant);
-    int64_t late_ns = edge->start_ns - walker->instants_ns[instant];
+    int64_t late_ns = lateness_ns(graph, edge, instant);
 
     walker->walks++;
     for (int steps = 0;; steps++) {
         struct graph_lane *lane = &graph->lanes[edge->to];
-        const int earlier = find_excuse(graph, edge, instant, late_ns);
+        const int earlier = find_earlier_wait(graph, edge, instant, late_ns);
 
         if (earlier == NOT_KNOWN)
             return (struct node){.outcome = OUTCOME_WAIT};
@@ -189,14 +196,14 @@ static struct node walk(struct walker *walker, uint32_t waiter, int instant, siz
         if (steps >= OWN_STEPS)
             walker->path[(*length)++] = &lane->nodes[instant];
         edge = last_edge(graph, edge->to, instant);
-        /* A long wait may span many steps of a thread that is itself kept waiting in each. Its
-         * lateness is then no measure for one of those steps. */
+        /* If the lateness exceeds this one wait, it built up over several steps: measure it again
+         * from this edge. */
         if (late_ns > lane->nodes[instant].start_ns - lane->seen[instant].begin_ns)
-            late_ns = edge->start_ns - walker->instants_ns[instant];
+            late_ns = lateness_ns(graph, edge, instant);
     }
 }
 
-static void settle(struct walker *walker, uint32_t waiter, int instant)
+static void find_cause(struct walker *walker, uint32_t waiter, int instant)
 {
     size_t length = 1;
 
@@ -244,7 +251,7 @@ static struct verdict verdict_of(struct walker *walker, uint32_t number, int ins
         verdict.outcome = OUTCOME_WAIT;
     } else {
         if (node->outcome == OUTCOME_OPEN)
-            settle(walker, number, instant);
+            find_cause(walker, number, instant);
         verdict.outcome = node->outcome;
     }
     if (verdict.outcome == OUTCOME_CAUSED) {
@@ -259,25 +266,39 @@ static struct verdict verdict_of(struct walker *walker, uint32_t number, int ins
     return verdict;
 }
 
+/* The verdicts on absent ranks come first, since they may leave the instant out for all. */
+static void judge_instant(struct walker *walker, int instant, struct parcel *verdicts)
+{
+    const struct graph *graph = walker->graph;
+
+    for (int rank = 0; rank < graph->ranks; rank++) {
+        const uint32_t main_lane = graph->of_rank[rank].first + graph->of_rank[rank].count - 1;
+        const struct verdict absent = {.rank = rank,
+                                       .instant = (uint16_t)(graph->stretch.first + instant),
+                                       .outcome = OUTCOME_ABSENT};
+
+        if (graph->of_rank[rank].count &&
+            graph->lanes[main_lane].seen[instant].state == STATE_ABSENT)
+            wtimep_parcel_add(verdicts, &absent, sizeof absent);
+    }
+    for (uint32_t lane = 1; lane <= graph->lane_count; lane++)
+        if (graph->lanes[lane].seen[instant].state > STATE_COMPUTING) {
+            const struct verdict verdict = verdict_of(walker, lane, instant);
+
+            wtimep_parcel_add(verdicts, &verdict, sizeof verdict);
+        }
+}
+
 void wtimep_graph_judge(struct graph *graph, struct parcel *verdicts)
 {
-    const struct stretch stretch = graph->stretch;
     struct walker walker = {
-        graph, wtimep_arena_allocate(&graph->arena, (size_t)stretch.length * sizeof(int64_t)),
+        graph,
         wtimep_arena_allocate(&graph->arena, (graph->lane_count + 1) * sizeof(struct node *)), 0};
 
-    if (graph->is_incomplete || !walker.instants_ns || !walker.path) {
-        verdicts->is_incomplete = true;
+    verdicts->is_incomplete |= graph->is_incomplete || !walker.path;
+    if (verdicts->is_incomplete || !graph->lanes)
         return;
-    }
     wtimep_graph_join_threads(graph);
-    for (int i = 0; i < stretch.length; i++)
-        walker.instants_ns[i] = instant_ns(stretch.level, stretch.first + i);
-    for (int i = 0; i < stretch.length; i++)
-        for (uint32_t lane = 1; lane <= graph->lane_count; lane++)
-            if (graph->lanes[lane].seen[i].state > STATE_COMPUTING) {
-                const struct verdict verdict = verdict_of(&walker, lane, i);
-
-                wtimep_parcel_add(verdicts, &verdict, sizeof verdict);
-            }
+    for (int i = 0; i < graph->stretch.length; i++)
+        judge_instant(&walker, i, verdicts);
 }

@@ -6,6 +6,7 @@
 #include <string.h>
 
 #include "ledger.h"
+#include "record/instants.h"
 
 enum {
     MAX_SITES_LISTED = 50,
@@ -56,55 +57,40 @@ static void split_call(struct ledger *ledger, struct call_sums *call)
         add_ns(&finding->wait_ns, finding->sizes[i].wait_ns);
     if (!finding->size_count)
         finding->wait_ns = at_most(whole_ns(call->waiting.wait), all_ns);
-
-    const int64_t transfer_ns = at_most(whole_ns(call->transfer_ns), all_ns - finding->wait_ns);
-
+    finding->transfer_ns = at_most(whole_ns(call->transfer_ns), all_ns - finding->wait_ns);
     finding->error_ns = whole_ns(wtimep_share_error_ns(&call->waiting));
-    finding->unsplit_ns = all_ns - finding->wait_ns - transfer_ns;
+    finding->unsplit_ns = all_ns - finding->wait_ns - finding->transfer_ns;
     finding->last_rank = NO_RANK;
     add_ns(&job->wait_ns, finding->wait_ns);
-    add_ns(&job->transfer_ns, transfer_ns);
+    add_ns(&job->transfer_ns, finding->transfer_ns);
     add_ns(&job->unsplit_ns, finding->unsplit_ns);
-}
-
-static double weight_of(const struct site_sums *site)
-{
-    return site->wait_ns + site->caused_ns;
 }
 
 static int heaviest_first(const void *first, const void *second)
 {
-    const struct site_sums *a = *(struct site_sums *const *)first;
-    const struct site_sums *b = *(struct site_sums *const *)second;
+    const struct site_finding *a = first, *b = second;
+    const double a_ns = (double)a->wait_ns + (double)a->caused_ns;
+    const double b_ns = (double)b->wait_ns + (double)b->caused_ns;
 
-    if (weight_of(a) != weight_of(b))
-        return weight_of(a) > weight_of(b) ? -1 : 1;
-    return (a->keyed.key > b->keyed.key) - (a->keyed.key < b->keyed.key);
+    return (a_ns < b_ns) - (a_ns > b_ns);
 }
 
 static void list_sites(struct ledger *ledger)
 {
     struct findings *job = ledger->findings;
-    struct site_sums **sites =
-        wtimep_ledger_allocate(ledger, ledger->sites.count, sizeof(struct site_sums *), NULL);
-    size_t count = 0;
 
-    job->sites = wtimep_ledger_allocate(ledger, MAX_SITES_LISTED, sizeof *job->sites, NULL);
-    if (ledger->is_incomplete)
+    job->sites = wtimep_ledger_allocate(ledger, ledger->sites.count, sizeof *job->sites, NULL);
+    if (!job->sites)
         return;
     EACH_VALUE (struct site_sums, site, ledger->sites)
-        if (weight_of(site) > 0)
-            sites[count++] = site;
-    qsort(sites, count, sizeof(struct site_sums *), heaviest_first);
-    for (size_t i = 0; i < count && i < MAX_SITES_LISTED; i++) {
-        sites[i]->finding.wait_ns = whole_ns(sites[i]->wait_ns);
-        sites[i]->finding.caused_ns = whole_ns(sites[i]->caused_ns);
-        sites[i]->listed = &job->sites[job->site_count++];
-        *sites[i]->listed = sites[i]->finding;
-    }
+        if (site->finding.wait_ns || site->finding.caused_ns)
+            job->sites[job->site_count++] = site->finding;
+    qsort(job->sites, job->site_count, sizeof *job->sites, heaviest_first);
+    job->site_count = (size_t)at_most((int64_t)job->site_count, MAX_SITES_LISTED);
 }
 
-/* A function's last rank is its chief cause, if that is a late rank. */
+/* Finds the function and the site at which each late rank causes the most waiting. A function gets
+ * the rank that causes most of its waiting, but only if that rank is late. */
 static void place_late_ranks(struct ledger *ledger)
 {
     EACH_VALUE (struct cause_sums, cause, ledger->causes_by_call) {
@@ -123,17 +109,17 @@ static void place_late_ranks(struct ledger *ledger)
     }
     EACH_VALUE (struct cause_sums, cause, ledger->causes_by_site) {
         struct rank_sums *rank = &ledger->ranks[cause->keyed.key];
-        const struct site_sums *site =
+        struct site_sums *site =
             wtimep_ledger_at(ledger, &ledger->sites, cause->keyed.subkey, 0, 0);
 
         if (rank->late && cause->caused_ns > rank->most_at_site_ns) {
             rank->most_at_site_ns = cause->caused_ns;
-            rank->late->site = site->listed;
+            rank->late->site = &site->finding;
         }
     }
 }
 
-/* A slice's late rank is its chief cause, if that is a late rank and costs the slice something. */
+/* A slice gets the rank that causes most of its waiting, if that rank is late and costs it 1%. */
 static void sum_slice(const struct ledger *ledger, size_t number)
 {
     const struct findings *job = ledger->findings;
@@ -166,7 +152,7 @@ static double ratio(double part, double whole)
 static double sum_rank(struct ledger *ledger, struct rank_sums *sums, struct rank_finding *rank)
 {
     struct findings *job = ledger->findings;
-    const double compared = ratio(ledger->compared_instants, sums->measured_instants);
+    const double compared = ratio(ledger->compared_instants, job->instants - sums->off_instants);
     const double once = ratio(sums->instants, sums->samples);
     const double mpi_ns = fmax((double)rank->mpi_ns - sums->listening_ns, 0);
     const double held_up_ns = once * fmax(mpi_ns - sums->left_out_ns, 0);
@@ -174,7 +160,7 @@ static double sum_rank(struct ledger *ledger, struct rank_sums *sums, struct ran
     sums->compared_compute_ns = fmax(compared * (double)rank->compute_ns - held_up_ns, 0);
     rank->compute_ns = at_least(rank->compute_ns - whole_ns(once * mpi_ns), 0);
     rank->wait_ns = at_most(whole_ns(sums->wait_ns), rank->mpi_ns);
-    rank->caused_ns = at_most(whole_ns(caused_in_all(&sums->blame)), job->wait_ns);
+    rank->caused_ns = at_most(whole_ns(sums->blame.caused[WHOLE_RUN]), job->wait_ns);
     job->compared_ns = at_least(job->compared_ns, whole_ns(compared * (double)rank->run_ns));
     add_ns(&job->left_out_ns, whole_ns(sums->listening_ns + sums->left_out_ns));
     return held_up_ns;
@@ -186,6 +172,12 @@ static void sum_ranks(struct ledger *ledger)
     double compute_ns = 0, most_compute_ns = 0, held_up_ns = 0;
     int64_t whole_run_ns = 0;
 
+    for (const struct instant_sums *at = ledger->instants; at < ledger->instants + job->instants;
+         at++) {
+        ledger->compared_instants += !at->is_paused && !at->is_suspended;
+        job->suspended_ns +=
+            at->is_suspended && !at->is_paused ? stratum_ns(ledger->plan.level) : 0;
+    }
     for (int i = 0; i < job->ranks; i++) {
         struct rank_sums *rank = &ledger->ranks[i];
 
@@ -204,20 +196,14 @@ static void sum_ranks(struct ledger *ledger)
     if (job->compared_ns < job->wall_ns / LEAST_COMPARED_PART)
         job->load_balance = job->communication = job->parallel = -1;
     job->left_out_ns = at_most(job->left_out_ns, job->unsplit_ns);
-    job->caused_ns = at_most(whole_ns(ledger->caused_ns), job->wait_ns);
-    job->serialized_ns = at_most(whole_ns(ledger->serialized_ns), job->wait_ns - job->caused_ns);
+    job->caused_ns = at_most(job->caused_ns, job->wait_ns);
+    job->serialized_ns = at_most(job->serialized_ns, job->wait_ns - job->caused_ns);
     job->mpi_share = fmin(held_up_ns / fmax((double)job->compared_ns, 1), 1);
 
     const double caused =
         (double)job->caused_ns / fmax((double)(job->mpi_ns - job->left_out_ns), 1);
 
     job->balanced_ns = at_least(job->wall_ns - whole_ns(held_up_ns * caused), 0);
-}
-
-static void *keep_list(struct ledger *ledger, const struct parcel *list, size_t size, size_t *count)
-{
-    *count = list->size / size;
-    return wtimep_ledger_allocate(ledger, *count, size, list->bytes);
 }
 
 void wtimep_conclude(struct ledger *ledger)
@@ -232,7 +218,9 @@ void wtimep_conclude(struct ledger *ledger)
     wtimep_list_peers(ledger);
     wtimep_name_late_ranks(ledger);
     wtimep_find_reasons(ledger);
-    job->marks = keep_list(ledger, &ledger->marks, sizeof *job->marks, &job->mark_count);
+    job->mark_count = ledger->marks.size / sizeof *job->marks;
+    job->marks =
+        wtimep_ledger_allocate(ledger, job->mark_count, sizeof *job->marks, ledger->marks.bytes);
     job->calls = wtimep_ledger_allocate(ledger, ledger->calls.count, sizeof *job->calls, NULL);
     if (ledger->is_incomplete)
         return;

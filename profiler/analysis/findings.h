@@ -25,7 +25,7 @@ struct call_finding {
     const char *name;
     int64_t count, total_ns;
     int64_t between_polls_ns; /* the gaps in tight loops of failed polls, which count as MPI */
-    int64_t wait_ns, error_ns, unsplit_ns;
+    int64_t wait_ns, error_ns, transfer_ns, unsplit_ns;
     int last_rank;          /* the late rank that caused most of the waiting, or NO_RANK */
     int ranks;              /* how many ranks made the call */
     int64_t min_ns, max_ns; /* the least and the most `total_ns` of one of them */

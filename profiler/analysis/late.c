@@ -12,27 +12,25 @@
 #include "ledger.h"
 
 enum {
-    WHOLE_RUN = PHASES,
-    MINOR_PART =
-        10,      /* ranks that together cause less than this part of the waiting are no answer */
-    EVIDENCE = 5 /* the odds against chance are at least e to this power */
+    MINOR_PART = 10, /* the named ranks together have to cause this part of the waiting */
+    EVIDENCE = 5     /* the odds against chance are at least e to this power */
 };
 
-/* The ways to stand out: how many times the typical rank's waiting a rank has to cause, the part of
- * the job's time that all such ranks together have to cost, and in what the evidence is counted. A
- * lead that is clear over the whole run needs no repetition, if it costs more than `least_ns`,
- * which is what a scheduler or a hypervisor may take from a rank at once. */
-static const struct standard {
+/* A rank stands out if it meets one of these criteria. It causes `ratio` times the waiting that the
+ * typical rank does, and all such ranks together cost the share `cost` of the job's time. By the
+ * first criterion one episode is enough, so that has to cost `least_ns`, which is more than a
+ * scheduler or a hypervisor takes from a rank at once. */
+static const struct criterion {
     double ratio, cost, least_ns;
     enum unit unit;
     bool is_for_phases;
-} STANDARDS[] = {{8, 0.01, 30e6, INSTANTS, false},
-                 {8, 0.01, 0, EPISODES, false},
-                 {2, 0.05, 0, EPISODES, false},
-                 {8, 0.01, 0, EPISODES, true}};
+} CRITERIA[] = {{8, 0.01, 30e6, INSTANTS, false},
+                {8, 0.01, 0, EPISODES, false},
+                {2, 0.05, 0, EPISODES, false},
+                {8, 0.01, 0, EPISODES, true}};
 
 /* A rank, or a host with its waiting divided among its ranks. */
-struct suspect {
+struct candidate {
     const struct blame *blame;
     int ranks;
     double each_ns;
@@ -41,84 +39,76 @@ struct suspect {
     const struct host_sums *host;
 };
 
-/* The judging of one phase, or of the whole run. */
-struct trial {
+/* One phase or the whole run, with the candidates that are compared in it. */
+struct period {
     const struct findings *job;
-    struct suspect *suspects;
+    struct candidate *candidates;
     size_t count;
     int phase;
     double caused_ns; /* by all of them */
 };
 
-static double sum_in(const double *by_phase, int phase)
-{
-    double sum = 0;
-
-    for (int i = 0; i < PHASES; i++)
-        sum += phase == WHOLE_RUN || phase == i ? by_phase[i] : 0;
-    return sum;
-}
-
 static int worst_first(const void *first, const void *second)
 {
-    const struct suspect *a = first, *b = second;
+    const struct candidate *a = first, *b = second;
 
     if (a->each_ns != b->each_ns)
         return a->each_ns > b->each_ns ? -1 : 1;
     return (a->blame > b->blame) - (a->blame < b->blame);
 }
 
-/* Chernoff's bound on the chance that a suspect gets so large a share of that many trials, allowing
- * for all the suspects that could have been unlucky. */
-static bool is_beyond_chance(const struct trial *trial, const struct suspect *suspect,
+/* Chernoff's bound on the chance that a candidate gets so large a share of that many draws,
+ * allowing for all the candidates that could have been unlucky. */
+static bool is_beyond_chance(const struct period *period, const struct candidate *candidate,
                              enum unit unit)
 {
-    const double caused_ns = sum_in(suspect->blame->caused, trial->phase);
-    const double hits = caused_ns * caused_ns / sum_in(suspect->blame->squares[unit], trial->phase);
-    const double share = caused_ns / trial->caused_ns;
-    const double fair = (double)suspect->ranks / trial->job->present_ranks;
+    const double caused_ns = candidate->blame->caused[period->phase];
+    const double hits = caused_ns * caused_ns / candidate->blame->squares[unit][period->phase];
+    const double share = caused_ns / period->caused_ns;
+    const double fair = (double)candidate->ranks / period->job->present_ranks;
     const double divergence =
         share * log(share / fair) + (share < 1 ? (1 - share) * log((1 - share) / (1 - fair)) : 0);
 
-    return share > fair && hits / share * divergence > log((double)trial->count) + EVIDENCE;
+    return share > fair && hits / share * divergence > log((double)period->count) + EVIDENCE;
 }
 
-/* The suspects are sorted. The typical one is the median of all but the worst. */
-static void apply(const struct trial *trial, const struct standard *standard)
+/* The candidates are sorted. The typical one is the median of all but the worst. */
+static void apply(const struct period *period, const struct criterion *criterion)
 {
-    struct suspect *suspects = trial->suspects;
-    const double typical_ns = suspects[(trial->count + 1) / 2].each_ns;
+    struct candidate *candidates = period->candidates;
+    const double typical_ns = candidates[(period->count + 1) / 2].each_ns;
     double cost_ns = 0;
     size_t above = 0;
 
-    for (; above < trial->count && suspects[above].each_ns > standard->ratio * typical_ns; above++)
-        if (is_beyond_chance(trial, &suspects[above], standard->unit))
-            cost_ns += (suspects[above].each_ns - typical_ns) * suspects[above].ranks;
-    if (cost_ns >= standard->least_ns &&
-        cost_ns >= standard->cost * (double)trial->job->rank_time_ns &&
-        cost_ns >= (double)trial->job->wait_ns / MINOR_PART)
+    for (; above < period->count && candidates[above].each_ns > criterion->ratio * typical_ns;
+         above++)
+        if (is_beyond_chance(period, &candidates[above], criterion->unit))
+            cost_ns += (candidates[above].each_ns - typical_ns) * candidates[above].ranks;
+    if (cost_ns >= criterion->least_ns &&
+        cost_ns >= criterion->cost * (double)period->job->rank_time_ns &&
+        cost_ns >= (double)period->job->wait_ns / MINOR_PART)
         for (size_t i = 0; i < above; i++)
-            suspects[i].stands_out |= is_beyond_chance(trial, &suspects[i], standard->unit);
+            candidates[i].stands_out |= is_beyond_chance(period, &candidates[i], criterion->unit);
 }
 
-static void judge(struct trial trial)
+static void compare(struct period period)
 {
-    for (struct suspect *suspect = trial.suspects; suspect < trial.suspects + trial.count;
-         suspect++) {
-        trial.caused_ns += sum_in(suspect->blame->caused, trial.phase);
-        suspect->each_ns = sum_in(suspect->blame->caused, trial.phase) / suspect->ranks;
+    for (struct candidate *candidate = period.candidates;
+         candidate < period.candidates + period.count; candidate++) {
+        period.caused_ns += candidate->blame->caused[period.phase];
+        candidate->each_ns = candidate->blame->caused[period.phase] / candidate->ranks;
     }
-    qsort(trial.suspects, trial.count, sizeof *trial.suspects, worst_first);
-    for (size_t i = 0; i < sizeof STANDARDS / sizeof *STANDARDS; i++)
-        if (STANDARDS[i].is_for_phases == (trial.phase != WHOLE_RUN))
-            apply(&trial, &STANDARDS[i]);
+    qsort(period.candidates, period.count, sizeof *period.candidates, worst_first);
+    for (size_t i = 0; i < sizeof CRITERIA / sizeof *CRITERIA; i++)
+        if (CRITERIA[i].is_for_phases == (period.phase != WHOLE_RUN))
+            apply(&period, &CRITERIA[i]);
 }
 
-/* The whole run comes last, so that the suspects end in its order. */
-static void judge_all(const struct findings *job, struct suspect *suspects, size_t count)
+/* The whole run comes last, so that the candidates end in its order. */
+static void compare_all(const struct findings *job, struct candidate *candidates, size_t count)
 {
     for (int phase = 0; phase <= WHOLE_RUN && count > 1; phase++)
-        judge((struct trial){job, suspects, count, phase, 0});
+        compare((struct period){job, candidates, count, phase, 0});
 }
 
 /* The shortest range of slices with nine tenths of what the rank caused. */
@@ -150,9 +140,9 @@ static void name_rank(struct ledger *ledger, struct rank_sums *rank)
 {
     struct findings *job = ledger->findings;
     const int number = (int)(rank - ledger->ranks);
-    const double caused_ns = caused_in_all(&rank->blame);
+    const double caused_ns = rank->blame.caused[WHOLE_RUN];
     const double variance =
-        sum_in(rank->blame.squares[INSTANTS], WHOLE_RUN) - caused_ns * caused_ns / job->instants;
+        rank->blame.squares[INSTANTS][WHOLE_RUN] - caused_ns * caused_ns / job->instants;
 
     job->per_rank[number].is_late = true;
     rank->late = &job->late[job->late_count++];
@@ -163,30 +153,31 @@ static void name_rank(struct ledger *ledger, struct rank_sums *rank)
     find_when(job, rank->late);
 }
 
-/* One late rank does not make its host late. */
-static void name_host(struct ledger *ledger, struct suspect *suspects)
+/* A host is not named if one late rank causes three quarters of its share. */
+static void name_host(struct ledger *ledger, struct candidate *candidates)
 {
     struct findings *job = ledger->findings;
     size_t count = 0;
 
     EACH_VALUE (struct host_sums, host, ledger->hosts)
-        suspects[count++] = (struct suspect){&host->blame, host->ranks, .host = host};
-    judge_all(job, suspects, count);
-    if (count < 2 || !suspects[0].stands_out || suspects[1].stands_out)
+        candidates[count++] = (struct candidate){&host->blame, host->ranks, .host = host};
+    compare_all(job, candidates, count);
+    if (count < 2 || !candidates[0].stands_out || candidates[1].stands_out)
         return;
 
     const struct rank_sums *worst = job->late_count ? &ledger->ranks[job->late[0].rank] : NULL;
 
-    if (!worst || (worst->host == suspects[0].host &&
-                   caused_in_all(&worst->blame) < 0.75 * caused_in_all(suspects[0].blame)))
-        job->late_host = suspects[0].host->name;
+    if (!worst || (worst->host == candidates[0].host &&
+                   worst->blame.caused[WHOLE_RUN] < 0.75 * candidates[0].blame->caused[WHOLE_RUN]))
+        job->late_host = candidates[0].host->name;
 }
 
 void wtimep_name_late_ranks(struct ledger *ledger)
 {
     struct findings *job = ledger->findings;
     const size_t present = (size_t)job->present_ranks;
-    struct suspect *suspects = wtimep_ledger_allocate(ledger, present, sizeof *suspects, NULL);
+    struct candidate *candidates =
+        wtimep_ledger_allocate(ledger, present, sizeof *candidates, NULL);
     size_t count = 0;
 
     job->late = wtimep_ledger_allocate(ledger, present, sizeof *job->late, NULL);
@@ -194,15 +185,15 @@ void wtimep_name_late_ranks(struct ledger *ledger)
         return;
     for (struct rank_sums *rank = ledger->ranks; rank < ledger->ranks + job->ranks; rank++)
         if (rank->run)
-            suspects[count++] = (struct suspect){&rank->blame, 1, .rank = rank};
+            candidates[count++] = (struct candidate){&rank->blame, 1, .rank = rank};
     /* If most time went to calls that never ended, or that needed a rank without a record, whoever
      * was late in the rest is likely to be only a victim. */
     if (job->unsplit_ns - job->left_out_ns > job->wait_ns &&
         (job->partial || job->present_ranks < job->ranks))
         return;
-    judge_all(job, suspects, count);
+    compare_all(job, candidates, count);
     for (size_t i = 0; i < count; i++)
-        if (suspects[i].stands_out)
-            name_rank(ledger, suspects[i].rank);
-    name_host(ledger, suspects);
+        if (candidates[i].stands_out)
+            name_rank(ledger, candidates[i].rank);
+    name_host(ledger, candidates);
 }

@@ -10,8 +10,9 @@
 #include "map.h"
 #include "record/cpu_times.h"
 
-/* A rank may be late in only a part of the run, so each of this many is also judged by itself. */
-enum { PHASES = 4 };
+/* A rank may be late in only a part of the run. So the run is cut into this many phases, and each
+ * is also judged by itself. */
+enum { PHASES = 4, WHOLE_RUN = PHASES };
 
 /* The waiting in some calls, as a share of their exact time. The samples of one instant depend on
  * each other, so the error is found from each instant's sums. */
@@ -22,15 +23,15 @@ struct share {
     int instant;
 };
 
-/* Evidence is counted in instants, to tell a fact from the noise of sampling, or in *episodes* of
- * lateness, each of which may span many instants, to tell a pattern from the program's own noise.
- */
+/* The evidence against a rank is counted in one of two units. Counting instants tells lateness from
+ * the noise of sampling. Counting *episodes* of lateness, each of which may span many instants,
+ * also tells it from the program's own noise. */
 enum unit { INSTANTS, EPISODES, UNITS };
 
-/* The waiting that a rank or a host has caused in each phase, with the sum of each unit's square.
- */
+/* The waiting that a rank or a host has caused in each phase. `squares` sums the square of what it
+ * caused in each unit of evidence, and `latest` is what it has caused in the current unit. */
 struct blame {
-    double caused[PHASES], squares[UNITS][PHASES];
+    double caused[WHOLE_RUN + 1], squares[UNITS][WHOLE_RUN + 1];
     double latest[UNITS];
     uint64_t episodes; /* of the latest instant */
     int instant;
@@ -55,8 +56,6 @@ struct size_sums {
 struct site_sums {
     struct keyed keyed;
     struct site_finding finding;
-    double wait_ns, caused_ns;
-    struct site_finding *listed; /* in the findings, or NULL */
 };
 
 struct host_sums {
@@ -92,14 +91,14 @@ struct rank_sums {
 
     const struct stop *stops;
     size_t stop_count;
-    bool *is_off; /* by MPI_Pcontrol, for each of the main thread's samples at its own level */
-    int64_t sample_count;
-    int level, measured_instants;
+    int off_instants; /* at which MPI_Pcontrol had it switched off */
 };
 
+/* Ranks are compared over the same stretch of time. So an instant is *left out* for all of them if
+ * MPI_Pcontrol had one switched off, or if the whole job was suspended. */
 struct instant_sums {
     int stopped_ranks;
-    bool has_stopped_call, is_left_out;
+    bool has_stopped_call, is_paused, is_suspended;
 };
 
 /* What a rank has caused in one function, or before one site. */
@@ -108,7 +107,7 @@ struct cause_sums {
     double caused_ns;
 };
 
-/* What all ranks have to know to take their part. */
+/* What rank 0 tells the others, so that each can find the instants that it has to analyse. */
 struct plan {
     int ranks, level, instants;
     int64_t lanes, end_ns;
@@ -126,7 +125,6 @@ struct ledger {
     struct map calls, sizes, sites, hosts, causes_by_call, causes_by_site;
     struct parcel blocks, peers, marks;
     struct share waiting;
-    double caused_ns, serialized_ns;
     int64_t messages, bytes; /* point-to-point */
     struct instant_sums *instants;
     int compared_instants; /* those that are not left out */
@@ -142,16 +140,13 @@ void wtimep_add_totals(struct ledger *ledger, const char *bytes, const char *end
 void wtimep_add_traffic(struct ledger *ledger, const struct record *record);
 void wtimep_list_peers(struct ledger *ledger);
 
-/* left_out.c: the first is for each record, and the second comes once the plan is made. */
-void wtimep_add_pauses(struct ledger *ledger, const struct record *record);
-void wtimep_leave_out_instants(struct ledger *ledger);
-
 /* reasons.c */
-void wtimep_add_cpu_times(struct ledger *ledger, const struct record *record, int thread_count);
+void wtimep_add_cpu_times(struct ledger *ledger, const struct record *record);
 void wtimep_find_reasons(struct ledger *ledger);
 
-/* waiting.c: the first comes once, after all totals. Verdicts come in the order of time. */
+/* waiting.c: the first two come once, after all totals. Verdicts come in the order of time. */
 void wtimep_plan_slices(struct ledger *ledger);
+void wtimep_find_suspensions(struct ledger *ledger);
 void wtimep_add_verdicts(struct ledger *ledger, const char *bytes, const char *end);
 double wtimep_share_error_ns(struct share *share);
 
@@ -185,15 +180,6 @@ static inline int64_t at_most(int64_t value, int64_t limit)
 static inline int64_t at_least(int64_t value, int64_t limit)
 {
     return value > limit ? value : limit;
-}
-
-static inline double caused_in_all(const struct blame *blame)
-{
-    double sum = 0;
-
-    for (int phase = 0; phase < PHASES; phase++)
-        sum += blame->caused[phase];
-    return sum;
 }
 
 #endif

@@ -15,16 +15,11 @@ enum {
  * that reason alone. So such a lack explains any loss up to twice its size, and a margin. */
 #define EXPLAINED_BY_SHARING 2.5
 
-static int64_t transfer_ns(const struct call_finding *call)
-{
-    return call->total_ns + call->between_polls_ns - call->wait_ns - call->unsplit_ns;
-}
-
 /* The size of the call's messages if they are small, and otherwise -1. A collective is judged by
  * its size class with the most time, and any other call by the job's point-to-point traffic. */
 static int64_t small_bytes(const struct ledger *ledger, const struct call_finding *call)
 {
-    int64_t count = ledger->messages, ns = transfer_ns(call), most_ns = 0;
+    int64_t count = ledger->messages, ns = call->transfer_ns, most_ns = 0;
     int64_t bytes = count && !strstr(call->name, "_File") ? ledger->bytes / count : -1;
 
     for (size_t i = 0; i < call->size_count; i++) {
@@ -83,10 +78,10 @@ static void split_time_in_mpi(const struct ledger *ledger, bool has_culprit)
     double jitter_ns = 0;
 
     for (size_t i = 1; i < job->call_count; i++)
-        most = transfer_ns(&job->calls[i]) > transfer_ns(most) ? &job->calls[i] : most;
+        most = job->calls[i].transfer_ns > most->transfer_ns ? &job->calls[i] : most;
     job->transfer_function = most->name;
     job->small_bytes = small_bytes(ledger, most);
-    if (job->small_bytes >= 0 && !has_culprit && most->wait_ns / 2 < transfer_ns(most))
+    if (job->small_bytes >= 0 && !has_culprit && most->wait_ns / 2 < most->transfer_ns)
         jitter_ns = (double)most->wait_ns;
 
     const double wait_scale = scale * (1 - jitter_ns / fmax((double)job->wait_ns, 1));

@@ -19,24 +19,31 @@ struct own_time {
     double helpers_ns; /* the CPU time of the rank's other threads */
 };
 
-void wtimep_add_cpu_times(struct ledger *ledger, const struct record *record, int thread_count)
+void wtimep_add_cpu_times(struct ledger *ledger, const struct record *record)
 {
     const int number = record->process->rank;
     struct rank_sums *rank = &ledger->ranks[number];
     const struct record_run *run = record_find(record, BLOCK_RUN)->bytes;
     int count = 0;
 
+    rank->thread_count = (int)at_least(rank->thread_count, 1);
     rank->threads =
-        wtimep_ledger_allocate(ledger, (size_t)thread_count + 1, sizeof *rank->threads, NULL);
+        wtimep_ledger_allocate(ledger, (size_t)rank->thread_count, sizeof *rank->threads, NULL);
     if (!rank->threads)
         return;
     for (const struct block *block = record->blocks; block < record->blocks + record->block_count;
-         block++)
+         block++) {
         if (block->kind == BLOCK_CPU_TIMES && block->size == sizeof(struct cpu_times) &&
-            count < thread_count)
+            count < rank->thread_count)
             rank->threads[count++].times = *(const struct cpu_times *)block->bytes;
+        if (block->kind == BLOCK_STOPS) {
+            rank->stop_count = block->size / sizeof *rank->stops;
+            rank->stops =
+                wtimep_ledger_allocate(ledger, rank->stop_count, sizeof *rank->stops, block->bytes);
+        }
+    }
     /* The first releases kept only the main thread's times, over the whole run. */
-    for (rank->thread_count = (int)at_least(thread_count, 1); count < rank->thread_count; count++)
+    for (; count < rank->thread_count; count++)
         rank->threads[count].times =
             (struct cpu_times){.length_ns = run->ended_ns - run->began_ns,
                                .mpi_ns = ledger->findings->per_rank[number].mpi_ns,

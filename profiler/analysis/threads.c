@@ -80,7 +80,7 @@ static void join_rank(struct graph_lane *first, struct graph_lane *last, int ins
 
 void wtimep_graph_join_threads(struct graph *graph)
 {
-    for (int rank = 0; graph->lanes && rank < graph->ranks; rank++) {
+    for (int rank = 0; rank < graph->ranks; rank++) {
         struct graph_lane *first = &graph->lanes[graph->of_rank[rank].first];
 
         if (graph->of_rank[rank].count > 1)

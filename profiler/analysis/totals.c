@@ -1,4 +1,4 @@
-/* What is exact: each record's counts and times, and what it says of its rank. */
+/* The exact part of the findings: each record's counts and times, and what it says of its rank. */
 #include "private_config.h"
 
 #include <stdio.h>
@@ -17,25 +17,19 @@ static size_t padding(uint64_t size)
     return (size_t)(-size % sizeof(int64_t));
 }
 
-/* The record is sent as it is, except that its bulky blocks are sent empty. The samples are needed
- * only to see when MPI_Pcontrol had the measuring off. */
+/* The record is sent as it is, except that its bulky blocks are sent empty. */
 void wtimep_pack_totals(const struct record *record, struct parcel *parcel)
 {
     const int64_t end_ns = wtimep_end_of_run(record);
-    const struct block *run = record_find(record, BLOCK_RUN);
 
-    if (!run)
+    if (!record_find(record, BLOCK_RUN))
         return;
-
-    const bool has_pauses = ((const struct record_run *)run->bytes)->paused_ns > 0;
-
     wtimep_parcel_add(parcel, &end_ns, sizeof end_ns);
     wtimep_parcel_add(parcel, record->process, sizeof *record->process);
     for (size_t i = 0; i < record->block_count; i++) {
         const struct block *block = &record->blocks[i];
-        const bool is_needed = block->kind == BLOCK_RUN || block->kind >= BLOCK_PEERS ||
-                               block->kind == BLOCK_ROWS ||
-                               (block->kind == BLOCK_SAMPLES && has_pauses);
+        const bool is_needed =
+            block->kind == BLOCK_RUN || block->kind >= BLOCK_PEERS || block->kind == BLOCK_ROWS;
         const struct packed_block head = {block->kind, is_needed ? block->size : 0};
 
         wtimep_parcel_add(parcel, &head, sizeof head);
@@ -106,7 +100,8 @@ static int64_t add_open_call(struct ledger *ledger, const struct record_lane *la
     return add_row(ledger, &row);
 }
 
-/* On a tie, the lowest rank is named. */
+/* Finds the ranks with the least and the most time in each function. Of equals, the lowest counts.
+ */
 static void close_rank(struct ledger *ledger, int rank)
 {
     EACH_VALUE (struct call_sums, call, ledger->calls) {
@@ -151,6 +146,7 @@ static void add_lanes(struct ledger *ledger, const struct record *record,
         for (size_t i = 0; i < lane.row_count; i++)
             add_ns(&mpi_ns, add_row(ledger, &lane.rows[i]));
         add_ns(&rank->mpi_ns, mpi_ns);
+        ledger->ranks[number].thread_count++;
         ledger->plan.lanes++;
         ledger->plan.level = (int)at_least(ledger->plan.level, lane.header->level);
     }
@@ -201,8 +197,8 @@ static void add_rank(struct ledger *ledger, const struct record_process *process
         return;
     if (!host->ranks++)
         host->name = copy_text(ledger, process->host);
-    ledger->ranks[process->rank] = (struct rank_sums){
-        .host = host, .run = wtimep_ledger_allocate(ledger, 1, sizeof *run, run)};
+    ledger->ranks[process->rank].host = host;
+    ledger->ranks[process->rank].run = wtimep_ledger_allocate(ledger, 1, sizeof *run, run);
     rank->is_present = true;
     rank->host = host->name;
     rank->cpus = list_cpus(ledger, run);
@@ -241,13 +237,9 @@ void wtimep_add_totals(struct ledger *ledger, const char *bytes, const char *end
     if (ledger->is_incomplete)
         return;
     ledger->plan.end_ns = at_least(ledger->plan.end_ns, *end_ns);
-
-    const int64_t lanes_before = ledger->plan.lanes;
-
     add_lanes(ledger, &record, run);
     add_rank(ledger, record.process, run);
-    wtimep_add_cpu_times(ledger, &record, (int)(ledger->plan.lanes - lanes_before));
-    wtimep_add_pauses(ledger, &record);
+    wtimep_add_cpu_times(ledger, &record);
     add_sites(ledger, &record);
     ledger->is_incomplete |= !wtimep_add_ending(ledger->findings, &record);
     wtimep_add_traffic(ledger, &record);

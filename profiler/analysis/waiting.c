@@ -1,4 +1,5 @@
-/* What is estimated: the verdicts, summed by function, size, site, rank, host and slice. */
+/* The estimated part of the findings: the verdicts, summed by function, size, site, rank, host and
+ * slice. */
 #include "private_config.h"
 
 #include <math.h>
@@ -32,6 +33,34 @@ void wtimep_plan_slices(struct ledger *ledger)
     for (ledger->mark_level = plan->level;
          (plan->lanes * plan->instants >> (ledger->mark_level - plan->level)) > MARKED_SAMPLES;)
         ledger->mark_level++;
+}
+
+static int instants_until(const struct plan *plan, int64_t job_ns)
+{
+    return (int)at_most(instants_before(plan->level, at_least(job_ns, 0)), plan->instants);
+}
+
+static void add_stop(struct ledger *ledger, const struct stop *stop)
+{
+    const int limit = instants_until(&ledger->plan, stop->until_ns);
+
+    for (int i = instants_until(&ledger->plan, stop->from_ns); i < limit; i++) {
+        struct instant_sums *at = &ledger->instants[i];
+
+        at->has_stopped_call |= stop->was_communicating != 0;
+        at->is_suspended = ++at->stopped_ranks == ledger->plan.ranks && at->has_stopped_call;
+    }
+}
+
+/* No signal tells of every suspension. It shows as a time in which no rank ran, although one was
+ * inside a call that communicates. */
+void wtimep_find_suspensions(struct ledger *ledger)
+{
+    ledger->instants = wtimep_ledger_allocate(ledger, (size_t)ledger->plan.instants,
+                                              sizeof *ledger->instants, NULL);
+    for (int rank = 0; ledger->instants && rank < ledger->plan.ranks; rank++)
+        for (size_t i = 0; i < ledger->ranks[rank].stop_count; i++)
+            add_stop(ledger, &ledger->ranks[rank].stops[i]);
 }
 
 static void close_instant(struct share *share)
@@ -76,8 +105,10 @@ static void add_blame(struct blame *blame, int phase, const struct verdict *verd
     }
     blame->episodes |= verdict->episode;
     blame->caused[phase] += ns;
+    blame->caused[WHOLE_RUN] += ns;
     for (int unit = 0; unit < UNITS; unit++) {
         blame->squares[unit][phase] += ns * (2 * blame->latest[unit] + ns);
+        blame->squares[unit][WHOLE_RUN] += ns * (2 * blame->latest[unit] + ns);
         blame->latest[unit] += ns;
     }
 }
@@ -95,7 +126,7 @@ static void add_cause(struct ledger *ledger, const struct verdict *verdict, size
                                 verdict->cause_site, sizeof *at_site)
              : NULL;
 
-    ledger->caused_ns += verdict->weight_ns;
+    add_ns(&job->caused_ns, whole_ns(verdict->weight_ns));
     cause->threads[verdict->cause_lane].involved_ns += verdict->weight_ns;
     job->cells[(size_t)verdict->cause * job->slice_count + slice].caused += verdict->weight_ns;
     add_blame(&cause->blame, phase, verdict);
@@ -104,7 +135,7 @@ static void add_cause(struct ledger *ledger, const struct verdict *verdict, size
         in_call->caused_ns += verdict->weight_ns;
     if (at_site) {
         at_site->caused_ns += verdict->weight_ns;
-        site->caused_ns += verdict->weight_ns;
+        add_ns(&site->finding.caused_ns, whole_ns(verdict->weight_ns));
     }
 }
 
@@ -141,14 +172,21 @@ static void add_to_call(struct ledger *ledger, const struct verdict *verdict, do
 static bool add_to_rank(struct ledger *ledger, const struct verdict *verdict)
 {
     struct rank_sums *rank = &ledger->ranks[verdict->rank];
+    struct instant_sums *at = &ledger->instants[verdict->instant];
 
+    /* A rank that was never switched off is absent for other reasons, such as its end. */
+    if (verdict->outcome == OUTCOME_ABSENT) {
+        rank->off_instants += rank->run->paused_ns > 0;
+        at->is_paused |= rank->run->paused_ns > 0;
+        return false;
+    }
     if (verdict->outcome == OUTCOME_LISTENING) {
         rank->listening_ns += verdict->weight_ns;
         return false;
     }
     rank->instants += !rank->samples++ || rank->latest_instant != verdict->instant;
     rank->latest_instant = verdict->instant;
-    if (ledger->instants[verdict->instant].is_left_out) {
+    if (at->is_paused || at->is_suspended) {
         rank->left_out_ns += verdict->weight_ns;
         return false;
     }
@@ -174,9 +212,9 @@ static void add_verdict(struct ledger *ledger, const struct verdict *verdict)
     cell->wait += wait_ns;
     ledger->ranks[verdict->rank].wait_ns += wait_ns;
     if (site)
-        site->wait_ns += wait_ns;
+        add_ns(&site->finding.wait_ns, whole_ns(wait_ns));
     if (verdict->outcome == OUTCOME_SERIALIZED)
-        ledger->serialized_ns += wait_ns;
+        add_ns(&job->serialized_ns, whole_ns(wait_ns));
     if (verdict->outcome == OUTCOME_CAUSED)
         add_cause(ledger, verdict, slice);
     if (ledger->wants_marks)
