@@ -5,6 +5,9 @@
 #include "mpi/abi.h"
 
 typedef unsigned MPI_Comm, MPI_Request;
+typedef struct {
+    int MPI_ERROR, MPI_TAG, MPI_SOURCE;
+} MPI_Status;
 
 #define ACME_CONSTANT(name, constant, ...) constant,
 enum {
