@@ -114,16 +114,22 @@ static struct behaviour behaviour_near(const struct graph_lane *lane, int instan
 
 /* Returns the instant of a nearby sample in which the thread waited for another's work. It prefers
  * a wait for a start, then one at the call site of the thread's latest long call, and then one
- * before the instant. */
+ * before the instant. Of the samples of one call it draws one by lot, since the last would stand
+ * only for what the other thread did just before its start. */
 static int find_own_wait(const struct graph *graph, uint32_t number, int instant)
 {
     enum { BEST = 4 };
     const struct graph_lane *lane = &graph->lanes[number];
     const int before = inside_before(lane, instant);
     int found = OWN_WORK, best = 0;
+    unsigned draws = 0;
 
-    for (int i = 0; i < SAMPLES_SEARCHED && i < lane->inside_count && best < BEST; i++) {
+    for (int i = 0; i < SAMPLES_SEARCHED && i < lane->inside_count; i++) {
         const int other = lane->inside[i < before ? before - 1 - i : i];
+
+        if (best == BEST && lane->seen[other].begin_ns != lane->seen[found].begin_ns)
+            break;
+
         const struct node *edge = lane->nodes[other].to ? last_edge(graph, number, other) : NULL;
 
         if (!best && lane->nodes[other].outcome == OUTCOME_UNSPLIT)
@@ -136,6 +142,10 @@ static int find_own_wait(const struct graph *graph, uint32_t number, int instant
 
         if (score > best) {
             best = score;
+            found = other;
+            draws = 1;
+        } else if (score == best && lane->seen[other].begin_ns == lane->seen[found].begin_ns &&
+                   mix((uint64_t)instant << 16 | (unsigned)other) % ++draws == 0) {
             found = other;
         }
     }

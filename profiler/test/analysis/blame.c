@@ -87,6 +87,26 @@ static void ranks_that_are_late_together_share_the_blame(void)
     }
 }
 
+/* The slow rank's work ends in a send, and a short gap after it in the halo. */
+static void delay_that_is_passed_on_goes_to_the_site_of_the_long_work(void)
+{
+    struct sim sim = sim_start(12);
+
+    for (int step = 0; step < 100; step++) {
+        for (int i = 0; i < sim.size; i++)
+            sim.ranks[i]->now_ns += (i == SLOW ? 20 : 10) * (int64_t)MS;
+        sim_alone(&sim, SLOW, SIM_SEND, STATE_INSIDE, US);
+        sim.ranks[SLOW]->now_ns += 200 * (int64_t)US;
+        sim_halo(&sim, RING, 1);
+    }
+
+    struct findings job = sim_findings(&sim);
+
+    EXPECT(job.late_count == 1 && strcmp(job.late[0].site->function, "MPI_Send") == 0 &&
+           job.late[0].site->caused_ns > job.wait_ns * 95 / 100);
+    sim_free(&sim, &job);
+}
+
 /* Every rank has a thread that waits for a message of the next rank's, every `period` steps. */
 static struct findings with_listeners(struct sim *sim, int period, int slow)
 {
@@ -475,6 +495,7 @@ static void damaged_times_do_no_harm(void)
 int main(void)
 {
     RUN(ranks_that_are_late_together_share_the_blame);
+    RUN(delay_that_is_passed_on_goes_to_the_site_of_the_long_work);
     RUN(thread_that_only_listens_holds_up_nobody);
     RUN(threads_that_take_turns_count_as_one);
     RUN(thread_that_waits_for_its_sibling_is_no_cause);
