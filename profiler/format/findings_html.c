@@ -131,7 +131,8 @@ static void put_sections(FILE *file, const struct findings *job)
                       "activity. A row of several ranks shows their mean."))
         wtimep_chart_ranks(file, job);
     if (begin_section(file, job->late_count, "Late ranks",
-                      "The waiting that each rank caused, summed over the ranks that waited."))
+                      "The waiting that each rank caused, summed over the ranks that waited. "
+                      "+/- is its standard error."))
         put_table(file, job, wtimep_late_row, job->late_count, MAX_LATE_RANKS);
     if (begin_section(file, job->site_count, "Call sites",
                       "<i>Waiting</i> was spent in the call. <i>Caused</i> is other ranks' waiting "
@@ -144,8 +145,7 @@ static void put_sections(FILE *file, const struct findings *job)
         fputs("</div>\n", file);
     }
     if (begin_section(file, job->call_count, "MPI functions",
-                      "Counts and times are exact, and summed over the ranks. Waiting is sampled, "
-                      "and +/- is its standard error."))
+                      "Counts and times are exact, and summed over the ranks. Waiting is sampled."))
         put_table(file, job, wtimep_call_row, job->call_count, MAX_ROWS);
     if (begin_section(file, size_count, "Collectives by size",
                       "Means for one call. <i>The rest</i> is its cost once everybody was there."))
