@@ -137,6 +137,6 @@ int64_t wtimep_cpu_use_update(struct cpu_use *use, const struct lane *lane)
 void wtimep_cpu_use_save(const struct cpu_use *use, struct record_sink *sink)
 {
     sink->put(sink, BLOCK_CPU_TIMES, &use->sums, sizeof use->sums);
-    if (use->is_main)
+    if (use->is_main && stops[0].until_ns)
         sink->put(sink, BLOCK_STOPS, stops, sizeof stops);
 }
