@@ -161,6 +161,8 @@ static int find_earlier_wait(const struct graph *graph, const struct node *edge,
     const struct graph_lane *lane = &graph->lanes[edge->to];
     const struct observation *seen = &lane->seen[instant];
 
+    if ((float)late_ns <= -edge->slack_ns)
+        return NOT_KNOWN; /* a pause of wtime's own made it late */
     if ((float)late_ns > edge->slack_ns)
         return ends_in_work(graph, edge, instant) ? OWN_WORK : NOT_KNOWN;
 

@@ -4,6 +4,7 @@
  * the exit, since data may move only inside MPI. Otherwise its time is transfer. */
 #include "private_config.h"
 
+#include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
@@ -163,7 +164,7 @@ static void offer(const struct graph *graph, struct graph_lane *waiter, struct n
         start.start_ns = starter->end_ns;
     if (waiter == &graph->lanes[start.lane] || !is_in_time(graph, waiter, &start))
         return;
-    if (node->to == start.lane && start.slack_ns > node->slack_ns)
+    if (node->to == start.lane && fabsf(start.slack_ns) > fabsf(node->slack_ns))
         node->slack_ns = start.slack_ns;
     if (node->to == start.lane ? start.start_ns <= node->start_ns
                                : node->to && lot(graph, waiter, start.instant, start.lane) <

@@ -56,13 +56,15 @@ struct operation {
  * OP_COLLECTIVE, with this rank's number in the communicator as `peer`. */
 struct start {
     int64_t at_ns;
-    float slack_ns;        /* the thread's time in MPI since it last met that peer or group */
+    /* The thread's time in MPI since it last met that peer or group. If a pause of wtime's own
+     * since then was longer, it is minus the length of that. */
+    float slack_ns;
     uint16_t first, limit; /* it is the first after each instant from `first` to `limit` - 1 */
     struct operation operation;
 };
 
 enum sample_state {
-    STATE_ABSENT,    /* not known, switched off by MPI_Pcontrol, or a pause of wtime's own */
+    STATE_ABSENT,    /* nothing is known, or MPI_Pcontrol had the measuring off */
     STATE_COMPUTING, /* outside MPI */
     STATE_INSIDE,    /* inside a call, which has needs if it can wait */
     STATE_POLLING,   /* likewise, in the thread's latest run of failed polls */

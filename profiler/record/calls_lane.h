@@ -91,8 +91,8 @@ struct lane {
     int64_t poll_credit_ns; /* the time in its latest tight loop's calls, less that between them */
     bool is_polling, has_polled_samples;
 
-    /* In job time, a stretch between two calls in which wtime itself held the thread up. */
-    int64_t own_pause_begin_ns, own_pause_end_ns;
+    int64_t own_pause_ns;      /* the latest time for which wtime itself held the thread up */
+    int64_t own_pause_mark_ns; /* `mpi_ns` at that pause */
 
     int level, thread;
     int64_t chores_ns;
@@ -136,7 +136,7 @@ void wtimep_sample_call(struct lane *lane, const struct row *row, enum sample_st
 void wtimep_log_start(struct lane *lane, int64_t seen_ns, int64_t mark_ns,
                       const struct operation *operation);
 void wtimep_end_polling(struct lane *lane);
-void wtimep_sample_own_pause(struct lane *lane, int64_t begin_ns, int64_t end_ns);
+void wtimep_sample_own_pause(struct lane *lane, int64_t ns);
 
 HOT unsigned row_key(unsigned call, unsigned size_class)
 {

@@ -148,6 +148,15 @@ static void make_room_for_starts(struct lane *lane)
     }
 }
 
+static float slack_since(const struct lane *lane, int64_t mark_ns)
+{
+    const int64_t ns = lane->mpi_ns - mark_ns;
+
+    return (float)(lane->own_pause_mark_ns >= mark_ns && lane->own_pause_ns > ns
+                       ? -lane->own_pause_ns
+                       : ns);
+}
+
 void wtimep_log_start(struct lane *lane, int64_t seen_ns, int64_t mark_ns,
                       const struct operation *operation)
 {
@@ -160,7 +169,7 @@ void wtimep_log_start(struct lane *lane, int64_t seen_ns, int64_t mark_ns,
 
     if (first >= limit || is_dropped(lane, *operation))
         return;
-    lane->starts[count] = (struct start){lane->event.entry_ns, (float)(lane->mpi_ns - since_ns),
+    lane->starts[count] = (struct start){lane->event.entry_ns, slack_since(lane, since_ns),
                                          (uint16_t)first, (uint16_t)limit, *operation};
     publish(&lane->start_count, count + 1);
 }
@@ -210,8 +219,6 @@ static void take(struct lane *lane, struct sample model, const struct operation 
         const unsigned count = own(&lane->sample_count);
         struct sample sample = model;
 
-        if (next_ns > lane->own_pause_begin_ns && next_ns <= lane->own_pause_end_ns)
-            sample = (struct sample){.state = STATE_ABSENT};
         if (count < capacity(lane) && attach_needs(lane, &sample, needs)) {
             sample.site = sample.state == STATE_ABSENT ? 0 : site_of_event(lane);
             lane->samples[count] = sample;
@@ -272,16 +279,11 @@ void wtimep_sample_call(struct lane *lane, const struct row *row, enum sample_st
     }
 }
 
-/* The instants of the pause are sampled with the computing around it, at the next call. Of several
- * pauses before that call, the longest is kept. */
-void wtimep_sample_own_pause(struct lane *lane, int64_t begin_ns, int64_t end_ns)
+/* The pauses between two calls add up. */
+void wtimep_sample_own_pause(struct lane *lane, int64_t ns)
 {
-    const bool is_first = lane->own_pause_end_ns <= lane->recorder->to_job_time(lane->exit_ns);
-
-    if (is_first || end_ns - begin_ns > lane->own_pause_end_ns - lane->own_pause_begin_ns) {
-        lane->own_pause_begin_ns = lane->recorder->to_job_time(begin_ns);
-        lane->own_pause_end_ns = lane->recorder->to_job_time(end_ns);
-    }
+    lane->own_pause_ns = ns + (lane->own_pause_mark_ns == lane->mpi_ns ? lane->own_pause_ns : 0);
+    lane->own_pause_mark_ns = lane->mpi_ns;
 }
 
 /* Only now is it known for how long the samples in the last run of failed polls had to wait. */

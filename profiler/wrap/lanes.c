@@ -102,13 +102,11 @@ int wtimep_lanes_start(const struct wtime_mpi_clock *clock)
 
 void wtimep_lanes_note_own_pause(wtime_span length)
 {
-    const int64_t now_ns = wtime_now().ns;
-
     if (!wtimep_mpi_thread || atomic_load(&stage) != RUNNING ||
         atomic_load(&recorder.detours) & DETOUR_PAUSED)
         return;
     own_pauses_ns += length.ns;
-    wtimep_sample_own_pause(&wtimep_mpi_thread->lane, now_ns - length.ns, now_ns);
+    wtimep_sample_own_pause(&wtimep_mpi_thread->lane, length.ns);
 }
 
 static struct record_run run_until(int64_t now_ns)

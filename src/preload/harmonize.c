@@ -97,6 +97,7 @@ void wtimep_harmonize_finish(void)
     const int64_t barriers = (int64_t)atomic_load(&starts);
     int64_t missed = (int64_t)atomic_load(&misses);
 
+    wtimep_mpi_agree(world, 0); /* a rank that comes early sleeps here */
     wtimep_mpi_reduce(world, world->all, wtimep_mpi.sum, &missed, 1);
     if (world->rank != 0)
         return;
