@@ -12,6 +12,8 @@
 /* Threads *crowd* their CPUs if, on average, this many for each CPU are ready to run. */
 #define CROWDED 1.3
 
+#define MOST_QUEUED 0.999 /* this keeps the share of the time on a CPU above zero */
+
 /* What a rank's chief thread did outside MPI. */
 struct own_time {
     double all_ns, system_ns, blocked_ns;
@@ -73,12 +75,13 @@ static struct own_time own_time_of(const struct findings *job, const struct rank
     const double length_ns = fmax((double)times->length_ns - (double)job->suspended_ns, 1);
     const double outside_ns = fmax((double)times->length_ns - (double)times->mpi_ns, 0);
     const double cpu_ns = (double)times->user_ns + (double)times->system_ns;
+    const double queued = fmin(fmax((double)times->queued_ns / length_ns, 0), MOST_QUEUED);
 
     return (struct own_time){
         .all_ns = outside_ns,
-        .system_ns = fmax((double)times->system_ns - (double)times->mpi_ns, 0),
+        .system_ns = fmax((double)times->system_ns - (1 - queued) * (double)times->mpi_ns, 0),
         .blocked_ns = fmin(fmax(length_ns - cpu_ns - (double)times->queued_ns, 0), outside_ns),
-        .queued = fmin(fmax((double)times->queued_ns / length_ns, 0), 1),
+        .queued = queued,
         .helpers_ns = fmax(cpus_used(rank) * (double)times->length_ns - cpu_ns, 0)};
 }
 
@@ -133,11 +136,11 @@ static void explain(const struct ledger *ledger, struct late_finding *late, stru
 {
     const struct findings *job = ledger->findings;
     const struct own_time own = own_time_of(job, &ledger->ranks[late->rank]);
-    const double system_ns = fmax(own.system_ns - usual.system_ns, 0);
-    /* How much sooner it would have been done, had it got its CPU as often as the others did. */
-    const double queued_ns = own.queued > usual.queued
-                                 ? own.all_ns * (own.queued - usual.queued) / (1 - usual.queued)
-                                 : 0;
+    /* Where all ranks lack their CPUs for a part of the time, any running takes this much longer.
+     */
+    const double slowdown = 1 / (1 - usual.queued);
+    const double system_ns = slowdown * fmax(own.system_ns - usual.system_ns, 0);
+    const double queued_ns = slowdown * fmax(own.queued - usual.queued, 0) * own.all_ns;
     const double blocked_ns =
         fmax(own.blocked_ns - usual.blocked_ns - fmax(own.helpers_ns - usual.helpers_ns, 0), 0);
     const double most_ns = fmax(fmax(system_ns, queued_ns), blocked_ns);

@@ -388,6 +388,8 @@ static void what_all_ranks_suffer_is_no_reason(void)
     EXPECT(reason_if(crowded, crowded) == LATE_FOR_WORK);
     EXPECT(reason_if((struct step){.user = 3, .queued = 13},
                      (struct step){.user = 5, .queued = 11}) == LATE_FOR_CPU);
+    EXPECT(reason_if((struct step){.user = 3, .system = 2, .queued = 11},
+                     (struct step){.user = 5, .queued = 11}) == LATE_FOR_KERNEL);
     /* The main thread is blocked while its helpers do the extra work. */
     EXPECT(reason_if((struct step){.user = 10, .helpers = 16},
                      (struct step){.user = 16, .helpers = 10}) == LATE_FOR_WORK);
