@@ -45,9 +45,9 @@ struct site_finding {
     int64_t wait_ns;           /* waiting inside this call */
     int64_t caused_ns;         /* waiting that was caused by the computing that ends here */
 
-    const struct site_finding *caller; /* the program's call that leads here, or NULL */
-    uint64_t fingerprint;              /* as in record/sites.h, or 0 if unknown */
-    const char *problem;               /* why the lookup found no line, or NULL */
+    struct site_finding *caller; /* the program's call that leads here, or NULL */
+    uint64_t fingerprint;        /* as in record/sites.h, or 0 if unknown */
+    const char *problem;         /* why the lookup found no line, or NULL */
 };
 
 enum lateness_reason {
@@ -83,8 +83,9 @@ struct open_call {
     const char *function;
     int64_t for_ns;
     int peer, tag; /* as the program gave them; negative if the call has none, or for a wildcard */
-    int site;      /* among the job's `open_sites`, from 1, or 0 if it is not known */
-    bool is_polling;
+    struct site_finding *site; /* or NULL; calls at one place share it */
+    uint64_t site_key;
+    bool is_polling, is_first_at_site;
     int awaited_count;
     struct awaited_peer awaited[MAX_AWAITED_PEERS];
 };
@@ -140,7 +141,7 @@ enum loss {
 
 #define MINOR_LOSS 0.1 /* a loss below this share of the run is called minor */
 
-enum { MATRIX_SIDE = 64, MAX_OPEN_SITES = 64 };
+enum { MATRIX_SIDE = 64 };
 
 /* Empty when zeroed. The arena holds all that the pointers lead to. */
 struct findings {
@@ -190,6 +191,7 @@ struct findings {
     size_t call_count;
     struct site_finding *sites; /* at most some tens; the largest sum of the two times first */
     size_t site_count;
+    const char *lookup_note;      /* a sentence on why sites have no lines, or NULL */
     struct open_call *open_calls; /* by rank; only if the run is partial */
     size_t open_call_count;
     struct peer_finding *peers; /* at most some thousands; the most bytes first */
@@ -205,9 +207,6 @@ struct findings {
     bool has_no_shares;      /* a hang took so long that shares of the time mean nothing */
     int copies;              /* the ranks that left only a copy */
     int64_t first_ending_ns; /* when the rank ended whose reason `partial` gives */
-    struct site_finding open_sites[MAX_OPEN_SITES];
-    uint64_t open_site_keys[MAX_OPEN_SITES];
-    size_t open_site_count;
 };
 
 #endif

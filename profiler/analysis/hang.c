@@ -17,39 +17,36 @@ enum {
 
 _Static_assert((int)MAX_AWAITED <= MAX_AWAITED_PEERS, "the findings have room for all");
 
-/* NULL if the record has no sound block for that lane. */
-static const struct record_open_call *stored_call(const struct record *record, int lane)
+/* The block that follows the lane at `cursor`. NULL if there is no sound one. */
+static const struct record_open_call *stored_call(const struct record *record, size_t cursor)
 {
-    const struct block *names = record_find(record, BLOCK_NAMES);
+    if (cursor + 1 == record->block_count)
+        return NULL;
 
-    for (const struct block *block = record->blocks; block < record->blocks + record->block_count;
-         block++) {
-        const struct record_open_call *call = block->bytes;
+    const struct block *block = &record->blocks[cursor + 1],
+                       *names = record_find(record, BLOCK_NAMES);
+    const struct record_open_call *call = block->bytes;
+    const bool is_sound = block->kind == BLOCK_OPEN_CALL && block->size == sizeof *call &&
+                          call->since_ns >= -MAX_AMOUNT && call->since_ns <= MAX_AMOUNT &&
+                          site_is_sound(&call->site, names) &&
+                          site_is_sound(&call->context.caller, names);
 
-        if (block->kind == BLOCK_OPEN_CALL && block->size == sizeof *call && call->lane == lane &&
-            call->since_ns >= -MAX_AMOUNT && call->since_ns <= MAX_AMOUNT &&
-            site_is_sound(&call->site, names) && site_is_sound(&call->context.caller, names))
-            return call;
-    }
-    return NULL;
+    return is_sound ? call : NULL;
 }
 
-/* Ranks that wait at one place share its site, so that it is looked up only once. */
-static int number_of_site(struct findings *job, const struct record_open_call *call,
-                          const char *names)
+/* Ranks that wait at one place share its site, so that it is looked up only once. The search goes
+ * backwards, and so passes each call at most once for each place. */
+static void give_site(struct findings *job, struct open_call *call,
+                      const struct record_open_call *stored, const char *names)
 {
-    const uint64_t key = wtimep_site_key(&call->site, names);
-    size_t i = 0;
-
-    while (i < job->open_site_count && job->open_site_keys[i] != key)
-        i++;
-    if (i == MAX_OPEN_SITES || !(call->site.object || call->site.file))
-        return 0;
-    if (i == job->open_site_count) {
-        job->open_site_keys[job->open_site_count++] = key;
-        wtimep_describe_site(&job->open_sites[i], &call->site, call->context, names, &job->arena);
+    call->site_key = wtimep_site_key(&stored->site, names);
+    for (size_t i = job->open_call_count; i > 0 && !call->site; i--)
+        if (job->open_calls[i - 1].site_key == call->site_key)
+            call->site = job->open_calls[i - 1].site;
+    if (!call->site && (call->site = wtimep_arena_allocate(&job->arena, sizeof *call->site))) {
+        wtimep_describe_site(call->site, &stored->site, stored->context, names, &job->arena);
+        call->is_first_at_site = true;
     }
-    return (int)i + 1;
 }
 
 /* The array doubles whenever its count is a power of two. */
@@ -77,7 +74,11 @@ static struct open_call open_call_of(struct findings *job, const struct record *
 
     if (stored) {
         call.is_polling = stored->is_polling;
-        call.site = number_of_site(job, stored, record_find(record, BLOCK_NAMES)->bytes);
+        if (stored->site.object || stored->site.file)
+            give_site(job, &call, stored, record_find(record, BLOCK_NAMES)->bytes);
+        /* A loop may poll with several functions, and the site is that of one of them. */
+        if (call.site && *call.site->function)
+            call.function = call.site->function;
         for (int i = 0; i < stored->awaited_count && i < MAX_AWAITED; i++)
             if (stored->awaited[i].rank < job->ranks)
                 call.awaited[call.awaited_count++] =
@@ -96,7 +97,7 @@ static bool add_open_calls(struct findings *job, const struct record *record,
     struct lane_blocks lane;
 
     for (size_t cursor = 0; wtimep_calls_next_lane(record, &cursor, &lane); lanes++) {
-        const struct record_open_call *stored = stored_call(record, lanes);
+        const struct record_open_call *stored = stored_call(record, cursor);
         const bool is_open = stored || lane_is_in_call(lane.header);
         const int64_t since_ns = stored    ? stored->since_ns
                                  : is_open ? lane.header->entry_ns

@@ -6,7 +6,6 @@
 #include <string.h>
 
 #include "answer.h"
-#include "hang.h"
 #include "ranks.h"
 
 enum {
@@ -249,7 +248,7 @@ static void tell_time_in_mpi(struct answer *answer, const struct findings *job)
                    TIME(job->clock_bound_ns));
 }
 
-void wtimep_answer(struct answer *answer, const struct findings *job, const char *lookup_note)
+void wtimep_answer(struct answer *answer, const struct findings *job)
 {
     wtimep_tell_hang(answer, job);
     tell_run(answer, job);
@@ -263,6 +262,6 @@ void wtimep_answer(struct answer *answer, const struct findings *job, const char
     }
     if (!job->has_no_shares && (job->copies || job->parallel >= 0))
         tell_time_in_mpi(answer, job);
-    if (lookup_note)
-        wtimep_say(answer, "%s\n", lookup_note);
+    if (job->lookup_note)
+        wtimep_say(answer, "%s\n", job->lookup_note);
 }

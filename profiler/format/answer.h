@@ -14,7 +14,13 @@ struct answer {
 void wtimep_say(struct answer *answer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 
-/* `answer` has to be zeroed. `lookup_note` is a sentence to end with, or NULL. */
-void wtimep_answer(struct answer *answer, const struct findings *job, const char *lookup_note);
+/* `answer` has to be zeroed. */
+void wtimep_answer(struct answer *answer, const struct findings *job);
+
+/* hang.c. The first is the one sentence that explains a hang, and says nothing of any other job.
+ * The second tells which ranks left no record or only a copy, and then where the others were, in at
+ * most `most` groups. */
+void wtimep_tell_hang(struct answer *answer, const struct findings *job);
+void wtimep_tell_ending(struct answer *answer, const struct findings *job, size_t most);
 
 #endif

@@ -174,8 +174,7 @@ struct row wtimep_open_call_row(const struct findings *job, size_t index)
         {"peer", NULL, AS_NUMBER, .number = call->peer},
         {"tag", NULL, AS_NUMBER, .number = call->tag},
         {"polling", NULL, AS_FLAG, .number = call->is_polling},
-        {"called_from", NULL, AS_PLACE,
-         .place = call->site ? &job->open_sites[call->site - 1] : &unknown},
+        {"called_from", NULL, AS_PLACE, .place = call->site ? call->site : &unknown},
     }};
 }
 

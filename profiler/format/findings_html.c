@@ -64,11 +64,11 @@ static void put_fact(FILE *file, const char *heading, const char *value)
     fputs("</p>\n", file);
 }
 
-static void put_answer(FILE *file, const struct findings *job, const char *lookup_note)
+static void put_answer(FILE *file, const struct findings *job)
 {
     struct answer answer = {.length = 0};
 
-    wtimep_answer(&answer, job, lookup_note);
+    wtimep_answer(&answer, job);
     fputs("<div class=answer>\n", file);
     for (const char *text = answer.text; *text; text += *text == '\n') {
         const size_t length = strcspn(text, "\n");
@@ -154,12 +154,12 @@ static void put_sections(FILE *file, const struct findings *job)
         put_table(file, job, wtimep_rank_row, (size_t)job->ranks, MAX_ROWS / 2);
 }
 
-void wtimep_findings_print_html(FILE *file, const struct findings *job, const char *lookup_note)
+void wtimep_findings_print_html(FILE *file, const struct findings *job)
 {
     fputs(HEAD, file);
     put_fact(file, "This report is partial", job->partial);
     put_fact(file, "Command", job->command);
-    put_answer(file, job, lookup_note);
+    put_answer(file, job);
     if (!job->has_no_shares)
         put_sections(file, job);
     fputs("<h2>The job</h2>\n", file);

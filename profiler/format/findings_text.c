@@ -112,12 +112,12 @@ static int put_table(FILE *file, const struct findings *job, row_maker *make_row
     return (int)shown + TABLE_LINES;
 }
 
-void wtimep_findings_print_text(FILE *file, const struct findings *job, const char *lookup_note)
+void wtimep_findings_print_text(FILE *file, const struct findings *job)
 {
     struct answer answer = {.length = 0};
     int room = SCREEN_LINES;
 
-    wtimep_answer(&answer, job, lookup_note);
+    wtimep_answer(&answer, job);
     room -= put_paragraphs(file, answer.text);
     if (job->has_no_shares)
         return;

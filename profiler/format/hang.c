@@ -3,7 +3,7 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "hang.h"
+#include "answer.h"
 #include "ranks.h"
 
 enum { MAX_GROUPS = 64, NAME_WIDTH = 40, PLACE_WIDTH = 80, AWAITED_TOLD = 4 };
@@ -128,7 +128,7 @@ static int smallest_first(const void *left, const void *right)
     return a->count != b->count ? a->count - b->count : a->newest - b->newest;
 }
 
-static void tell_group(struct answer *answer, const struct findings *job, const struct group *group)
+static void tell_group(struct answer *answer, const struct group *group)
 {
     const struct open_call *call = &group->call;
     const struct label least = wtimep_label_time(call->for_ns),
@@ -143,8 +143,7 @@ static void tell_group(struct answer *answer, const struct findings *job, const 
     if (strcmp(least.text, most.text) != 0)
         wtimep_say(answer, " to %s", most.text);
     if (call->site)
-        wtimep_say(answer, " at %s",
-                   wtimep_label_place(&job->open_sites[call->site - 1], PLACE_WIDTH).text);
+        wtimep_say(answer, " at %s", wtimep_label_place(call->site, PLACE_WIDTH).text);
     wtimep_say(answer, "%s.\n", group->peers.text);
 }
 
@@ -184,7 +183,7 @@ void wtimep_tell_ending(struct answer *answer, const struct findings *job, size_
     tell_missing(answer, job);
     for (size_t i = 0; i < count; i++)
         if (i < most - 1 || i == count - 1)
-            tell_group(answer, job, &groups[i]);
+            tell_group(answer, &groups[i]);
     if (count > most)
         wtimep_say(answer, "Ranks were in other calls too, which a JSON report lists.\n");
 }

@@ -228,6 +228,8 @@ static int write_files(struct job *job, struct job_files *files, void (*after_re
 
     if (!error && is_wanted(&files->report))
         error = merge_regions(job);
+    if (!error && is_wanted(&files->report))
+        wtimep_name_sites(&job->findings);
     if (error)
         return error;
     if (is_wanted(&files->report))

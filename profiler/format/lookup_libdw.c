@@ -12,7 +12,7 @@
 
 #include "analysis/sites.h"
 #include "demangle.h"
-#include "lookup.h"
+#include "findings.h"
 
 /* clang-format off */
 #define LIBDW_FUNCTIONS(X) \
@@ -228,37 +228,6 @@ static uint64_t fingerprint_in(Dwfl_Module *module, uint64_t offset)
     return 0;
 }
 
-static bool share_object(const struct site_finding *a, const struct site_finding *b)
-{
-    return a->object && b->object && strcmp(a->object, b->object) == 0;
-}
-
-static void look_up_site(struct site_finding *site, Dwfl_Module *module, bool is_newer_than_job,
-                         struct arena *arena)
-{
-    struct search search = {0};
-
-    if (site->fingerprint ? site->fingerprint != fingerprint_in(module, site->offset)
-                          : is_newer_than_job) {
-        site->problem = "it has changed since the job began";
-        return;
-    }
-    site->problem = search_module(&search, module, site->offset);
-    fill_in(site, search.place, arena);
-    if (!site->function)
-        site->function = wtimep_keep_name(search.callee, arena);
-    if (!search.inlined_at.line || (site->caller && !share_object(site, site->caller)))
-        return;
-
-    struct site_finding *caller = wtimep_arena_allocate(arena, sizeof *caller);
-
-    if (caller) {
-        *caller = (struct site_finding){.object = site->object, .offset = site->offset};
-        fill_in(caller, search.inlined_at, arena);
-        site->caller = caller;
-    }
-}
-
 /* Finds a separate debug file by the build ID, or else by the name and checksum in .gnu_debuglink.
  * libdwfl's search by name ends by asking debuginfod servers for the module's build ID. So that
  * search is given a blank module, for which there is nothing to ask. */
@@ -281,43 +250,98 @@ static int find_local_debug_file(Dwfl_Module *module, void **data, const char *n
     return descriptor;
 }
 
-/* Looks up the first site, and the others in its object. */
-static void read_object(struct site_finding *sites, size_t count, int64_t date_s,
-                        struct arena *arena)
+/* An object that has been opened. */
+struct object {
+    struct object *next;
+    const char *path;
+    Dwfl *session;
+    Dwfl_Module *module; /* NULL if the file is not here, or cannot be read */
+    bool is_newer_than_job;
+};
+
+/* NULL if memory ran out. The path may come from a damaged record, and to open a pipe or a device
+ * could block. */
+static struct object *open_object(struct findings *job, struct object **list, const char *path)
 {
     static const Dwfl_Callbacks callbacks = {.find_debuginfo = find_local_debug_file};
     struct stat status;
-    /* The name may come from a damaged record, and to open a pipe or a device could block. */
-    const bool is_here = stat(sites->object, &status) == 0 && S_ISREG(status.st_mode);
-    Dwfl *session = is_here ? dw.dwfl_begin(&callbacks) : NULL;
-    Dwfl_Module *module =
-        session ? dw.dwfl_report_elf(session, "", sites->object, -1, 0, true) : NULL;
-    const bool is_read = module && dw.dwfl_report_end(session, NULL, NULL) == 0;
 
-    for (struct site_finding *site = sites; site < sites + count; site++) {
-        if (share_object(site, sites) && is_read)
-            look_up_site(site, module, status.st_mtime > date_s, arena);
-        else if (share_object(site, sites))
-            site->problem = is_here ? "it cannot be read" : "it is not here";
+    for (; *list; list = &(*list)->next)
+        if (strcmp((*list)->path, path) == 0)
+            return *list;
+
+    struct object *object = *list = wtimep_arena_allocate(&job->arena, sizeof *object);
+
+    if (!object)
+        return NULL;
+    object->path = path;
+    if (stat(path, &status) == 0 && S_ISREG(status.st_mode) &&
+        (object->session = dw.dwfl_begin(&callbacks))) {
+        object->module = dw.dwfl_report_elf(object->session, "", path, -1, 0, true);
+        object->is_newer_than_job = status.st_mtime > job->date_s;
+        dw.dwfl_report_end(object->session, NULL, NULL);
     }
-    dw.dwfl_end(session);
+    return object;
 }
 
-void wtimep_look_up(struct site_finding *sites, size_t count, int64_t date_s, struct arena *arena)
+/* Returns where the site was inlined. Only an older record has no fingerprints. */
+static struct place look_up_place(struct findings *job, struct object **list,
+                                  struct site_finding *site)
 {
-    void *library = count ? dlopen("libdw.so.1", RTLD_NOW | RTLD_LOCAL) : NULL;
-    const bool has_library = library && find_functions(library);
+    const struct object *object =
+        site && site->object ? open_object(job, list, site->object) : NULL;
+    struct search search = {0};
 
-    for (size_t i = 0; i < count; i++) {
-        size_t first = 0;
+    if (!object)
+        return search.inlined_at;
+    if (!object->module)
+        site->problem = "it is not here, or cannot be read";
+    else if (site->fingerprint ? site->fingerprint != fingerprint_in(object->module, site->offset)
+                               : object->is_newer_than_job)
+        site->problem = "it has changed since the job began";
+    else
+        site->problem = search_module(&search, object->module, site->offset);
+    fill_in(site, search.place, &job->arena);
+    if (!site->function)
+        site->function = wtimep_keep_name(search.callee, &job->arena);
+    return search.inlined_at;
+}
 
-        while (first < i && !share_object(&sites[first], &sites[i]))
-            first++;
-        if (sites[i].object && !has_library)
-            sites[i].problem = "libdw.so.1 is not installed";
-        else if (sites[i].object && first == i)
-            read_object(&sites[i], count - i, date_s, arena);
+/* A function that was inlined in a library is not the program's, so there the caller stays. */
+static void look_up_site(struct findings *job, struct object **list, struct site_finding *site)
+{
+    const struct place inlined_at = look_up_place(job, list, site);
+    struct site_finding *caller = site->caller;
+
+    if (!inlined_at.line ||
+        (caller && (!caller->object || strcmp(caller->object, site->object) != 0))) {
+        look_up_place(job, list, caller);
+    } else if ((site->caller = wtimep_arena_allocate(&job->arena, sizeof *caller))) {
+        *site->caller = (struct site_finding){.object = site->object, .offset = site->offset};
+        fill_in(site->caller, inlined_at, &job->arena);
     }
+}
+
+void wtimep_look_up(struct findings *job)
+{
+    struct object *list = NULL;
+
+    if (!job->site_count && !job->open_call_count)
+        return;
+
+    void *library = dlopen("libdw.so.1", RTLD_NOW | RTLD_LOCAL);
+
+    if (!library || !find_functions(library)) {
+        job->lookup_note = "Call sites have no names and lines, since libdw.so.1 is not installed.";
+    } else {
+        for (size_t i = 0; i < job->site_count; i++)
+            look_up_site(job, &list, &job->sites[i]);
+        for (size_t i = 0; i < job->open_call_count; i++)
+            if (job->open_calls[i].is_first_at_site)
+                look_up_site(job, &list, job->open_calls[i].site);
+    }
+    for (; list; list = list->next)
+        dw.dwfl_end(list->session);
     if (library)
         dlclose(library);
 }

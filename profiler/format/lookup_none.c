@@ -1,10 +1,10 @@
 #include "private_config.h"
 
-#include "lookup.h"
+#include "findings.h"
 
-void wtimep_look_up(struct site_finding *sites, size_t count, int64_t date_s, struct arena *arena)
+void wtimep_look_up(struct findings *job)
 {
-    (void)date_s, (void)arena;
-    for (size_t i = 0; i < count; i++)
-        sites[i].problem = sites[i].object ? "wtime was built without libdw" : NULL;
+    if (job->site_count || job->open_call_count)
+        job->lookup_note =
+            "Call sites have no names and lines, since wtime was built without libdw.";
 }

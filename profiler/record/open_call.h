@@ -11,12 +11,11 @@ struct awaited_message {
     int32_t tag;  /* negative for any tag, or none */
 };
 
-/* BLOCK_OPEN_CALL: one for each lane that is in a call, or in a loop of failed polls. Older records
- * have none. */
+/* BLOCK_OPEN_CALL comes right after the BLOCK_LANE of a thread that is in a call, or in a loop of
+ * failed polls. Older records have none. */
 struct record_open_call {
-    int32_t lane; /* its place among the record's lanes, from 0 */
-    int16_t is_polling;
-    int16_t awaited_count; /* if there are more than fit, the last is for any rank */
+    int32_t is_polling;
+    int32_t awaited_count; /* if there are more than fit, the last is for any rank */
     int64_t since_ns;      /* the entry of the call, or of the first failed poll */
     struct awaited_message awaited[MAX_AWAITED];
     struct site site;

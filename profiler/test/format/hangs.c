@@ -69,7 +69,7 @@ static struct record make_record(int rank, int ranks, struct state state)
     const struct record_run run = {.ended_ns = RUN_MS * MS, .is_threaded = state.has_idle_thread};
     const struct record_open_call call = {
         .is_polling = state.is_polling,
-        .awaited_count = (int16_t)state.peer_count,
+        .awaited_count = state.peer_count,
         .since_ns = (RUN_MS - state.for_ms) * MS,
         .awaited = {{state.peers[0], TAG}, {state.peers[1], TAG}},
         .site = {.file = 1, .symbol = sizeof "\0solver.c", .line = 42}};
@@ -80,10 +80,10 @@ static struct record make_record(int rank, int ranks, struct state state)
     put(&record, BLOCK_CLOCK, &(struct point){0}, sizeof(struct point));
     put(&record, BLOCK_RUN, &run, sizeof run);
     put_lane(&record, state);
-    if (state.has_idle_thread)
-        put_lane(&record, (struct state){.for_ms = state.for_ms});
     if (state.function)
         put(&record, BLOCK_OPEN_CALL, &call, sizeof call);
+    if (state.has_idle_thread)
+        put_lane(&record, (struct state){.for_ms = state.for_ms});
     put(&record, BLOCK_SITES, "", 0);
     put(&record, BLOCK_NAMES, NAMES, sizeof NAMES);
     record.process = record.blocks[0].bytes;
@@ -108,6 +108,7 @@ static const char *report(enum report_format format, const struct state *states,
     for (int rank = 0; rank < ranks; rank++)
         records[rank] = make_record(rank, ranks, states[rank]);
     EXPECT(wtimep_analyse(&(struct channel){.size = 1}, records, (size_t)ranks, false, &job) == 0);
+    wtimep_name_sites(&job);
     wtimep_findings_print(file, format, &job);
     fclose(file);
     for (char *newline = text; (newline = strchr(newline, '\n'));)

@@ -262,6 +262,7 @@ int main(int argc, char **argv)
     }
     if (argc > 4)
         take_sites(&job, argv + 4);
+    wtimep_name_sites(&job);
     wtimep_findings_print(stdout, wtimep_report_format_of(argv[1]), &job);
     wtimep_arena_free(job.arena);
     return EXIT_SUCCESS;

@@ -85,6 +85,7 @@ __attribute__((destructor)) static void report(void)
     if (open_call.site.object)
         wtimep_describe_site(&sites[job.site_count++], &open_call.site, open_call.context,
                              record_find(&record, BLOCK_NAMES)->bytes, &job.arena);
+    wtimep_name_sites(&job);
     wtimep_findings_print(stdout, wtimep_report_format_of(getenv("REPORT")), &job);
     wtimep_arena_free(job.arena);
     wtimep_record_free(&record);
