@@ -113,13 +113,19 @@ static int merge_regions(struct job *job)
     return error;
 }
 
-static int write_report(struct job *job, struct destination *destination)
+static int write_reports(struct job *job, struct job_files *files)
 {
     int error = 0;
 
-    job->format = wtimep_report_format_of(destination->name.text);
-    if (job->channel->rank == 0)
-        error = wtimep_output_write_report(job->output, destination, print_report, job);
+    for (struct destination *file = files->all; file < &files->all[TRACE_FILE]; file++) {
+        if (job->channel->rank || !is_wanted(file))
+            continue;
+        job->format = wtimep_report_format_of(file->name.text);
+
+        const int failure = wtimep_output_write_report(job->output, file, print_report, job);
+
+        error = error ? error : failure;
+    }
     return wtimep_channel_announce(job->channel, error);
 }
 
@@ -223,21 +229,21 @@ static int write_trace(struct job *job, struct destination *destination)
 
 static int write_files(struct job *job, struct job_files *files, void (*after_report)(void))
 {
-    int error = wtimep_analyse(job->channel, job->records, job->count, is_wanted(&files->trace),
-                               &job->findings);
+    struct destination *trace = &files->all[TRACE_FILE];
+    int error =
+        wtimep_analyse(job->channel, job->records, job->count, is_wanted(trace), &job->findings);
 
-    if (!error && is_wanted(&files->report))
+    if (!error && wants_report(files))
         error = merge_regions(job);
     if (!error && is_wanted(&files->report))
         wtimep_name_sites(&job->findings);
     if (error)
         return error;
-    if (is_wanted(&files->report))
-        error = write_report(job, &files->report);
+    error = write_reports(job, files);
     if (!error && after_report)
         after_report();
 
-    const int trace_error = is_wanted(&files->trace) ? write_trace(job, &files->trace) : 0;
+    const int trace_error = is_wanted(trace) ? write_trace(job, trace) : 0;
 
     return error ? error : trace_error;
 }

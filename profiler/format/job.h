@@ -10,7 +10,7 @@
  *
  * Returns 0 or an errno value. A file that cannot be written has then been named on stderr. ENOMEM
  * and EIO can also mean that the merging failed, and then nothing has been said. `after_report`,
- * unless it is NULL, is called on all ranks between the two files. */
+ * unless it is NULL, is called on all ranks between the reports and the trace. */
 int wtimep_job_write(struct job_files *files, const struct channel *channel,
                      const struct record *records, size_t count, int error,
                      void (*after_report)(void));

@@ -14,7 +14,6 @@
 #include "base/settings.h"
 #include "base/warn.h"
 #include "early_end.h"
-#include "preload/requests.h"
 #include "preload/world.h"
 #include "record/save.h"
 #include "regions/ending.h"
@@ -29,15 +28,11 @@ static struct {
     struct filename tool, command, record, names[3]; /* the last are for working in */
     char *environment[3];                            /* of the tool */
     struct record_file file;
+    int timeouts_ms[2]; /* for the merge, if this rank ends by itself, and by a signal */
     bool has_record, has_warned;
 } early;
 
 static atomic_bool has_whole_report;
-
-static bool wants_any(const struct merge_order *order)
-{
-    return is_wanted(&order->files.report) || is_wanted(&order->files.trace);
-}
 
 /* A name in the folder: RUN, then the rank unless that is negative, then the suffix. */
 static char *name_in_folder(struct filename *name, int rank, const char *suffix)
@@ -105,19 +100,21 @@ static int save_record(struct saving saving)
     if (error && early.process.rank == 0 && !early.has_warned)
         wtimep_warn(
             "cannot save the records in %.1024s: %s; a job that ends early leaves no report",
-            early.plan->folder.text, strerror(error));
+            early.plan->folder.text, wtimep_error_text(error));
     early.has_warned |= error != 0;
     return error;
 }
 
-/* The child inherits our mask, so that the signal which ends the job does not end the merge. */
-static bool run_tool(const char *gathering)
+/* The tool gets a session of its own, since a launcher kills a rank's whole process group. It
+ * inherits our mask, so that the signal which ends the job does not end the merge. Returns its
+ * process ID, or -1. */
+static pid_t start_tool(const char *gathering)
 {
     const int out = wtimep_stream_original(STDOUT_FILENO),
               err = wtimep_stream_original(STDERR_FILENO);
     char *const arguments[] = {early.tool.text, early.names[2].text,
                                (char *)early.plan->folder.text, NULL};
-    int status = 0;
+    volatile bool has_failed = false;
 
     wtimep_filename_format(&early.names[2], "--order=%s", gathering);
 
@@ -126,99 +123,108 @@ static bool run_tool(const char *gathering)
     const pid_t child = vfork();
 
     if (child == 0) {
+        setsid();
         if (dup2(out, STDOUT_FILENO) < 0)
             close(STDOUT_FILENO);
         if (dup2(err, STDERR_FILENO) < 0)
             close(STDERR_FILENO);
         execve(arguments[0], arguments, early.environment);
+        has_failed = true;
         _exit(127);
     }
     /* NOLINTEND(clang-analyzer-security.insecureAPI.vfork,clang-analyzer-unix.Vfork) */
-    if (child > 0)
-        waitpid(child, &status, 0);
-    return child > 0 && status == 0;
+    return has_failed ? -1 : child;
 }
 
-static void give_command(const struct merge_order *order)
+/* A launcher may kill all that is left of the job once one rank has ended. */
+static void wait_for_merge(const char *gathering, const char *merging)
 {
-    if (order->only_rank <= 0)
-        wtimep_warn("the job ended early; to merge its records again, run: %s", early.command.text);
+    const int nap_ms = folder_nap_ms(early.process.ranks);
+
+    for (int ms = 0;
+         ms < MAX_MERGE_WAIT_MS && (access(gathering, F_OK) == 0 || access(merging, F_OK) == 0);
+         ms += nap_ms)
+        poll(NULL, 0, nap_ms);
 }
 
-static void merge(const struct merge_order *order)
+static void merge(const struct merge_order *order, bool may_wait)
 {
     const char *gathering = name_in_folder(&early.names[0], order->only_rank, GATHERING_SUFFIX);
     const char *merging = name_in_folder(&early.names[1], order->only_rank, MERGING_SUFFIX);
-    int descriptor = create(gathering, O_EXCL);
+    const int descriptor = create(gathering, O_EXCL);
+    const int ended = create(name_in_folder(&early.names[2], early.process.rank, ENDED_SUFFIX), 0);
+    int status = 0;
 
+    if (ended >= 0)
+        close(ended);
     if (descriptor < 0) {
-        /* A launcher kills all ranks once one has ended. Many ranks ask the file system less often.
-         */
-        const int nap_ms = early.process.ranks < 4000 ? 10 + early.process.ranks / 4 : 1000;
-
-        for (int ms = 0;
-             ms < MAX_MERGE_WAIT_MS && (access(gathering, F_OK) == 0 || access(merging, F_OK) == 0);
-             ms += nap_ms)
-            poll(NULL, 0, nap_ms);
+        if (may_wait)
+            wait_for_merge(gathering, merging);
         return;
     }
 
-    const int error = wtimep_drain_to_descriptor(&descriptor, (const char *)order, sizeof *order);
+    const int error = write_all(descriptor, (const char *)order, sizeof *order);
 
     close(descriptor);
     /* This comes first, since the launcher may leave no time for more. */
-    give_command(order);
-    if (error || !run_tool(gathering)) {
+    if (order->only_rank < 0 || (order->only_rank == 0 && !wants_any(&early.shared.files)))
+        wtimep_warn("the job ended early; to merge its records yourself, run: %s",
+                    early.command.text);
+
+    const pid_t tool = error ? -1 : start_tool(gathering);
+
+    if (tool > 0 && may_wait)
+        waitpid(tool, &status, 0);
+    if (tool < 0 || status) {
         unlink(gathering);
         unlink(merging);
-        wtimep_warn("%s could not merge them; run: %s", early.tool.text, early.command.text);
-    } else if (is_wanted(&order->files.report) &&
-               wtimep_file_is_stream(order->files.report.name.text)) {
-        give_command(order);
+        wtimep_warn("%s could not merge the records", early.tool.text);
     }
 }
 
 static bool save(enum occasion occasion, const char *partial)
 {
-    if (occasion == OCCASION_COPY) {
-        save_record((struct saving){partial, COPYING_SUFFIX, false});
-        return false;
-    }
+    if (occasion == OCCASION_COPY)
+        return save_record((struct saving){partial, COPYING_SUFFIX, false}) == 0;
 
     struct saving saving = {partial ? partial : "the program did not finish MPI_Finalize",
                             SAVING_SUFFIX, false};
 
     /* A large trace takes a while, and SIGKILL may come before it is saved. */
     if (save_record(saving) != 0)
-        return true;
-    saving.has_trace = is_wanted(&early.plan->files.trace);
+        return false;
+    saving.has_trace = is_wanted(&early.plan->files.all[TRACE_FILE]);
     if (saving.has_trace)
         save_record(saving);
-    if (has_whole_report)
-        *early.shared.files.report.name.text = *early.own.files.report.name.text = '\0';
-    if (wants_any(&early.own))
-        merge(&early.own);
-    if (wants_any(&early.shared))
-        merge(&early.shared);
-    return !wants_any(&early.shared);
+    for (int file = 0; file < TRACE_FILE && has_whole_report; file++)
+        *early.shared.files.all[file].name.text = *early.own.files.all[file].name.text = '\0';
+    early.shared.timeout_ms = early.timeouts_ms[occasion == OCCASION_SIGNAL];
+    if (wants_any(&early.own.files))
+        merge(&early.own, occasion == OCCASION_SIGNAL);
+    if (wants_any(&early.shared.files))
+        merge(&early.shared, occasion == OCCASION_SIGNAL);
+    return wants_any(&early.shared.files);
 }
 
-static void add_to_command(const char *option, const char *path)
-{
-    early.names[0] = early.command;
-    wtimep_filename_quote(&early.names[1], path);
-    wtimep_filename_format(&early.command, "%s %s%s", early.names[0].text, option,
-                           early.names[1].text);
-}
-
+/* The command leaves out a report that goes to a stream, and the folder keeps the text of that. */
 static void make_command(const struct plan *plan)
 {
-    wtimep_filename_format(&early.command, "wtime-report --run=%s", plan->run);
-    if (is_wanted(&plan->files.report) && !wtimep_file_is_stream(plan->files.report.name.text))
-        add_to_command("--report=", plan->files.report.name.text);
-    if (is_wanted(&plan->files.trace))
-        add_to_command("--trace=", plan->files.trace.name.text);
-    add_to_command("", plan->folder.text);
+    struct destination *kept = &early.shared.files.all[KEPT_REPORT];
+
+    wtimep_filename_format(&early.command, "wtime-report --run=%s ", plan->run);
+    for (int number = 0; number < JOB_FILES; number++) {
+        const struct destination *file = &plan->files.all[number];
+
+        if (is_wanted(file) && number != TRACE_FILE && wtimep_file_is_stream(file->name.text)) {
+            name_in_folder(&kept->name, -1, ".txt");
+            wtimep_destination_claim(kept, file->setting, 0);
+        } else if (is_wanted(file)) {
+            wtimep_filename_append(&early.command, "%s=", file->setting);
+            wtimep_filename_add_quoted(&early.command, file->name.text);
+            wtimep_filename_append(&early.command, " ");
+        }
+    }
+    wtimep_filename_add_quoted(&early.command, plan->folder.text);
 }
 
 /* The tool needs only to find its libraries, and must not have ours preloaded. */
@@ -235,24 +241,39 @@ static void make_environment(void)
     wtimep_filename_format(&early.tool, "%s", tool ? tool : "wtime-report");
 }
 
+/* Once a rank has ended, Open MPI's launcher signals the others within a second, and they save.
+ * MPICH's kills them at once. */
+static void choose_timeouts(void)
+{
+    enum { OPEN_MPI_MS = 2000, MPICH_MS = 20 };
+
+    early.timeouts_ms[false] = getenv("MPI_LOCALRANKID") ? MPICH_MS : SIGNAL_SPREADS_MS;
+    early.timeouts_ms[true] = SIGNAL_SPREADS_MS;
+    if (getenv("OMPI_COMM_WORLD_RANK"))
+        early.timeouts_ms[false] = early.timeouts_ms[true] = OPEN_MPI_MS;
+}
+
 void wtimep_early_end_watch(const struct plan *plan, const struct job_files *own_files)
 {
-    static struct job_watch watch = {.save = save, .to_global = wtimep_world_global_ns};
+    static struct job_watch watch = {.save = save,
+                                     .note_pause = wtimep_lanes_note_own_pause,
+                                     .to_global = wtimep_world_global_ns};
 
     early.plan = plan;
     early.process = wtimep_record_process(NULL);
-    early.shared = (struct merge_order){.files = plan->files, .only_rank = -1};
+    early.shared =
+        (struct merge_order){.files = plan->files, .ranks = early.process.ranks, .only_rank = -1};
     memcpy(early.shared.run, plan->run, sizeof plan->run);
     early.own = early.shared;
     early.own.files = *own_files;
     early.own.only_rank = early.process.rank;
-    if (is_wanted(&own_files->report))
-        *early.shared.files.report.name.text = '\0';
-    if (is_wanted(&own_files->trace))
-        *early.shared.files.trace.name.text = '\0';
+    for (int file = 0; file < JOB_FILES; file++)
+        if (is_wanted(&own_files->all[file]))
+            *early.shared.files.all[file].name.text = '\0';
     name_in_folder(&early.record, early.process.rank, RECORD_SUFFIX);
     make_command(plan);
     make_environment();
+    choose_timeouts();
     watch.start_ns = plan->start_ns;
     wtimep_ending_watch_job(&watch);
     wtimep_signals_adopt_all();

@@ -31,8 +31,8 @@ static struct plan plan;
 /* At load, since the program may close its stderr before MPI_Init. */
 __attribute__((constructor)) static void load(void)
 {
-    wtimep_file_keep_original(wtimep_setting_getenv(REPORT_VARIABLE));
-    wtimep_file_keep_original(wtimep_setting_getenv(TRACE_VARIABLE));
+    for (int file = 0; file < JOB_FILES; file++)
+        wtimep_file_keep_original(wtimep_setting_getenv(file_variable(file)));
 }
 
 /* The date at which the outermost wtime-run started. A file since then is not an earlier run's, so
@@ -51,13 +51,21 @@ static bool is_spawned(void)
     return wtimep_mpi.Comm_get_parent(&parent) == 0 && mpi_load(&parent) != wtimep_mpi.comm_null;
 }
 
-static void name_file(struct destination *file, const char *variable, const char *option, int rank)
+/* The name of a file that all ranks have agreed to write, or NULL. */
+static const char *pattern_of(int file, unsigned features)
+{
+    const enum feature feature = file == TRACE_FILE ? FEATURE_TRACE : FEATURE_REPORT;
+
+    return features & feature ? wtimep_setting_getenv(file_variable(file)) : NULL;
+}
+
+static void name_file(struct destination *file, const char *typed, const char *option)
 {
     struct filename pattern;
     char tag[sizeof(struct host_name) + 32];
 
-    wtimep_filename_anchor(&pattern, wtimep_setting_getenv(variable));
-    wtimep_filename_expand(&file->name, pattern.text, rank);
+    wtimep_filename_anchor(&pattern, typed);
+    wtimep_filename_expand(&file->name, pattern.text, world->rank);
     /* A job that MPI_Comm_spawn started must leave the name to its parent. */
     if (is_spawned() && !wtimep_file_is_stream(file->name.text)) {
         snprintf(tag, sizeof tag, ".spawned-%s-%d", wtimep_host_name().text, (int)getpid());
@@ -66,21 +74,24 @@ static void name_file(struct destination *file, const char *variable, const char
     wtimep_destination_claim(file, option, find_began_ns());
 }
 
-/* Returns whether the records can go beside the file. */
-static bool plan_file(struct destination *file, const char *variable, const char *option)
+/* Names the files, and puts the records beside the first that can be written. */
+static void plan_files(unsigned features)
 {
-    name_file(file, variable, option, 0);
-    return wtimep_output_check(file, file == &plan.files.trace, true) == 0 &&
-           !wtimep_file_is_stream(file->name.text);
+    for (int number = 0; number < JOB_FILES; number++) {
+        struct destination *file = &plan.files.all[number];
+
+        if (!pattern_of(number, features))
+            continue;
+        name_file(file, pattern_of(number, features), file_option(number));
+        if (wtimep_output_check(file, number == TRACE_FILE, true) == 0 && !*plan.folder.text &&
+            !wtimep_file_is_stream(file->name.text))
+            wtimep_filename_format(&plan.folder, "%s.records", file->name.text);
+    }
 }
 
 static void make_plan(unsigned features)
 {
     const int64_t second_ns = 1000000000, date_ns = wtimep_date_ns(), now_ns = wtime_now().ns;
-    const bool has_report_file =
-        features & FEATURE_REPORT && plan_file(&plan.files.report, REPORT_VARIABLE, "--report");
-    const bool has_trace_file =
-        features & FEATURE_TRACE && plan_file(&plan.files.trace, TRACE_VARIABLE, "--trace");
     const char *scratch = wtimep_setting_getenv("TMPDIR");
     const size_t length =
         strftime(plan.run, sizeof plan.run, "%Y%m%d-%H%M%S",
@@ -88,26 +99,14 @@ static void make_plan(unsigned features)
     struct filename here;
 
     snprintf(plan.run + length, sizeof plan.run - length, "-%09d", (int)(date_ns % second_ns));
-    if (has_report_file || has_trace_file)
-        wtimep_filename_format(
-            &plan.folder, "%s.records",
-            (has_report_file ? &plan.files.report : &plan.files.trace)->name.text);
-    else if (access(".", W_OK) == 0 && getcwd(here.text, sizeof here.text))
+    plan_files(features);
+    if (!*plan.folder.text && access(".", W_OK) == 0 && getcwd(here.text, sizeof here.text))
         wtimep_filename_format(&plan.folder, "%s/wtime.records", here.text);
-    else
+    else if (!*plan.folder.text)
         wtimep_filename_format(&plan.folder, "%s/wtime-%s.records",
                                scratch && *scratch == '/' ? scratch : "/tmp", plan.run);
     plan.start_ns = wtimep_world_global_ns(now_ns);
     plan.origin_ns = plan.start_ns - wtimep_origin_map(now_ns);
-}
-
-/* With %r in a name, each rank of a job that ends early writes a file of its own. */
-static void plan_own_file(struct destination *file, const char *variable, const char *option)
-{
-    const char *pattern = wtimep_setting_getenv(variable);
-
-    if (pattern && wtimep_filename_has(pattern, 'r'))
-        name_file(file, variable, option, world->rank);
 }
 
 /* It names a path that cannot be written. From then on, a job that ends early leaves its records,
@@ -121,12 +120,12 @@ static void start(const struct wtime_mpi_clock *clock, unsigned features)
     if (clock->rank == 0)
         make_plan(features);
     wtimep_channel_broadcast(&channel, &plan, sizeof plan);
-    if (features & FEATURE_REPORT)
-        plan_own_file(&own_files.report, REPORT_VARIABLE, "--report");
-    if (features & FEATURE_TRACE)
-        plan_own_file(&own_files.trace, TRACE_VARIABLE, "--trace");
+    /* With %r in a name, each rank of a job that ends early writes a file of its own. */
+    for (int file = 0; file < JOB_FILES; file++)
+        if (pattern_of(file, features) && wtimep_filename_has(pattern_of(file, features), 'r'))
+            name_file(&own_files.all[file], pattern_of(file, features), file_option(file));
     wtimep_record_describe(clock->rank, clock->size, plan.origin_ns);
-    wtimep_own_files_join_job(clock->rank, &plan.files.report, &plan.files.trace);
+    wtimep_own_files_join_job(clock->rank, plan.files.all, JOB_FILES, features & FEATURE_TRACE);
     wtimep_early_end_watch(&plan, &own_files);
     wtimep_groups_start();
     if (wtimep_lanes_start(clock) != 0)
@@ -140,7 +139,7 @@ static bool stop(const struct wtime_mpi_clock *clock)
 
     wtimep_groups_finish();
     if (!has_all_ranks)
-        wtimep_ending_now("a rank failed before MPI_Finalize");
+        wtimep_ending_now(OCCASION_SIGNAL, "a rank failed before MPI_Finalize");
     return has_all_ranks;
 }
 
@@ -155,8 +154,9 @@ static void finish(void)
         wtimep_job_write(&plan.files, &channel, &record, 1, error, wtimep_early_end_drop_report);
     wtimep_record_free(&record);
     if (error == ENOMEM || error == EIO)
-        wtimep_ending_now(error == ENOMEM ? "memory ran out in MPI_Finalize"
-                                          : "the ranks could not merge in MPI_Finalize");
+        wtimep_ending_now(OCCASION_SIGNAL, error == ENOMEM
+                                               ? "memory ran out in MPI_Finalize"
+                                               : "the ranks could not merge in MPI_Finalize");
     else
         wtimep_early_end_cancel();
 }

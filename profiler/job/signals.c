@@ -120,7 +120,7 @@ static const char ABORTED[] = "the program called MPI_Abort";
 #define WRAP_ABORT(symbol)                                                                         \
     WTIME_API int symbol(mpi_handle comm, int code)                                                \
     {                                                                                              \
-        wtimep_ending_now(ABORTED);                                                                \
+        wtimep_ending_now(OCCASION_ABORT, ABORTED);                                                \
         return NEXT(symbol)(comm, code);                                                           \
     }
 

@@ -48,6 +48,9 @@ int wtimep_file_create(const char *path, const char *target);
  * that version of `to`, and gives EEXIST for another, even if processes race for it. */
 int wtimep_file_replace(const char *from, const char *to, const struct file_version *expected);
 
+/* Until this process ends, the function above takes that file for another version. */
+void wtimep_file_protect(const char *path);
+
 static inline bool file_is_foreign(struct file_version found, struct file_version expected)
 {
     return (found.inode || found.modified_ns) &&

@@ -4,7 +4,6 @@
 #include <fcntl.h>
 #include <stdio.h>
 #include <string.h>
-#include <sys/file.h>
 #include <sys/stat.h>
 #include <time.h>
 #include <unistd.h>
@@ -104,7 +103,7 @@ void wtimep_file_follow_links(struct filename *name)
          links++) {
         const size_t kept = *text == '/' ? 0 : wtimep_filename_folder_length(name->text);
 
-        snprintf(name->text + kept, sizeof name->text - kept, "%.*s", (int)length, text);
+        wtimep_format(name->text + kept, sizeof name->text - kept, "%.*s", (int)length, text);
     }
 }
 
@@ -172,8 +171,29 @@ int wtimep_file_name(int descriptor, const char *path)
 {
     char link[sizeof DESCRIPTORS + 16];
 
-    snprintf(link, sizeof link, DESCRIPTORS "/%d", descriptor);
+    wtimep_format(link, sizeof link, DESCRIPTORS "/%d", descriptor);
     return linkat(AT_FDCWD, link, AT_FDCWD, path, AT_SYMLINK_FOLLOW) == 0 ? descriptor : -1;
+}
+
+/* Unlike F_SETLK, this also keeps out another part of the same process. */
+#ifndef F_OFD_SETLK
+#define F_OFD_SETLK F_SETLK
+#endif
+
+/* Opens and locks the file. On a file system without locks, it is just opened. */
+static int open_locked(const char *path, bool *is_busy)
+{
+    const int descriptor = open(path, O_WRONLY | O_NONBLOCK | O_CLOEXEC);
+    struct flock whole = {.l_type = F_WRLCK, .l_whence = SEEK_SET};
+
+    *is_busy = descriptor >= 0 && fcntl(descriptor, F_OFD_SETLK, &whole) != 0 &&
+               (errno == EAGAIN || errno == EACCES);
+    return descriptor;
+}
+
+void wtimep_file_protect(const char *path)
+{
+    open_locked(path, &(bool){false});
 }
 
 /* Of those who race for a free name, link() lets one win. Of those who race to replace a file, the
@@ -185,11 +205,11 @@ int wtimep_file_replace(const char *from, const char *to, const struct file_vers
         return 0;
     }
 
-    const int old = expected ? open(to, O_WRONLY | O_NONBLOCK | O_CLOEXEC) : -1;
+    bool is_busy = false;
+    const int old = expected ? open_locked(to, &is_busy) : -1;
     int error = EEXIST;
 
-    if ((old < 0 || flock(old, LOCK_EX | LOCK_NB) == 0 || errno != EWOULDBLOCK) &&
-        !(expected && file_is_foreign(wtimep_file_version(to), *expected)))
+    if (!is_busy && !(expected && file_is_foreign(wtimep_file_version(to), *expected)))
         error = rename(from, to) == 0 ? 0 : errno;
     if (old >= 0)
         close(old);

@@ -100,6 +100,12 @@ int wtimep_file_create(const char *path, const char *target)
                  _S_IREAD | _S_IWRITE);
 }
 
+/* A DLL is never unloaded, so nothing writes after it. */
+void wtimep_file_protect(const char *path)
+{
+    (void)path;
+}
+
 /* Only the race for a free name is settled here. */
 int wtimep_file_replace(const char *from, const char *to, const struct file_version *expected)
 {

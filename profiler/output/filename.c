@@ -1,10 +1,8 @@
 #include "private_config.h"
 
-#include <stdarg.h>
-#include <stdio.h>
-#include <string.h>
 #include <unistd.h>
 
+#include "base/escape.h"
 #include "base/launcher.h"
 #include "base/settings.h"
 #include "filename.h"
@@ -15,43 +13,22 @@ static const char SEPARATORS[] = "/\\:";
 static const char SEPARATORS[] = "/";
 #endif
 
-void wtimep_filename_format(struct filename *name, const char *format, ...)
-{
-    va_list arguments;
-
-    va_start(arguments, format);
-    vsnprintf(name->text, sizeof name->text, format, arguments);
-    va_end(arguments);
-}
-
-static void append(struct filename *name, const char *text, size_t max_length)
-{
-    const size_t used = strlen(name->text), room = sizeof name->text - 1 - used;
-    size_t length = 0;
-
-    for (; length < max_length && length < room && text[length]; length++)
-        name->text[used + length] = text[length];
-    name->text[used + length] = '\0';
-}
-
 void wtimep_filename_expand(struct filename *name, const char *pattern, int rank)
 {
-    static const char LETTERS[] = "rpjh%";
-    const struct host_name host = wtimep_host_name();
     const char *job_id = wtimep_launcher_job_id();
-    char rank_text[16], process[16];
-    const char *const values[] = {rank_text, process, *job_id ? job_id : process, host.text, "%"};
 
-    snprintf(rank_text, sizeof rank_text, "%d", rank);
-    snprintf(process, sizeof process, "%d", (int)getpid());
     for (*name->text = '\0'; *pattern; pattern++) {
-        const char *letter = *pattern == '%' && pattern[1] ? strchr(LETTERS, pattern[1]) : NULL;
+        const bool is_placeholder = *pattern == '%' && pattern[1] && strchr("rpjh%", pattern[1]);
 
-        if (letter)
-            append(name, values[letter - LETTERS], sizeof name->text);
+        pattern += is_placeholder;
+        if (!is_placeholder || *pattern == '%')
+            wtimep_filename_append(name, "%.1s", pattern);
+        else if (*pattern == 'h')
+            wtimep_filename_append(name, "%s", wtimep_host_name().text);
+        else if (*pattern == 'j' && *job_id)
+            wtimep_filename_append(name, "%s", job_id);
         else
-            append(name, pattern, 1);
-        pattern += letter != NULL;
+            wtimep_filename_append(name, "%d", *pattern == 'r' ? rank : (int)getpid());
     }
 }
 
@@ -78,10 +55,10 @@ void wtimep_filename_anchor(struct filename *anchored, const char *pattern)
     if (strcmp(pattern, "-") != 0 && !is_absolute(pattern) &&
         getcwd(folder.text, sizeof folder.text)) {
         for (const char *at = folder.text; *at; at++)
-            append(anchored, *at == '%' ? "%%" : at, *at == '%' ? 2 : 1);
-        append(anchored, "/", 1);
+            wtimep_filename_append(anchored, "%.1s%s", at, *at == '%' ? "%" : "");
+        wtimep_filename_append(anchored, "/");
     }
-    append(anchored, pattern, sizeof anchored->text);
+    wtimep_filename_append(anchored, "%s", pattern);
 }
 
 size_t wtimep_filename_folder_length(const char *path)
@@ -99,23 +76,37 @@ void wtimep_filename_tag(struct filename *name, const char *tag)
     const size_t length = strlen(tag);
 
     if (!dot || dot == file || strlen(name->text) + length >= sizeof name->text) {
-        append(name, tag, length);
+        wtimep_filename_append(name, "%s", tag);
         return;
     }
     memmove(dot + length, dot, strlen(dot) + 1);
     memcpy(dot, tag, length); /* NOLINT(bugprone-not-null-terminated-result): it is inserted */
 }
 
-void wtimep_filename_quote(struct filename *quoted, const char *path)
+/* A byte that is no printable character is written as $'\033', which POSIX.1-2024 has. */
+void wtimep_filename_add_quoted(struct filename *command, const char *path)
 {
     static const char PLAIN[] =
         "abcdefghijklmnopqrstuvwxyzABCDEFGHIJKLMNOPQRSTUVWXYZ0123456789_-+.,/:@%";
     const char *quote = path[strspn(path, PLAIN)] ? "'" : "";
 
-    wtimep_filename_format(quoted, "%s", quote);
-    for (; *path; path++)
-        append(quoted, *path == '\'' ? "'\\''" : path, *path == '\'' ? 4 : 1);
-    append(quoted, quote, 1);
+    wtimep_filename_append(command, "%s", quote);
+    while (*path) {
+        const char *character = path;
+        const int byte = (unsigned char)*path;
+        char shown[MIN_ESCAPE_ROOM];
+
+        wtimep_escape(shown, shown + sizeof shown, &path, ESCAPE_CONTROLS);
+        if (*shown != *character) {
+            wtimep_filename_append(command, "'$'\\%d%d%d''", byte / 64, byte / 8 % 8, byte % 8);
+            path = character + 1;
+        } else if (*character == '\'') {
+            wtimep_filename_append(command, "'\\''");
+        } else {
+            wtimep_filename_append(command, "%.*s", (int)(path - character), character);
+        }
+    }
+    wtimep_filename_append(command, "%s", quote);
 }
 
 bool wtimep_filename_is_json(const char *path)

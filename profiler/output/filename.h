@@ -4,14 +4,21 @@
 #define WTIME_FILENAME_INCLUDED
 
 #include <stdbool.h>
-#include <stddef.h>
+#include <string.h>
+
+#include "base/safe_format.h"
 
 struct filename {
     char text[4096 + 8];
 };
 
-void wtimep_filename_format(struct filename *name, const char *format, ...)
-    __attribute__((format(printf, 2, 3)));
+#define wtimep_filename_format(name, ...)                                                          \
+    wtimep_format((name)->text, sizeof(name)->text, __VA_ARGS__)
+
+/* Adds to the end of the name. */
+#define wtimep_filename_append(name, ...)                                                          \
+    wtimep_format(strchr((name)->text, '\0'), sizeof(name)->text - strlen((name)->text),           \
+                  __VA_ARGS__)
 
 /* Replaces %r by the rank, %p by the process ID, %j by the job's ID (without one, by the process
  * ID), %h by the host and %% by %. */
@@ -26,8 +33,8 @@ void wtimep_filename_anchor(struct filename *anchored, const char *pattern);
 /* Puts `tag` before the extension. */
 void wtimep_filename_tag(struct filename *name, const char *tag);
 
-/* `path` as one word of a shell's command. */
-void wtimep_filename_quote(struct filename *quoted, const char *path);
+/* Adds `path` to a shell's command, as one word that has no control characters. */
+void wtimep_filename_add_quoted(struct filename *command, const char *path);
 
 /* How much of `path` names its directory, with the last separator. */
 size_t wtimep_filename_folder_length(const char *path);

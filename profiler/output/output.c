@@ -3,8 +3,6 @@
 #include "private_config.h"
 
 #include <errno.h>
-#include <stdio.h>
-#include <string.h>
 #include <sys/stat.h>
 #include <unistd.h>
 
@@ -21,11 +19,11 @@ void wtimep_destination_claim(struct destination *destination, const char *setti
     const bool is_of_this_run =
         began_ns < found.modified_ns && found.modified_ns <= wtimep_date_ns();
 
-    snprintf(destination->setting, sizeof destination->setting, "%s", setting);
+    wtimep_format(destination->setting, sizeof destination->setting, "%s", setting);
     if (is_array_task)
-        snprintf(destination->tag, sizeof destination->tag, ".%s", wtimep_launcher_job_id());
+        wtimep_format(destination->tag, sizeof destination->tag, ".%s", wtimep_launcher_job_id());
     else
-        snprintf(destination->tag, sizeof destination->tag, ".%d", (int)getpid());
+        wtimep_format(destination->tag, sizeof destination->tag, ".%d", (int)getpid());
     destination->attempts = 0;
     destination->version = is_array_task || is_of_this_run ? (struct file_version){0} : found;
 }
@@ -111,8 +109,8 @@ static void find_target(struct filename *target, const struct destination *desti
 
     *target = destination->name;
     wtimep_file_follow_links(target);
-    snprintf(tag, sizeof tag, destination->attempts > 1 ? "%s-%d" : "%s", destination->tag,
-             (int)destination->attempts - 1);
+    wtimep_format(tag, sizeof tag, destination->attempts > 1 ? "%s-%d" : "%s", destination->tag,
+                  (int)destination->attempts - 1);
     if (destination->attempts)
         wtimep_filename_tag(target, tag);
 }
@@ -202,10 +200,40 @@ int wtimep_output_write_report(struct output *output, struct destination *destin
     return error;
 }
 
+const char *wtimep_error_text(int error)
+{
+    static const struct {
+        int error;
+        const char *text;
+    } texts[] = {{EACCES, "permission denied"},
+                 {EPERM, "operation not permitted"},
+                 {ENOENT, "no such file or directory"},
+                 {ENOTDIR, "not a directory"},
+                 {EISDIR, "it is a directory"},
+                 {ELOOP, "too many symbolic links"},
+                 {ENAMETOOLONG, "the name is too long"},
+                 {EROFS, "read-only file system"},
+                 {ENOSPC, "no space left on the device"},
+                 {EFBIG, "the file is too large"},
+                 {EPIPE, "broken pipe"},
+                 {ENXIO, "nobody reads it"},
+                 {EBADF, "it has been closed"},
+                 {EMFILE, "too many open files"},
+#ifdef EDQUOT
+                 {EDQUOT, "disk quota exceeded"},
+#endif
+                 {ENOMEM, "out of memory"}};
+
+    for (size_t i = 0; i < sizeof texts / sizeof *texts; i++)
+        if (texts[i].error == error)
+            return texts[i].text;
+    return "input or output error";
+}
+
 void wtimep_output_warn(const struct destination *destination, int error, const char *consequence)
 {
     wtimep_warn("cannot write %.1024s (%s): %s%s", destination->name.text, destination->setting,
-                strerror(error), consequence);
+                wtimep_error_text(error), consequence);
 }
 
 int wtimep_output_check(const struct destination *destination, bool is_trace, bool may_warn)

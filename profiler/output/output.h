@@ -51,6 +51,9 @@ int wtimep_output_write(struct output *output, struct destination *destination,
 int wtimep_output_write_report(struct output *output, struct destination *destination,
                                output_printer *print, void *context);
 
+/* strerror() for a failed write, which a signal handler may call. */
+const char *wtimep_error_text(int error);
+
 /* Prints "cannot write", the name, the reason and `consequence`. */
 void wtimep_output_warn(const struct destination *destination, int error, const char *consequence);
 

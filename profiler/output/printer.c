@@ -1,10 +1,8 @@
 #include "private_config.h"
 
-#include <stdarg.h>
-#include <stdio.h>
 #include <string.h>
 
-#include "base/escape.h"
+#include "base/safe_format.h"
 #include "base/streams.h"
 #include "printer.h"
 
@@ -23,9 +21,8 @@ void wtimep_print(struct printer *printer, const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(text, PRINTER_ROOM, format, arguments);
+    printer->end += wtimep_vformat(text, PRINTER_ROOM, format, arguments);
     va_end(arguments);
-    printer->end += strlen(text);
 }
 
 void wtimep_print_bytes(struct printer *printer, const void *bytes, size_t size)
@@ -41,10 +38,10 @@ void wtimep_print_bytes(struct printer *printer, const void *bytes, size_t size)
     }
 }
 
-void wtimep_print_escaped(struct printer *printer, const char *name, char quote)
+void wtimep_print_escaped(struct printer *printer, const char *name, enum escaping escaping)
 {
     while (*name)
-        printer->end = wtimep_escape(printer_room(printer), printer->limit, &name, quote);
+        printer->end = wtimep_escape(printer_room(printer), printer->limit, &name, escaping);
 }
 
 int wtimep_drain_to_descriptor(void *descriptor, const char *bytes, size_t size)

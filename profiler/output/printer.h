@@ -1,10 +1,10 @@
 /* Buffered output without stdio's streams, which take locks and allocate. A signal handler, or an
- * exit() that a handler has called, may have interrupted either. This uses only vsnprintf, which
- * does neither for integers and strings. */
+ * exit() that a handler has called, may have interrupted either. The conversions are those of
+ * base/safe_format.h. */
 #ifndef WTIME_PRINTER_INCLUDED
 #define WTIME_PRINTER_INCLUDED
 
-#include <stddef.h>
+#include "base/escape.h"
 
 /* Takes the contents of the buffer, which may be none. Returns 0 or an errno value. */
 typedef int printer_drain(void *context, const char *bytes, size_t size);
@@ -28,9 +28,7 @@ static inline struct printer printer_over(char *buffer, size_t size, printer_dra
 void wtimep_print(struct printer *printer, const char *format, ...)
     __attribute__((format(printf, 2, 3)));
 void wtimep_print_bytes(struct printer *printer, const void *bytes, size_t size);
-
-/* See base/escape.h. `quote` is escaped too, unless it is 0. */
-void wtimep_print_escaped(struct printer *printer, const char *name, char quote);
+void wtimep_print_escaped(struct printer *printer, const char *name, enum escaping escaping);
 
 /* Returns the printer's error. */
 int wtimep_printer_flush(struct printer *printer);

@@ -9,6 +9,7 @@
 #include <string.h>
 
 #include "output/output.h"
+#include "preload/requests.h"
 #include "record.h"
 
 /* The version rises with any change to a block's layout. A new kind of block needs no new version,
@@ -60,29 +61,73 @@ enum { EVENT_PATH, EVENT_THREAD, EVENT_STATE, EVENT_GAP_NS, EVENT_LENGTH_NS, EVE
 #define RECORD_SUFFIX ".record"
 #define COPYING_SUFFIX ".part"  /* a copy that is being written */
 #define SAVING_SUFFIX ".saving" /* a last record that is being written */
+#define ENDED_SUFFIX ".ended"   /* an empty file, which says that the record is the last */
 
 /* A rank that ends early saves its record, and then tries to create the file RUN.gathering. If it
- * can, it puts a struct merge_order there and runs `wtime-report --order=`. That waits for the
- * ranks that are still saving and for any earlier merge, renames the file to RUN.merging, and only
- * then lists the records. So a rank that finds RUN.gathering there knows that its record will be
- * merged. The file ends as RUN.merged, from which a later merge learns which files it may replace.
- */
+ * can, it puts a struct merge_order there and starts `wtime-report --order=`. Either way it then
+ * creates RUN.RANK.ended. The tool waits for the other ranks and for any earlier merge, renames the
+ * order to RUN.merging, and only then lists the records. So a rank that finds RUN.gathering there
+ * knows that its record will be merged. The order ends as RUN.merged, from which a later merge
+ * learns which files it may replace. */
 #define GATHERING_SUFFIX ".gathering"
 #define MERGING_SUFFIX ".merging"
 #define MERGED_SUFFIX ".merged"
 
-/* No rank waits longer for a merge, so that a signal still ends a job whose merging rank is gone.
- */
+/* No rank waits longer for a merge, so that a signal still ends a job whose merge was killed. */
 enum { MAX_MERGE_WAIT_MS = 60000 };
 
+/* Enough for a launcher to pass a signal on to all ranks. */
+enum { SIGNAL_SPREADS_MS = 300 };
+
+/* The time between two looks at the folder. Many ranks ask the file system less often. */
+static inline int folder_nap_ms(int ranks)
+{
+    return ranks < 4000 ? 5 + ranks / 4 : 1000;
+}
+
+/* The reports that were asked for come first. KEPT_REPORT is the text in the records' folder, in
+ * case the launcher no longer passes on a report that goes to a stream. */
+enum { MAX_REPORTS = 4, KEPT_REPORT = MAX_REPORTS, TRACE_FILE, JOB_FILES };
+
 struct job_files {
-    struct destination report, trace;
+    struct destination all[JOB_FILES];
 };
+
+/* The variable in which wtime-run passes on that file's name. */
+static inline const char *file_variable(int file)
+{
+    static const char *const variables[JOB_FILES] = {REPORT_VARIABLE,         REPORT_VARIABLE "2",
+                                                     REPORT_VARIABLE "3",     REPORT_VARIABLE "4",
+                                                     REPORT_VARIABLE "_KEPT", TRACE_VARIABLE};
+
+    return variables[file];
+}
+
+static inline const char *file_option(int file)
+{
+    return file == TRACE_FILE ? "--trace" : "--report";
+}
+
+static inline bool wants_report(const struct job_files *files)
+{
+    bool wants = false;
+
+    for (int file = 0; file < TRACE_FILE; file++)
+        wants |= is_wanted(&files->all[file]);
+    return wants;
+}
+
+static inline bool wants_any(const struct job_files *files)
+{
+    return wants_report(files) || is_wanted(&files->all[TRACE_FILE]);
+}
 
 struct merge_order {
     struct job_files files;
     char run[32];
-    int32_t only_rank; /* for files whose names have %r; otherwise -1 */
+    int32_t ranks;
+    int32_t timeout_ms; /* for the other ranks, from the last sign that one is saving */
+    int32_t only_rank;  /* for files whose names have %r; otherwise -1 */
 };
 
 #endif

@@ -5,9 +5,9 @@
 #include "ending.h"
 #include "platform.h"
 
-static ending_saver *save_process;
+static process_saver *save_process;
 
-void wtimep_ending_watch_process(ending_saver *save)
+void wtimep_ending_watch_process(process_saver *save)
 {
     save_process = save;
 }

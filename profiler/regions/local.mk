@@ -15,7 +15,10 @@ region_sources = $(stateless_region_sources) profiler/regions/begin.c \
 if WINDOWS
 region_sources += profiler/regions/platform_windows.c profiler/regions/ending_windows.c
 else
-region_sources += profiler/regions/platform_posix.c profiler/regions/ending_posix.c
+region_sources += profiler/regions/platform_posix.c profiler/regions/ending_posix.c \
+	profiler/regions/ending_posix.h profiler/regions/ending_exit.c \
+	profiler/regions/ending_signals.c profiler/regions/copy_schedule.c \
+	profiler/regions/copy_schedule.h
 endif
 
 measure_sources += $(region_sources)

@@ -1,9 +1,7 @@
 #include "private_config.h"
 
 #include <stdatomic.h>
-#include <stdio.h>
 #include <stdlib.h>
-#include <string.h>
 #include <unistd.h>
 #include <wtime/usage.h>
 
@@ -11,6 +9,7 @@
 #include "base/settings.h"
 #include "base/warn.h"
 #include "ending.h"
+#include "output/typed_name.h"
 #include "own_files.h"
 #include "platform.h"
 #include "region.h"
@@ -27,25 +26,22 @@ static const char *const VARIABLES[FILES] = {"WTIME_REPORT", "WTIME_TRACE"};
 static struct {
     struct filename patterns[FILES], name; /* the last is for working in */
     struct destination files[FILES];
-    const struct destination *jobs[FILES];
+    const struct destination *job_files;
+    int job_file_count;
     struct output output;
     int rank, named_for_pid;
     int64_t began_ns;
-    bool has_warned;
+    bool has_started, has_warned;
 } own;
 
-static atomic_bool has_started;
 static int first_pid;
 static int64_t loaded_ns;
 
-/* To be freed. Whoever starts a privileged program must not choose what it overwrites. */
-static char *read_variable(int file)
+/* Whoever starts a privileged program must not choose what it overwrites. */
+static const char *read_variable(struct filename *name, int file)
 {
-    const char *text = wtimep_setting_getenv(VARIABLES[file]);
-
-    if (wtimep_setting_on(text))
-        text = file == TRACE ? DEFAULT_TRACE_PATH : DEFAULT_REPORT_PATH;
-    return wtimep_setting_path_error(text) ? NULL : wtimep_setting_path(text);
+    return wtimep_name_read(name, wtimep_setting_getenv(VARIABLES[file]),
+                            file == TRACE ? DEFAULT_TRACE_PATH : DEFAULT_REPORT_PATH);
 }
 
 /* At load, since the process may fork, or close its stderr, before its first region. */
@@ -54,10 +50,10 @@ __attribute__((constructor)) static void load(void)
     first_pid = (int)getpid();
     loaded_ns = wtimep_date_ns();
     for (int file = 0; file < FILES; file++) {
-        char *path = read_variable(file);
+        struct filename name;
 
-        wtimep_file_keep_original(path);
-        free(path);
+        read_variable(&name, file);
+        wtimep_file_keep_original(name.text);
     }
 }
 
@@ -65,17 +61,17 @@ __attribute__((constructor)) static void load(void)
  * The system gives the process's age only to 10 ms, and a file's date to 10 ms at worst. */
 static int64_t find_began_ns(void)
 {
-    const int64_t slack_ns = 20000000, now_ns = wtimep_date_ns();
+    const int64_t margin_ns = 20000000, now_ns = wtimep_date_ns();
     const int64_t latest_ns = loaded_ns ? loaded_ns : now_ns;
     wtime_span age = {0};
 
     wtime_process_elapsed(&age);
-    return now_ns - age.ns + slack_ns < latest_ns ? now_ns - age.ns + slack_ns : latest_ns;
+    return now_ns - age.ns + margin_ns < latest_ns ? now_ns - age.ns + margin_ns : latest_ns;
 }
 
 static void avoid(const struct destination *other, int file)
 {
-    if (!other || !is_wanted(other) || !wtimep_file_is_same(own.name.text, other->name.text))
+    if (!is_wanted(other) || !wtimep_file_is_same(own.name.text, other->name.text))
         return;
     wtimep_filename_tag(&own.name, file == TRACE ? ".trace" : ".regions");
     if (own.rank == 0 && strcmp(own.name.text, own.files[file].name.text) != 0)
@@ -88,19 +84,20 @@ static void find_name(int file)
 {
     const char *pattern = own.patterns[file].text;
     char tag[32] = "";
-    int length = 0;
+    size_t length = 0;
 
     wtimep_filename_expand(&own.name, pattern, own.rank);
     if (wtimep_file_is_stream(own.name.text))
         return;
     if (own.rank && !wtimep_filename_has(pattern, 'r'))
-        length = snprintf(tag, sizeof tag, ".%d", own.rank);
+        length = wtimep_format(tag, sizeof tag, ".%d", own.rank);
     if (first_pid && first_pid != (int)getpid() && !wtimep_filename_has(pattern, 'p'))
-        snprintf(tag + length, sizeof tag - (size_t)length, ".%d", (int)getpid());
+        wtimep_format(tag + length, sizeof tag - length, ".%d", (int)getpid());
     wtimep_filename_tag(&own.name, tag);
-    avoid(own.jobs[REPORT], file);
-    avoid(own.jobs[TRACE], file);
-    avoid(file == TRACE ? &own.files[REPORT] : NULL, file);
+    for (int other = 0; other < own.job_file_count; other++)
+        avoid(&own.job_files[other], file);
+    if (file == TRACE)
+        avoid(&own.files[REPORT], file);
 }
 
 static void name_files(void)
@@ -131,7 +128,7 @@ static void copy_report(struct report *report)
 }
 
 /* The report comes first, since SIGKILL may follow soon. */
-static bool write_files(enum occasion occasion, const char *partial)
+static void write_files(enum occasion occasion, const char *partial)
 {
     if (own.named_for_pid != (int)getpid())
         name_files();
@@ -149,7 +146,11 @@ static bool write_files(enum occasion occasion, const char *partial)
 
         wtimep_timeline_write(&timeline, 0, &own.output, &own.files[TRACE]);
     }
-    return occasion == OCCASION_SUDDEN_END;
+    /* This may be a plug-in's copy of the library, and another may be loaded later. That one can
+     * tell an earlier run's file by its date only to 20 ms. */
+    for (struct destination *file = own.files; file < own.files + FILES; file++)
+        if (occasion == OCCASION_EXIT && !file->attempts && !wtimep_file_is_stream(file->name.text))
+            wtimep_file_protect(file->name.text);
 }
 
 static size_t read_trace_limit(int rank)
@@ -178,67 +179,76 @@ static void start_tracing(int rank)
     is_tracing = true;
 }
 
-/* Under OUTPUT_LOCK. */
-static void start_files(char *const patterns[FILES])
+/* The program cannot be stopped for a misleading name, so it gets its file and a message. */
+static void read_pattern(int file)
 {
-    for (int file = 0; file < FILES; file++) {
-        const char *text = getenv(VARIABLES[file]), *error = wtimep_setting_path_error(text);
+    const char *variable = VARIABLES[file], *text = getenv(variable);
+    const char *problem = read_variable(&own.name, file), *name = own.name.text;
 
-        if (patterns[file])
-            wtimep_filename_anchor(&own.patterns[file], patterns[file]);
-        else if (own.rank == 0 && error)
-            wtimep_warn("%s=%s is ignored: %s", VARIABLES[file], text, error);
-        else if (own.rank == 0 && !wtimep_setting_off(text))
-            wtimep_warn("%s is ignored, because this program has raised privileges",
-                        VARIABLES[file]);
-    }
-    if (!patterns[REPORT] && !patterns[TRACE])
+    if (*name)
+        wtimep_filename_anchor(&own.patterns[file], name);
+    if (own.rank != 0)
+        return;
+    if (problem)
+        wtimep_warn("%s=%s is ignored: %s", variable, text, problem);
+    else if (!wtimep_setting_off(text) && !wtimep_setting_getenv(variable))
+        wtimep_warn("%s is ignored, because this program has raised privileges", variable);
+    else if ((problem = wtimep_name_check_format(name, false)))
+        wtimep_warn("%s=%s will be %s: %s", variable, text,
+                    file == TRACE || wtimep_filename_is_json(name) ? "JSON" : "text", problem);
+    else if ((problem = wtimep_name_check_placeholders(name)))
+        wtimep_warn("%s=%s: %s", variable, text, problem);
+}
+
+/* Under OUTPUT_LOCK. A holder of that must not call malloc, since a signal handler that has
+ * interrupted malloc may be waiting for the lock. */
+static void start_files(void)
+{
+    own.has_started = true;
+    read_pattern(REPORT);
+    read_pattern(TRACE);
+    if (!*own.patterns[REPORT].text && !*own.patterns[TRACE].text)
         return;
     own.began_ns = find_began_ns();
     name_files();
     for (int file = 0; file < FILES; file++)
-        if (patterns[file] && wtimep_output_check(&own.files[file], file == TRACE, own.rank == 0))
+        if (is_wanted(&own.files[file]) &&
+            wtimep_output_check(&own.files[file], file == TRACE, own.rank == 0))
             own.has_warned |= file == REPORT;
-    if (patterns[TRACE])
+    if (is_wanted(&own.files[TRACE]))
         start_tracing(own.rank);
     wtimep_ending_watch_process(write_files);
     wtimep_profile_note_use();
 }
 
-/* `report` and `trace` are a job's, or NULL. A holder of the lock must not call malloc, since a
- * signal handler that has interrupted malloc may be waiting for the lock. */
-static void start(int rank, const struct destination *report, const struct destination *trace)
-{
-    char *const patterns[FILES] = {read_variable(REPORT), read_variable(TRACE)};
-
-    wtimep_lock(OUTPUT_LOCK);
-    if (report || !has_started) {
-        own.rank = rank;
-        own.jobs[REPORT] = report;
-        own.jobs[TRACE] = trace;
-    }
-    if (has_started)
-        name_files();
-    else
-        start_files(patterns);
-    if (trace && is_wanted(trace))
-        start_tracing(rank);
-    has_started = true;
-    wtimep_unlock(OUTPUT_LOCK);
-    free(patterns[REPORT]);
-    free(patterns[TRACE]);
-}
-
 void wtimep_own_files_start(void)
 {
-    if (!has_started)
-        start(wtimep_launcher_rank(), NULL, NULL);
+    static atomic_bool is_ready; /* from then on, a new thread need not wait for the lock */
+
+    if (is_ready)
+        return;
+    wtimep_lock(OUTPUT_LOCK);
+    if (!own.has_started) {
+        own.rank = wtimep_launcher_rank();
+        start_files();
+    }
+    wtimep_unlock(OUTPUT_LOCK);
+    is_ready = true;
 }
 
-void wtimep_own_files_join_job(int rank, const struct destination *report,
-                               const struct destination *trace)
+void wtimep_own_files_join_job(int rank, const struct destination *files, int count, bool traces)
 {
-    start(rank, report, trace);
+    wtimep_lock(OUTPUT_LOCK);
+    own.rank = rank;
+    own.job_files = files;
+    own.job_file_count = count;
+    if (own.has_started)
+        name_files();
+    else
+        start_files();
+    if (traces)
+        start_tracing(rank);
+    wtimep_unlock(OUTPUT_LOCK);
 }
 
 void wtimep_own_files_note_write(const struct destination *written)

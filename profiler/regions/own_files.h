@@ -12,9 +12,9 @@
 void wtimep_own_files_start(void);
 
 /* For the preloaded library, inside MPI_Init. `rank` replaces the launcher's word in the names, and
- * the job's two files, which must last, keep theirs. If the job has a trace, tracing starts. */
-WTIME_API void wtimep_own_files_join_job(int rank, const struct destination *report,
-                                         const struct destination *trace);
+ * the job's files, which must last, keep theirs. */
+WTIME_API void wtimep_own_files_join_job(int rank, const struct destination *files, int count,
+                                         bool traces);
 
 /* The program itself has written that file, which may therefore be replaced. */
 void wtimep_own_files_note_write(const struct destination *written);

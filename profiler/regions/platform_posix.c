@@ -6,19 +6,20 @@
 #include <stdatomic.h>
 #include <stdint.h>
 #include <sys/mman.h>
+#include <sys/select.h>
 #include <unistd.h>
 
 #include "platform.h"
 
 _Thread_local struct thread *wtimep_thread;
 
+/* These are no mutexes, since a signal handler may not use one. */
 static struct {
-    pthread_mutex_t mutex;
+    atomic_bool is_held;
     sigset_t holder_mask;
     int holder_cancel_state;
-} locks[LOCKS] = {{.mutex = PTHREAD_MUTEX_INITIALIZER}, {.mutex = PTHREAD_MUTEX_INITIALIZER}};
+} locks[LOCKS];
 
-static pthread_once_t fork_handlers = PTHREAD_ONCE_INIT;
 static pthread_key_t key;
 static enum { KEY_NONE, KEY_LIVE, KEY_DELETED } key_state;
 static thread_event *at_thread_end, *in_forked_child;
@@ -30,9 +31,23 @@ static void restore(const sigset_t *mask, int cancel_state)
     pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
+/* The lock is seldom held for more than a microsecond, so this spins for that long at first. */
+static bool take(atomic_bool *is_held, bool waits)
+{
+    const int spins = 2000;
+
+    for (int tries = 0; *is_held || atomic_exchange(is_held, true); tries += tries < spins) {
+        if (!waits)
+            return false;
+        if (tries == spins)
+            pselect(0, NULL, NULL, NULL, &(struct timespec){.tv_nsec = 10000}, NULL);
+    }
+    return true;
+}
+
 /* Signals are blocked, since a handler that writes a report would wait for its own thread.
  * Cancellation is put off, since a cancelled holder would keep the lock for ever. */
-static bool acquire(enum lock lock, int (*take)(pthread_mutex_t *mutex))
+static bool acquire(enum lock lock, bool waits)
 {
     sigset_t all, before;
     int cancel_state;
@@ -40,7 +55,7 @@ static bool acquire(enum lock lock, int (*take)(pthread_mutex_t *mutex))
     pthread_setcancelstate(PTHREAD_CANCEL_DISABLE, &cancel_state);
     sigfillset(&all);
     pthread_sigmask(SIG_BLOCK, &all, &before);
-    if (take(&locks[lock].mutex) != 0) {
+    if (!take(&locks[lock].is_held, waits)) {
         restore(&before, cancel_state);
         return false;
     }
@@ -54,13 +69,13 @@ void wtimep_unlock(enum lock lock)
     const sigset_t before = locks[lock].holder_mask;
     const int cancel_state = locks[lock].holder_cancel_state;
 
-    pthread_mutex_unlock(&locks[lock].mutex);
+    locks[lock].is_held = false;
     restore(&before, cancel_state);
 }
 
 bool wtimep_lock_try(enum lock lock)
 {
-    return acquire(lock, pthread_mutex_trylock);
+    return acquire(lock, false);
 }
 
 bool wtimep_lock_in_handler(void)
@@ -77,8 +92,8 @@ bool wtimep_lock_in_handler(void)
 
 static void before_fork(void)
 {
-    acquire(OUTPUT_LOCK, pthread_mutex_lock);
-    acquire(PROFILE_LOCK, pthread_mutex_lock);
+    acquire(OUTPUT_LOCK, true);
+    acquire(PROFILE_LOCK, true);
     is_forking = true;
 }
 
@@ -98,21 +113,20 @@ static void in_child(void)
     wtimep_unlock(OUTPUT_LOCK);
 }
 
-static void watch_forks(void)
+/* At load, since another thread may be forking during the first region. Another constructor may
+ * have a region before that. */
+__attribute__((constructor)) static void watch_forks(void)
 {
-    pthread_atfork(before_fork, in_parent, in_child);
-}
+    static atomic_bool is_watching;
 
-/* At load, since another thread may be forking during the first region. */
-__attribute__((constructor)) static void load(void)
-{
-    pthread_once(&fork_handlers, watch_forks);
+    if (!is_watching && !atomic_exchange(&is_watching, true))
+        pthread_atfork(before_fork, in_parent, in_child);
 }
 
 void wtimep_lock(enum lock lock)
 {
-    pthread_once(&fork_handlers, watch_forks);
-    acquire(lock, pthread_mutex_lock);
+    watch_forks();
+    acquire(lock, true);
 }
 
 void wtimep_platform_notify(thread_event *at_end, thread_event *in_child)

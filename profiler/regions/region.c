@@ -485,32 +485,31 @@ int wtime_region_hooks(wtime_region_hook *begin, wtime_region_hook *end, void *c
 wtime_span wtimep_region_overhead(void)
 {
     enum { ROUNDS = 8, CALLS = 256 };
-    struct {
+    /* Under the lock. They are too large for the stack of a fiber or a signal handler. */
+    static struct thread thread;
+    static struct {
         struct node node;
         char name[sizeof "overhead"];
-    } probe = {.name = "overhead"};
-    struct arena arena = {0};
-    /* It is too large for the stack of a fiber or a signal handler. */
-    struct thread *thread = wtimep_arena_allocate(&arena, sizeof *thread);
+    } probe;
     int64_t best_ns = INT64_MAX;
 
-    if (!thread)
-        return wtime_span_from_ns(0);
-    thread->guess = &probe.node.after;
-    thread->reminder_ns = INT64_MAX;
+    wtimep_lock(PROFILE_LOCK);
+    strcpy(probe.name, "overhead");
+    thread.guess = &probe.node.after;
+    thread.reminder_ns = INT64_MAX;
     probe.node.after = &probe.node;
     for (int round = 0; round < ROUNDS; round++) {
         const wtime_instant start = wtime_now();
 
         for (int call = 0; call < CALLS; call++) {
-            enter(thread, "overhead", false);
-            close_node(thread);
+            enter(&thread, "overhead", false);
+            close_node(&thread);
         }
 
         const int64_t ns = wtime_diff(start, wtime_now()).ns;
 
         best_ns = ns < best_ns ? ns : best_ns;
     }
-    wtimep_arena_free(arena);
+    wtimep_unlock(PROFILE_LOCK);
     return wtime_span_from_ns((best_ns + CALLS / 2) / CALLS);
 }

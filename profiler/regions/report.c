@@ -3,7 +3,6 @@
 #include <inttypes.h>
 
 #include "base/decimal.h"
-#include "base/escape.h"
 #include "report.h"
 
 struct writer {
@@ -42,7 +41,7 @@ static int put_row(const char *name, const struct region_sum *region, void *cont
         put_seconds(printer, NARROW, calls->max_ns);
     }
     wtimep_print(printer, "  %*s", 2 * (int)region->depth, "");
-    wtimep_print_escaped(printer, name, '\0');
+    wtimep_print_escaped(printer, name, ESCAPE_TEXT);
     if (calls->open)
         wtimep_print(printer, " (%" PRId64 " still open)", calls->open);
     wtimep_print(printer, "\n");
@@ -102,7 +101,7 @@ static int put_object(const char *name, const struct region_sum *region, void *c
     close_objects(writer, depth);
     writer->depth = depth;
     wtimep_print(printer, "%s\n%*s{\"name\":\"", comma, depth + 1, "");
-    wtimep_print_escaped(printer, name, '"');
+    wtimep_print_escaped(printer, name, ESCAPE_JSON);
     wtimep_print(printer,
                  "\",\"count\":%" PRId64 ",\"open\":%" PRId64 ",\"total_ns\":%" PRId64
                  ",\"self_ns\":%" PRId64 ",\"min_ns\":%" PRId64 ",\"mean_ns\":%" PRId64
@@ -153,7 +152,7 @@ void wtimep_report_print_start(struct printer *printer, bool is_json, const char
     if (!partial)
         return;
     wtimep_print(printer, is_json ? "\"partial\":true,\"partial_reason\":\"" : "partial report: ");
-    wtimep_print_escaped(printer, partial, is_json ? '"' : '\0');
+    wtimep_print_escaped(printer, partial, is_json ? ESCAPE_JSON : ESCAPE_TEXT);
     wtimep_print(printer, is_json ? "\",\n" : "\n");
 }
 

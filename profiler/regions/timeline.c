@@ -4,12 +4,10 @@
 
 #include <errno.h>
 #include <inttypes.h>
-#include <stdio.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/decimal.h"
-#include "base/escape.h"
 #include "base/warn.h"
 #include "report.h"
 #include "timeline.h"
@@ -110,15 +108,15 @@ static int put_event(const wtime_trace_event *event, void *context)
 
     if (!writer->ids_length || event->thread != writer->thread) {
         writer->thread = event->thread;
-        writer->ids_length = (size_t)snprintf(
-            writer->ids, sizeof writer->ids,
-            "\",\"ph\":\"X\",\"pid\":%d,\"tid\":%" PRIu64 ",\"ts\":", writer->process,
-            event->thread + 1);
+        writer->ids_length =
+            wtimep_format(writer->ids, sizeof writer->ids,
+                          "\",\"ph\":\"X\",\"pid\":%d,\"tid\":%" PRIu64 ",\"ts\":", writer->process,
+                          event->thread + 1);
     }
     if (start_ns < writer->first_ns)
         writer->first_ns = start_ns;
     printer->end = PUT(printer_room(printer), ",\n{\"name\":\"");
-    wtimep_print_escaped(printer, event->name, '"');
+    wtimep_print_escaped(printer, event->name, ESCAPE_JSON);
 
     /* A fixed size is quicker to copy. */
     char *at = (char *)memcpy(printer_room(printer), writer->ids, sizeof writer->ids);
@@ -144,7 +142,7 @@ static void put_note(const struct lane_writer *writer)
         wtimep_print(printer, "wtime: this node's clock");
     wtimep_print(printer, "; %" PRIu64 " events dropped%s", lane->dropped,
                  lane->partial ? "; partial: " : "");
-    wtimep_print_escaped(printer, lane->partial ? lane->partial : "", '"');
+    wtimep_print_escaped(printer, lane->partial ? lane->partial : "", ESCAPE_JSON);
 }
 
 /* Perfetto shows nothing of a process's name event but the name. So what the reader must know is
@@ -375,7 +373,8 @@ static void comment_on(const struct writer *writer, struct output *output, uint6
     if (writer->totals.dropped)
         wtimep_warn("the trace was full and lacks %" PRId64 " calls; see WTIME_TRACE_LIMIT",
                     writer->totals.dropped);
-    wtimep_filename_quote(&output->temporary, output->target.text);
+    *output->temporary.text = '\0';
+    wtimep_filename_add_quoted(&output->temporary, output->target.text);
     if (megabytes >= BROWSER_LIMIT_MB)
         wtimep_warn("the trace has %" PRIu64 " MB, which is too much for a browser alone; run "
                     "Perfetto's `trace_processor --httpd %s`, and then open ui.perfetto.dev",

@@ -6,9 +6,10 @@
 #include <stdio.h>
 #include <stdlib.h>
 
-#include "base/settings.h"
 #include "base/warn.h"
+#include "file_options.h"
 #include "format/job.h"
+#include "merge_order.h"
 #include "report_folder.h"
 
 enum { EXIT_USAGE = 2 };
@@ -20,40 +21,30 @@ static const char USAGE[] =
     "FOLDER is FILE.records beside its report or trace, or wtime.records.\n"
     "\n"
     "      --report=FILE  write the report to FILE, which may end in .json or .html;\n"
-    "                     without this and --trace, it is printed as text\n"
+    "                     repeat it for several formats; without this option and\n"
+    "                     the next, the report is printed as text\n"
     "      --trace=FILE   write the timeline, for Perfetto\n"
     "      --run=NAME     take that run, if FOLDER has several, and not the latest\n"
     "  -h, --help         print this help\n"
     "  -V, --version      print the version\n";
 
-static void read_file_option(struct destination *file, const char *option, const char *value,
-                             const char *if_on)
+static void read_file_option(struct job_files *files, bool is_trace, const char *value)
 {
-    const char *error =
-        wtimep_setting_is(value, "") ? "it needs a file's name" : wtimep_setting_path_error(value);
+    const char *problem = wtimep_read_file_option(files, is_trace, value, "/dev/stdout");
 
-    if (error) {
-        wtimep_warn("%s=%s: %s", option, value, error);
+    if (problem) {
+        wtimep_warn("%s=%s: %s", is_trace ? "--trace" : "--report", value, problem);
         exit(EXIT_USAGE);
     }
-
-    char *path = wtimep_setting_path(wtimep_setting_on(value) ? if_on : value);
-
-    wtimep_filename_format(&file->name, "%s", path ? path : "");
-    snprintf(file->setting, sizeof file->setting, "%s", option);
-    file->version = wtimep_file_version(file->name.text);
-    snprintf(file->tag, sizeof file->tag, ".merged");
-    free(path);
 }
 
-static void read_option(int option, struct merge_order *order, const char **order_path)
+static void read_option(int option, const char *word, struct merge_order *order,
+                        const char **order_path)
 {
     switch (option) {
     case REPORT:
-        read_file_option(&order->files.report, "--report", optarg, "/dev/stdout");
-        break;
     case TRACE:
-        read_file_option(&order->files.trace, "--trace", optarg, DEFAULT_TRACE_PATH);
+        read_file_option(&order->files, option == TRACE, optarg);
         break;
     case RUN:
         snprintf(order->run, sizeof order->run, "%s", optarg);
@@ -68,7 +59,7 @@ static void read_option(int option, struct merge_order *order, const char **orde
         puts("wtime-report " WTIME_VERSION);
         exit(0);
     default:
-        fputs("Try 'wtime-report --help'.\n", stderr);
+        wtimep_warn("invalid option, or one that lacks its value: '%s'; try --help", word);
         exit(EXIT_USAGE);
     }
 }
@@ -91,7 +82,7 @@ static bool merge(const char *folder, struct merge_order *order)
     int error = ENOENT;
 
     if (records.count) {
-        if (is_wanted(&order->files.trace))
+        if (is_wanted(&order->files.all[TRACE_FILE]))
             say_if_without_events(&records);
         error = wtimep_job_write(&order->files, &wtimep_channel_alone, records.all, records.count,
                                  0, NULL);
@@ -117,8 +108,9 @@ int main(int argc, char **argv)
     const char *order_path = NULL;
     int option;
 
+    opterr = 0; /* getopt_long() would print control characters as they are */
     while ((option = getopt_long(argc, argv, "hV", options, NULL)) != -1)
-        read_option(option, &order, &order_path);
+        read_option(option, argv[optind - 1], &order, &order_path);
     if (optind != argc - 1) {
         fprintf(stderr, "wtime-report: it takes one folder\n%s", USAGE);
         return EXIT_USAGE;
@@ -134,13 +126,14 @@ int main(int argc, char **argv)
 
         return wtimep_order_finish(order_path, &order) && has_merged ? 0 : EXIT_FAILURE;
     }
-    if (!is_wanted(&files->report) && !is_wanted(&files->trace))
-        read_file_option(&files->report, "--report", "stdout", NULL);
-    if (is_wanted(&files->report) &&
-        wtimep_file_is_same(files->report.name.text, files->trace.name.text)) {
-        wtimep_warn("--report and --trace both name the file %s; give each its own",
-                    files->trace.name.text);
-        return EXIT_USAGE;
+    if (!wants_any(files))
+        read_file_option(files, false, "stdout");
+    for (int number = 0; number < JOB_FILES; number++) {
+        struct destination *file = &files->all[number];
+
+        snprintf(file->setting, sizeof file->setting, "%s", file_option(number));
+        snprintf(file->tag, sizeof file->tag, ".merged");
+        file->version = wtimep_file_version(file->name.text);
     }
     return merge(folder, &order) ? 0 : EXIT_FAILURE;
 }

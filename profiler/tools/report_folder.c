@@ -2,7 +2,6 @@
 
 #include <dirent.h>
 #include <errno.h>
-#include <poll.h>
 #include <stdlib.h>
 #include <unistd.h>
 
@@ -188,67 +187,22 @@ void wtimep_folder_free(struct records *records)
     free(records->all);
 }
 
-/* A number that changes while any rank is saving. */
-static uint64_t saving_activity(const char *folder)
+struct progress wtimep_folder_progress(const char *folder, const char *run)
 {
     const struct listing listing = list(folder);
+    struct progress progress = {0};
     struct filename path;
-    uint64_t sum = 0;
 
     for (int i = 0; i < listing.count; i++) {
-        wtimep_filename_format(&path, "%s/%s", folder, listing.entries[i]->d_name);
-        if (ends_in(path.text, SAVING_SUFFIX))
-            sum += 1 + wtimep_file_version(path.text).size;
+        const char *name = listing.entries[i]->d_name;
+
+        if (!is_of_run(name, run))
+            continue;
+        wtimep_filename_format(&path, "%s/%s", folder, name);
+        progress.ended_ranks += ends_in(name, ENDED_SUFFIX);
+        if (ends_in(name, SAVING_SUFFIX))
+            progress.saving += 1 + wtimep_file_version(path.text).size;
     }
     free_listing(listing);
-    return sum;
-}
-
-static const char *renamed(struct filename *name, const char *gathering, const char *suffix)
-{
-    wtimep_filename_format(name, "%.*s%s", (int)(strlen(gathering) - strlen(GATHERING_SUFFIX)),
-                           gathering, suffix);
-    return name->text;
-}
-
-static bool read_order(const char *path, struct merge_order *order)
-{
-    FILE *file = fopen(path, "rb");
-    const bool is_whole = file && fread(order, sizeof *order, 1, file) == 1 && getc(file) == EOF;
-
-    if (file)
-        fclose(file);
-    return is_whole;
-}
-
-bool wtimep_order_take(const char *folder, const char *path, struct merge_order *order)
-{
-    /* Two naps are enough for a launcher to pass a signal on, and leave most of the second after
-     * which Open MPI's sends SIGKILL. A rank that comes later has the records merged again. */
-    const int nap_ms = 100;
-    struct filename merging, merged;
-    uint64_t activity = UINT64_MAX, last_activity = 0;
-
-    if (!ends_in(path, GATHERING_SUFFIX))
-        return false;
-    renamed(&merging, path, MERGING_SUFFIX);
-    for (int ms = 0;
-         ms < MAX_MERGE_WAIT_MS && (activity != last_activity || access(merging.text, F_OK) == 0);
-         ms += nap_ms) {
-        poll(NULL, 0, nap_ms);
-        last_activity = activity;
-        activity = saving_activity(folder);
-    }
-    return (read_order(renamed(&merged, path, MERGED_SUFFIX), order) || read_order(path, order)) &&
-           rename(path, merging.text) == 0;
-}
-
-bool wtimep_order_finish(const char *path, const struct merge_order *order)
-{
-    struct filename merging, merged;
-    FILE *file = fopen(renamed(&merging, path, MERGING_SUFFIX), "wb");
-    const bool is_written = file && fwrite(order, sizeof *order, 1, file) == 1;
-
-    return file && fclose(file) == 0 && is_written &&
-           rename(merging.text, renamed(&merged, path, MERGED_SUFFIX)) == 0;
+    return progress;
 }

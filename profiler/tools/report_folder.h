@@ -14,8 +14,11 @@ struct records {
 struct records wtimep_folder_load(const char *folder, const char *run, int only_rank);
 void wtimep_folder_free(struct records *records);
 
-/* Before and after a merge that a rank has asked for in the file `path`. False on failure. */
-bool wtimep_order_take(const char *folder, const char *path, struct merge_order *order);
-bool wtimep_order_finish(const char *path, const struct merge_order *order);
+/* How far the ranks of a run have got with their last records. */
+struct progress {
+    int ended_ranks;
+    uint64_t saving; /* 0 unless a rank is in the middle of that; it changes as they write */
+};
+struct progress wtimep_folder_progress(const char *folder, const char *run);
 
 #endif

@@ -4,36 +4,21 @@
 #include <stdlib.h>
 #include <sys/stat.h>
 
-#include "base/settings.h"
-#include "output/file.h"
+#include "file_options.h"
+#include "output/typed_name.h"
 #include "preload/requests.h"
 #include "tools/run.h"
 #include "tools/run_preload.h"
 
-static char *report, *trace;
+static struct job_files files;
 
-/* NULL if the value switches the option off. */
-static char *read_path(const char *option, const char *value, const char *if_on)
+void ask_for_file(const char *option, const char *value)
 {
-    const char *error = wtimep_setting_path_error(value);
+    const char *problem =
+        wtimep_read_file_option(&files, strcmp(option, "--trace") == 0, value, DEFAULT_REPORT_PATH);
 
-    if (wtimep_setting_is(value, ""))
-        refuse("--%s needs a file's name after an '=', with no space: --%s=FILE", option, option);
-    if (error)
-        refuse("--%s=%s: %s", option, value, error);
-    return wtimep_setting_path(wtimep_setting_on(value) ? if_on : value);
-}
-
-void ask_for_report(const char *value)
-{
-    free(report);
-    report = read_path("report", value, DEFAULT_REPORT_PATH);
-}
-
-void ask_for_trace(const char *value)
-{
-    free(trace);
-    trace = read_path("trace", value, DEFAULT_TRACE_PATH);
+    if (problem || (problem = wtimep_name_check_placeholders(value)))
+        refuse("%s=%s: %s", option, value, problem);
 }
 
 static void pass_on_file(const char *variable, const char *path, char **command)
@@ -41,8 +26,6 @@ static void pass_on_file(const char *variable, const char *path, char **command)
     struct stat file;
     struct filename anchored;
 
-    if (!path)
-        return;
     for (char **word = command; *word; word++)
         if (stat(*word, &file) == 0 && S_ISREG(file.st_mode) && wtimep_file_is_same(path, *word))
             refuse("%s is the program or one of its arguments, and would be overwritten", path);
@@ -53,10 +36,11 @@ static void pass_on_file(const char *variable, const char *path, char **command)
 
 bool pass_on_files(char **command)
 {
-    if (report && trace && wtimep_file_is_same(report, trace))
-        refuse("--report and --trace both name the file %s; give each its own", trace);
-    pass_on_file(REPORT_VARIABLE, report, command);
-    pass_on_file(TRACE_VARIABLE, trace, command);
+    for (int file = 0; file < JOB_FILES; file++)
+        if (is_wanted(&files.all[file]))
+            pass_on_file(file_variable(file), files.all[file].name.text, command);
+        else if (file < TRACE_FILE && wants_report(&files))
+            unsetenv(file_variable(file)); /* an outer wtime-run may have asked for more */
     if (getenv(REPORT_VARIABLE) || getenv(TRACE_VARIABLE)) {
         char *tool = find_tool("wtime-report"),
              *began = text_of("%lld", (long long)wtimep_date_ns());
@@ -66,5 +50,5 @@ bool pass_on_files(char **command)
         free(tool);
         free(began);
     }
-    return report || trace;
+    return wants_any(&files);
 }

@@ -24,56 +24,65 @@ static size_t utf8_length(const unsigned char *text)
     return length;
 }
 
+static bool needs_backslash(char character, enum escaping escaping)
+{
+    return (character == '\\' && escaping != ESCAPE_CONTROLS) ||
+           (character == '"' && escaping == ESCAPE_JSON);
+}
+
 /* Writes the character at `*name`, and moves past it. */
-static char *escape_character(char *text, const char **name, char quote)
+static char *escape_character(char *text, const char **name, enum escaping escaping)
 {
     const unsigned char *at = (const unsigned char *)*name;
     const size_t length = utf8_length(at);
-    const unsigned code = length == 2 && *at == 0xc2 ? at[1] : *at;
+    const unsigned code = !length ? 0xfffd : length == 2 && *at == 0xc2 ? at[1] : *at;
     const bool is_control = code < 0x20 || (length < 3 && code >= 0x7f && code < 0xa0);
 
     *name += length ? length : 1;
-    if (code == '\n' || code == '\t')
-        return text + sprintf(text, "\\%c", code == '\n' ? 'n' : 't');
-    if (!length || is_control)
-        return text + sprintf(text, "\\u%04x", length ? code : 0xfffd);
-    if (code == '\\' || code == (unsigned char)quote)
-        *text++ = '\\';
-    memcpy(text, at, length);
-    return text + length;
+    if (length && !is_control) {
+        if (needs_backslash((char)*at, escaping))
+            *text++ = '\\';
+        return (char *)memcpy(text, at, length) + length;
+    }
+    *text++ = '\\';
+    *text++ = (char)(code == '\n' ? 'n' : code == '\r' ? 'r' : code == '\t' ? 't' : 'u');
+    if (text[-1] == 'u')
+        for (int shift = 12; shift >= 0; shift -= 4)
+            *text++ = "0123456789abcdef"[code >> shift & 0xf];
+    return text;
 }
 
-char *wtimep_escape(char *text, const char *end, const char **name, char quote)
+char *wtimep_escape(char *text, const char *end, const char **name, enum escaping escaping)
 {
     const char *rest = *name;
 
     while (*rest && end - text >= MIN_ESCAPE_ROOM) {
-        if (*rest >= ' ' && *rest <= '~' && *rest != '\\' && *rest != quote)
+        if (*rest >= ' ' && *rest <= '~' && !needs_backslash(*rest, escaping))
             *text++ = *rest++;
         else
-            text = escape_character(text, &rest, quote);
+            text = escape_character(text, &rest, escaping);
     }
     *name = rest;
     return text;
 }
 
-static void put_escaped(FILE *file, const char *name, char quote)
+static void put_escaped(FILE *file, const char *name, enum escaping escaping)
 {
     char text[256];
 
     while (*name)
-        fwrite(text, 1, (size_t)(wtimep_escape(text, text + sizeof text, &name, quote) - text),
+        fwrite(text, 1, (size_t)(wtimep_escape(text, text + sizeof text, &name, escaping) - text),
                file);
 }
 
 void wtimep_put_text(FILE *file, const char *name)
 {
-    put_escaped(file, name, '\0');
+    put_escaped(file, name, ESCAPE_TEXT);
 }
 
 void wtimep_put_json_string(FILE *file, const char *name)
 {
     putc('"', file);
-    put_escaped(file, name, '"');
+    put_escaped(file, name, ESCAPE_JSON);
     putc('"', file);
 }

@@ -8,9 +8,12 @@
 void wtimep_put_text(FILE *file, const char *name);
 void wtimep_put_json_string(FILE *file, const char *name);
 
-/* Writes as much of `*name` as fits before `end`, with `quote` escaped too, and moves `*name` past
- * that. Returns the end of the text, which has no NUL. With less room than this it does nothing. */
+/* What gets an escape: control characters alone, backslashes too, or double quotes as well. */
+enum escaping { ESCAPE_CONTROLS = 1, ESCAPE_TEXT = '\0', ESCAPE_JSON = '"' };
+
+/* Writes as much of `*name` as fits before `end`, and moves `*name` past that. Returns the end of
+ * the text, which has no NUL. With less room than this it does nothing. */
 enum { MIN_ESCAPE_ROOM = sizeof "\\ufffd" };
-char *wtimep_escape(char *text, const char *end, const char **name, char quote);
+char *wtimep_escape(char *text, const char *end, const char **name, enum escaping escaping);
 
 #endif

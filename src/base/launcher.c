@@ -50,32 +50,40 @@ int wtimep_launcher_rank(void)
     return rank < 0 ? 0 : rank;
 }
 
+static char job_id[72];
+static bool is_array_task;
+static struct host_name host;
+
+/* At load, since a signal handler that names a file may not read the environment. */
+__attribute__((constructor(101))) static void load(void)
+{
+    static const char *const ids[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID",
+                                      NULL};
+    static const char *const indexes[] = {"SLURM_ARRAY_TASK_ID", "PBS_ARRAY_INDEX", "PBS_ARRAYID",
+                                          NULL};
+
+    snprintf(job_id, sizeof job_id, "%s", first_set(ids));
+    /* LSF gives the index 0 to a job that is no array. */
+    is_array_task = *first_set(indexes) || !wtimep_setting_off(getenv("LSB_JOBINDEX"));
+#ifdef _WIN32
+    /* gethostname() would need the socket library. */
+    snprintf(host.text, sizeof host.text, "%s", first_set((const char *[]){"COMPUTERNAME", NULL}));
+#else
+    gethostname(host.text, sizeof host.text - 1);
+#endif
+}
+
 const char *wtimep_launcher_job_id(void)
 {
-    static const char *const variables[] = {"SLURM_JOB_ID", "PBS_JOBID", "LSB_JOBID", "FLUX_JOB_ID",
-                                            NULL};
-
-    return first_set(variables);
+    return job_id;
 }
 
 bool wtimep_launcher_is_array_task(void)
 {
-    static const char *const variables[] = {"SLURM_ARRAY_TASK_ID", "PBS_ARRAY_INDEX", "PBS_ARRAYID",
-                                            NULL};
-
-    /* LSF gives the index 0 to a job that is no array. */
-    return *first_set(variables) || !wtimep_setting_off(getenv("LSB_JOBINDEX"));
+    return is_array_task;
 }
 
 struct host_name wtimep_host_name(void)
 {
-    struct host_name name = {""};
-
-#ifdef _WIN32
-    /* gethostname() would need the socket library. */
-    snprintf(name.text, sizeof name.text, "%s", first_set((const char *[]){"COMPUTERNAME", NULL}));
-#else
-    gethostname(name.text, sizeof name.text - 1);
-#endif
-    return name;
+    return host;
 }

@@ -28,15 +28,4 @@ bool wtimep_setting_time(const char *text, wtime_span *span);
 #define ORIGIN_FORMS "'start' or 'boot'"
 bool wtimep_setting_origin(const char *text, bool *is_boot);
 
-/* The files that a setting names if it is just switched on. */
-#define DEFAULT_REPORT_PATH "-"
-#define DEFAULT_TRACE_PATH "wtime-trace.json"
-
-/* Why `text` cannot be meant as a file's name, as a phrase for a message; NULL if it can. */
-const char *wtimep_setting_path_error(const char *text);
-
-/* A file's name, to be freed: "-" for "stderr", "/dev/stdout" for "stdout", and with the home
- * directory for a leading "~". NULL if the setting is off, or memory ran out. */
-char *wtimep_setting_path(const char *text);
-
 #endif

@@ -64,15 +64,16 @@ void wtimep_stream_keep_original(int number)
     }
 }
 
+/* To ignore a signal discards it if it is pending. A handler may not call sigwait(). */
 static void discard(int number, const sigset_t *was_pending)
 {
-    sigset_t set;
+    struct sigaction action;
+    sigset_t pending;
 
-    if (sigismember(was_pending, number) || sigpending(&set) != 0 || !sigismember(&set, number))
-        return;
-    sigemptyset(&set);
-    sigaddset(&set, number);
-    sigwait(&set, &number);
+    if (!sigismember(was_pending, number) && sigpending(&pending) == 0 &&
+        sigismember(&pending, number) &&
+        sigaction(number, &(struct sigaction){.sa_handler = SIG_IGN}, &action) == 0)
+        sigaction(number, &action, NULL);
 }
 
 int wtimep_without_write_signals(int (*work)(void *context), void *context)

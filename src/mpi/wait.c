@@ -1,9 +1,11 @@
 /* An MPI library spins while it waits. Where ranks share a CPU, every message then costs a time
- * slice, which is milliseconds of error instead of microseconds. So these waits poll and yield. */
+ * slice, which is milliseconds of error instead of microseconds. So these waits poll and yield.
+ * Those whose end need not be noticed at once also sleep, and leave the CPU to other ranks. */
 #include "private_config.h"
 
 #include <sched.h>
 #include <stdatomic.h>
+#include <time.h>
 
 #include "base/warn.h"
 #include "sync.h"
@@ -13,6 +15,10 @@ enum {
     EAGER_NS = 100000,      /* longer than a round trip between ranks that are both running */
     MAX_STEP_NS = 100000000 /* a longer gap between two looks means that this rank was stopped */
 };
+
+/* A sleeper naps for this part of the time that it has waited, so it is late by no more than that.
+ * The system makes no nap much shorter than the minimum. */
+enum { NAP_FRACTION = 16, MIN_NAP_NS = 50000, MAX_NAP_NS = 500000 };
 
 /* A count is an int, so a longer message travels in pieces. */
 enum { PIECE_BYTES = 1 << 30, PIECE_TAG = 0 };
@@ -44,7 +50,17 @@ static int cancel(mpi_slot *request)
     return is_cancelled ? WAIT_TIMED_OUT : error;
 }
 
-int wtimep_mpi_wait(const struct wtime_mpi_clock *clock, mpi_slot *request, int64_t deadline_ns)
+static void give_way(int64_t nap_ns)
+{
+    if (nap_ns < MIN_NAP_NS)
+        sched_yield();
+    else
+        nanosleep(&(struct timespec){.tv_nsec = nap_ns < MAX_NAP_NS ? (long)nap_ns : MAX_NAP_NS},
+                  NULL);
+}
+
+static int wait_until(const struct wtime_mpi_clock *clock, mpi_slot *request, int64_t deadline_ns,
+                      bool may_sleep)
 {
     for (int64_t waited_ns = 0, looked_ns = -1;;) {
         const bool is_eager = !clock->is_oversubscribed && waited_ns < EAGER_NS;
@@ -67,25 +83,35 @@ int wtimep_mpi_wait(const struct wtime_mpi_clock *clock, mpi_slot *request, int6
         if (clock->warn_after_ns > 0 && waited_ns > clock->warn_after_ns)
             warn_once(clock);
         if (!is_eager)
-            sched_yield();
+            give_way(may_sleep ? waited_ns / NAP_FRACTION : 0);
     }
+}
+
+int wtimep_mpi_wait(const struct wtime_mpi_clock *clock, mpi_slot *request, int64_t deadline_ns)
+{
+    return wait_until(clock, request, deadline_ns, false);
 }
 
 /* Waits for the request that a non-blocking call has made, unless that call failed. */
 static int complete(const struct wtime_mpi_clock *clock, int error, mpi_slot *request)
 {
-    return error ? error : wtimep_mpi_wait(clock, request, INT64_MAX);
+    return error ? error : wait_until(clock, request, INT64_MAX, true);
+}
+
+static int reduce(const struct wtime_mpi_clock *clock, mpi_handle comm, mpi_handle op,
+                  int64_t *values, int count, bool may_sleep)
+{
+    mpi_slot request;
+    const int error = wtimep_mpi.Iallreduce(wtimep_mpi.in_place, values, count, wtimep_mpi.int64,
+                                            op, comm, &request);
+
+    return error ? error : wait_until(clock, &request, INT64_MAX, may_sleep);
 }
 
 int wtimep_mpi_reduce(const struct wtime_mpi_clock *clock, mpi_handle comm, mpi_handle op,
                       int64_t *values, int count)
 {
-    mpi_slot request;
-
-    return complete(clock,
-                    wtimep_mpi.Iallreduce(wtimep_mpi.in_place, values, count, wtimep_mpi.int64, op,
-                                          comm, &request),
-                    &request);
+    return reduce(clock, comm, op, values, count, false);
 }
 
 int wtimep_mpi_dup(const struct wtime_mpi_clock *clock, mpi_handle comm, mpi_handle *copy)
@@ -137,6 +163,6 @@ int wtimep_mpi_agree(const struct wtime_mpi_clock *clock, int error)
 
     int64_t worst = error_class;
 
-    error = wtimep_mpi_reduce(clock, clock->all, wtimep_mpi.max, &worst, 1);
+    error = reduce(clock, clock->all, wtimep_mpi.max, &worst, 1, true);
     return first_error(error, (int)worst);
 }

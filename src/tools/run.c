@@ -3,13 +3,13 @@
 
 #include <errno.h>
 #include <getopt.h>
-#include <stdarg.h>
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 #include <unistd.h>
 
 #include "base/settings.h"
+#include "base/warn.h"
 #include "preload/requests.h"
 #include "run.h"
 #include "run_preload.h"
@@ -23,7 +23,8 @@ static const char USAGE[] =
     "Under MPI, put it after the launcher: mpiexec -n 2 wtime-run --report ./program\n"
     "\n"
     "      --report[=FILE]  say where the time in MPI went, and who was waited for;\n"
-    "                       on stderr, or in FILE, which may end in .json or .html\n"
+    "                       on stderr, or in FILE, which may end in .json or .html;\n"
+    "                       repeat it for several formats\n"
     "      --trace=FILE     write one timeline of all ranks' MPI calls, for Perfetto\n"
     "      --harmonize      make all ranks leave MPI_Barrier at one instant\n"
     "                       (these three imply --global)\n"
@@ -41,16 +42,14 @@ struct request {
     bool ends_in_bare_report; /* the last option was --report, with no file */
 };
 
-void refuse(const char *format, ...)
+void end_with(int status, const char *format, ...)
 {
-    char message[4096];
     va_list arguments;
 
     va_start(arguments, format);
-    vsnprintf(message, sizeof message, format, arguments);
+    wtimep_warn_as("wtime-run", format, arguments);
     va_end(arguments);
-    fprintf(stderr, "wtime-run: %s\n", message);
-    exit(EXIT_OURS);
+    exit(status);
 }
 
 static void need(struct request *request, enum library library)
@@ -78,15 +77,15 @@ static void set_origin(const char *value)
     setenv("WTIME_ORIGIN", value, 1);
 }
 
-static void read_option(int option, const char *value, struct request *request)
+static void read_option(int option, const char *word, const char *value, struct request *request)
 {
     request->ends_in_bare_report = option == REPORT && !value;
     switch (option) {
     case REPORT:
-        ask_for_report(value ? value : "on");
+        ask_for_file("--report", value ? value : "on");
         break;
     case TRACE:
-        ask_for_trace(value);
+        ask_for_file("--trace", value ? value : "");
         break;
     case HARMONIZE:
         setenv(HARMONIZE_VARIABLE, "1", 1);
@@ -112,8 +111,7 @@ static void read_option(int option, const char *value, struct request *request)
         puts("wtime-run " WTIME_VERSION);
         exit(0);
     default:
-        fputs("Try 'wtime-run --help'.\n", stderr);
-        exit(EXIT_OURS);
+        refuse("invalid option, or one that lacks its value: '%s'; try --help", word);
     }
 }
 
@@ -140,12 +138,13 @@ int main(int argc, char **argv)
         {"verbose", no_argument, NULL, 'v'},         {"help", no_argument, NULL, 'h'},
         {"version", no_argument, NULL, 'V'},         {NULL, 0, NULL, 0}};
     static struct request request = {.library = TIMERS_LIBRARY};
-    int option;
 
-    while ((option = getopt_long(argc, argv, "+gvhV", options, NULL)) != -1)
-        read_option(option, optarg, &request);
+    opterr = 0; /* getopt_long() would print control characters as they are */
+    for (int option, at = 1; (option = getopt_long(argc, argv, "+gvhV", options, NULL)) != -1;
+         at = optind)
+        read_option(option, argv[at], optarg, &request);
     if (optind == argc)
-        refuse("no program given\n%s", USAGE);
+        refuse("no program given; try --help");
     if (argv[optind][0] == '=')
         refuse("an option's '=' takes no space before or after it: --report=FILE");
     pass_on(&request, argv + optind);
@@ -156,6 +155,6 @@ int main(int argc, char **argv)
     if (request.ends_in_bare_report && optind + 1 < argc)
         refuse("cannot run '%s': %s. If that is the report's name, it needs an '=': --report=%s",
                argv[optind], strerror(error), argv[optind]);
-    fprintf(stderr, "wtime-run: cannot run '%s': %s\n", argv[optind], strerror(error));
-    return error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN;
+    end_with(error == ENOENT ? EXIT_NOT_FOUND : EXIT_CANNOT_RUN, "cannot run '%s': %s",
+             argv[optind], strerror(error));
 }

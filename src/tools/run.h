@@ -4,12 +4,15 @@
 
 #include <stdbool.h>
 
-/* Prints the message, and ends wtime-run. */
-__attribute__((noreturn, format(printf, 1, 2))) void refuse(const char *format, ...);
+/* As env(1) has it, so that it stands apart from the program's own statuses. */
+enum { EXIT_OURS = 125 };
 
-/* These take the value of an option, which is NULL if it had none. */
-void ask_for_report(const char *value);
-void ask_for_trace(const char *value);
+/* These print the message, and end wtime-run. */
+__attribute__((noreturn, format(printf, 2, 3))) void end_with(int status, const char *format, ...);
+#define refuse(...) end_with(EXIT_OURS, __VA_ARGS__)
+
+/* `option` is "--report" or "--trace". */
+void ask_for_file(const char *option, const char *value);
 
 /* Puts what was asked for in the environment of `command`. False if that was nothing. */
 bool pass_on_files(char **command);

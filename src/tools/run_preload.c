@@ -7,6 +7,7 @@
 #include <string.h>
 #include <unistd.h>
 
+#include "run.h"
 #include "run_preload.h"
 
 extern char **environ;
@@ -19,10 +20,8 @@ char *text_of(const char *format, ...)
     va_list arguments;
 
     va_start(arguments, format);
-    if (vasprintf(&text, format, arguments) < 0) {
-        perror("wtime-run");
-        exit(EXIT_OURS);
-    }
+    if (vasprintf(&text, format, arguments) < 0)
+        refuse("out of memory");
     va_end(arguments);
     return text;
 }
@@ -71,10 +70,8 @@ static char *find_library(const char *name)
         found = existing(library_folder_beside(home), name);
     if (!found)
         found = existing(text_of("%s", LIBDIR), name);
-    if (!found) {
-        fprintf(stderr, "wtime-run: cannot find %s beside %s, or in %s\n", name, home, LIBDIR);
-        exit(EXIT_OURS);
-    }
+    if (!found)
+        refuse("cannot find %s beside %s, or in %s", name, home, LIBDIR);
     free(self);
     return found;
 }
@@ -153,11 +150,8 @@ void preload(enum library library)
 {
     char *list = other_preloads(&library), *path = find_library(NAMES[library]);
 
-    if (strpbrk(path, " :")) {
-        fprintf(stderr, "wtime-run: LD_PRELOAD cannot hold a path with a space or a colon: %s\n",
-                path);
-        exit(EXIT_OURS);
-    }
+    if (strpbrk(path, " :"))
+        refuse("LD_PRELOAD cannot hold a path with a space or a colon: %s", path);
     list = append(list, ":", path);
     setenv("LD_PRELOAD", list, 1);
     let_sanitized_programs_start();

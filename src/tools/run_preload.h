@@ -2,9 +2,6 @@
 #ifndef WTIME_RUN_PRELOAD_INCLUDED
 #define WTIME_RUN_PRELOAD_INCLUDED
 
-/* As env(1) has it, so that it stands apart from the program's own statuses. */
-enum { EXIT_OURS = 125 };
-
 /* Each does all that those before it do. */
 enum library { TIMERS_LIBRARY, GLOBAL_LIBRARY, LIBRARIES };
 

@@ -76,6 +76,17 @@ run_refuses_what_is_ambiguous() {
     refuses "not '1,5'" --resync=1,5 true
     refuses "not 'epoch'" --origin=epoch true
     refuses 'no space' --report = r.txt true
+    refuses 'does not write that format' --report=r.CSV true
+    refuses 'does not compress' --trace=t.json.gz true
+    refuses 'only --report gives a web page' --trace=t.html true
+    refuses 'not a list' --report=r.json,r.html true
+    refuses 'only %j' --report=r-%A_%a.json true
+    refuses 'one trace' --trace=a --trace=b true
+    refuses 'at most four' --report=a --report=b --report=c --report=d --report=e true
+    "$run" '--report="q.json"' printenv WTIME_RUN_REPORT | grep '/q.json$'
+    "$run" --report=a --report=b "$run" --report=c --report=off --report=d --report=d env |
+        grep ^WTIME_RUN_REPORT >reports
+    [ "$(cat reports)" = "WTIME_RUN_REPORT=$(pwd -P)/d" ]
     refuses 'not a format' --report=JSON true
     refuses "not '1,250'" --resync=1,250 true
     refuses 'another user' '--report=~you/r.txt' true
@@ -111,6 +122,10 @@ run_names_what_is_wrong() {
     grep 'no program' err
     status_is 127 "$run" ./missing 2>err
     grep "missing.*No such file" err
+    status_is 127 "$run" "$(printf './a\r')" 2>err
+    grep -F "'./a\\r'" err
+    status_is 125 "$run" "$(printf -- '--global\033')" true 2>err
+    grep -F 'global\u001b' err
     status_is 126 "$run" /dev/null
 }
 

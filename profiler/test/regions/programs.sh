@@ -118,6 +118,16 @@ END
     grep '^ *1 .* two$' plugins
 }
 
+# Each has a profile of its own, and all of this happens within the process's first milliseconds.
+plugins_that_link_statically_keep_each_others_reports() {
+    for name in one two; do
+        build "$CC" -DWTIME_PROFILE -DNAME="\"$name\"" -fPIC -shared plugin.c "$libs/libwtime.a" \
+            -o static-$name.so
+    done
+    WTIME_REPORT=static.txt ./host ./static-one.so ./static-two.so ./static-one.so
+    [ "$(cat static*.txt | grep -c -e ' one$' -e ' two$')" -eq 3 ]
+}
+
 # The shared library uses the program's copy of wtime, and is finalized after the program.
 regions_during_exit_count_in_a_static_link() {
     cat >late.c <<'END'
@@ -200,6 +210,9 @@ check_if "$libs/libwtime.a" reading_the_clock_links_no_measuring_tool
 check regions_compile_to_nothing_unless_asked regions_compile_to_nothing_unless_asked
 check_with "${CXX%% *}" exceptions_end_regions_and_scopes exceptions_end_regions_and_scopes
 check_if "$libs/libwtime.so" names_outlive_the_plugin_that_held_them
+if [ -e "$libs/libwtime.so" ]; then
+    check_if "$libs/libwtime.a" plugins_that_link_statically_keep_each_others_reports
+fi
 check_if "$libs/libwtime.a" regions_during_exit_count_in_a_static_link
 check_if "$libs/libwtime.so" library_needs_no_static_tls
 check process_age_survives_an_odd_program_name process_age_survives_an_odd_program_name

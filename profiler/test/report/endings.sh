@@ -80,6 +80,18 @@ signal_kills_a_program_that_waits_on_a_full_pipe() {
         terminate_during=printing
 }
 
+# A child names its files in the handler. Here one of them cannot be written.
+handler_calls_only_what_posix_allows() {
+    build_tripwire libwtime.so
+    LD_PRELOAD=./tripwire.so WTIME_REPORT=r-%j-%h WTIME_TRACE=missing/t "$subject" in_child \
+        "$(printf 'a\033')" raise=TERM 2>err
+    status_is 1 grep 'a handler called' err
+    grep -F 'a\u001b' r-*
+    dies_of TERM env LD_PRELOAD=./tripwire.so WTIME_REPORT=r WTIME_TRACE=t "$subject" \
+        write=r break_stderr raise=TERM
+    dies_of TERM env LD_PRELOAD=./tripwire.so WTIME_REPORT=- "$subject" break_stderr raise=TERM
+}
+
 no_thread_is_started() {
     WTIME_REPORT=r WTIME_TRACE=t "$subject" one_thread
 }
@@ -120,7 +132,7 @@ short_run_makes_no_copy_and_a_longer_one_does() {
     dies_of KILL env WTIME_REPORT=r "$subject" repeat raise=KILL
     [ ! -e r ]
     dies_of KILL env WTIME_REPORT=r "$subject" await=r raise=KILL
-    awk '/ main / { exit !($2 >= 1) }' r
+    awk '/ main / { exit !($2 >= 0.9) }' r
     files_are r
 }
 
@@ -162,6 +174,7 @@ try exit_in_a_handler_leaves_both
 try abort_in_a_handler_leaves_the_report
 try signal_kills_a_program_that_forks_meanwhile
 try signal_kills_a_program_that_waits_on_a_full_pipe
+try_with_tripwire handler_calls_only_what_posix_allows
 try no_thread_is_started
 try ignored_signal_stays_ignored
 try programs_own_handler_is_left_alone

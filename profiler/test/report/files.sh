@@ -50,6 +50,18 @@ names_stay_text() {
     grep -F '  "\\%s%n\n\t\u001b[2J\u007f\u009b é€😀' r
 }
 
+misleading_name_gets_a_message_and_its_file() {
+    WTIME_REPORT=p.html WTIME_TRACE='"t-%A.json"' "$subject" 2>err
+    grep 'WTIME_REPORT=p.html will be text: only --report gives a web page' err
+    grep 'WTIME_TRACE=.*only %j, %h, %p and %r are replaced' err
+    files_are err p.html t-%A.json
+}
+
+name_in_a_message_cannot_steer_the_terminal() {
+    WTIME_REPORT=$(printf 'a\033[2J\nb/r') "$subject" 2>err
+    grep -F 'a\u001b[2J\nb/r (WTIME_REPORT)' err
+}
+
 json_is_whole_at_any_depth() {
     WTIME_REPORT=r.json WTIME_TRACE=t "$subject" a b lose
     holds r.json 'str(j).count("deep") == 128 and len(j["regions"][0]["children"]) == 3'
@@ -265,6 +277,8 @@ try nothing_is_written_unless_asked
 try words_name_no_files
 try report_has_open_regions_and_those_of_exit_handlers
 try losses_are_shown
+try misleading_name_gets_a_message_and_its_file
+try name_in_a_message_cannot_steer_the_terminal
 for test in names_stay_text json_is_whole_at_any_depth; do
     check_with python3 "$test" in_new_folder "$test"
 done

@@ -7,7 +7,8 @@ if !WINDOWS
 check_PROGRAMS += profiler/test/report/subject profiler/test/report/merge
 TESTS += profiler/test/report/files.sh profiler/test/report/endings.sh profiler/test/report/merge
 endif
-EXTRA_DIST += profiler/test/report/files.sh profiler/test/report/endings.sh profiler/test/report/subject.sh
+EXTRA_DIST += profiler/test/report/files.sh profiler/test/report/endings.sh profiler/test/report/subject.sh \
+	profiler/test/report/signal_safe.txt profiler/test/report/tripwire.c
 
 profiler_test_report_merge_CFLAGS = $(profiler_test_cflags)
 profiler_test_report_merge_LDADD = libwtime-base.la
@@ -18,8 +19,8 @@ profiler_test_report_subject_LDADD = libwtime.la
 profiler_test_report_subject_LDFLAGS = -no-install
 
 if PRELOAD
-check_PROGRAMS += profiler/test/report/records
-TESTS += profiler/test/report/records profiler/test/report/jobs.sh
+check_PROGRAMS += profiler/test/report/records profiler/test/report/copies
+TESTS += profiler/test/report/records profiler/test/report/copies profiler/test/report/jobs.sh
 BENCHES += bench-records
 endif
 EXTRA_DIST += profiler/test/report/jobs.sh profiler/test/report/ranks.c profiler/test/report/version1.tar.gz \
@@ -28,6 +29,11 @@ saving_sources = profiler/test/report/saving.h profiler/test/analysis/job.c prof
 profiler_test_report_records_SOURCES = profiler/test/report/records.c profiler/test/report/reading.h $(saving_sources)
 profiler_test_report_records_CFLAGS = $(profiler_test_cflags)
 profiler_test_report_records_LDADD = $(simulated_job_libs)
+
+profiler_test_report_copies_SOURCES = profiler/test/report/copies.c \
+	profiler/regions/copy_schedule.c $(saving_sources)
+profiler_test_report_copies_CFLAGS = $(profiler_test_cflags)
+profiler_test_report_copies_LDADD = $(simulated_job_libs)
 
 EXTRA_PROGRAMS += profiler/test/bench/records
 profiler_test_bench_records_SOURCES = profiler/test/bench/records.c $(saving_sources)

@@ -5,6 +5,7 @@
 #include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
+#include <time.h>
 #include <unistd.h>
 
 #ifdef LIBRARY
@@ -34,6 +35,24 @@ static void reset_and_raise(int number)
 static void raise_again(int number)
 {
     raise(number);
+}
+
+/* As Python's does, this handler leaves the signal to code that a hung rank never reaches. */
+static void only_note(int number)
+{
+    (void)number;
+}
+
+/* Rank 1 waits for half a second, and must spend less than half of that on a CPU. */
+static int finalize_at_leisure(void)
+{
+    if (rank == 0)
+        usleep(500000);
+
+    const clock_t before = clock();
+
+    MPI_Finalize();
+    return rank == 1 && clock() - before > CLOCKS_PER_SEC / 4;
 }
 
 static void note_pid(void)
@@ -88,8 +107,14 @@ int main(int argc, char **argv)
     MPI_Init(&argc, &argv);
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Barrier(MPI_COMM_WORLD);
-    if (strcmp(step, "hang") == 0)
+    if (strcmp(step, "python") == 0)
+        signal(SIGINT, only_note);
+    if (strcmp(step, "hang") == 0 || strcmp(step, "python") == 0)
         hang();
+    if (strcmp(step, "leisure") == 0)
+        return finalize_at_leisure();
+    if (strcmp(step, "fail") == 0)
+        exit(fputs("last words\n", fopen("log", "a")) < 0 ? 99 : 3);
     if (strcmp(step, "run") == 0)
         run_until_told();
     if (strcmp(step, "abort") == 0 && rank == 1)

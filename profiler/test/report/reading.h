@@ -61,8 +61,8 @@ static inline int repair_and_merge(char *bytes, size_t size, const char *report_
         else
             wtimep_record_free(record);
     }
-    wtimep_filename_format(&files.report.name, "%s", report_path);
-    wtimep_filename_format(&files.trace.name, "/dev/null");
+    wtimep_filename_format(&files.all[0].name, "%s", report_path);
+    wtimep_filename_format(&files.all[TRACE_FILE].name, "/dev/null");
     if (count)
         error = wtimep_job_write(&files, &wtimep_channel_alone, records, (size_t)count, 0, NULL);
     for (int i = 0; i < count; i++)

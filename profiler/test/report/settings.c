@@ -1,11 +1,15 @@
 /* Settings, as people type them. */
 #include "private_config.h"
 
+#include <inttypes.h>
+#include <limits.h>
+#include <stdio.h>
 #include <stdlib.h>
 #include <string.h>
 
 #include "base/settings.h"
 #include "expect.h"
+#include "output/typed_name.h"
 
 #define EACH(text, ...)                                                                            \
     for (const char *const *text = (const char *[]){__VA_ARGS__, NULL}; *text; text++)
@@ -52,15 +56,15 @@ static void times_take_units(void)
 
 static bool path_is(const char *text, const char *expected)
 {
-    char *path = wtimep_setting_path(text);
-    const bool is = path && strcmp(path, expected) == 0;
+    struct filename name;
 
-    free(path);
-    return is;
+    return !wtimep_name_read(&name, text, "on") && strcmp(name.text, expected) == 0;
 }
 
-static void paths_lose_only_their_outer_blanks(void)
+static void paths_lose_only_their_outer_blanks_and_quotes(void)
 {
+    EXPECT(path_is("\"q.json\"\r", "q.json") && path_is("'a b'", "a b") && path_is("'off'", ""));
+    EXPECT(path_is("\"q'", "\"q'") && path_is("it's", "it's"));
     EXPECT(path_is(" My file.txt\n", "My file.txt") && path_is("./off", "./off"));
     EXPECT(path_is("STDERR", "-") && path_is("stdout", "/dev/stdout") && !path_is("Off", "Off"));
 }
@@ -77,9 +81,36 @@ static void a_leading_tilde_is_the_home_directory(void)
 static void what_is_no_file_name_is_refused(void)
 {
     EACH(text, "json", " JSON ", "html", "text", "~you/r.txt")
-    EXPECT(wtimep_setting_path_error(*text));
+    EXPECT(wtimep_name_read(&(struct filename){""}, *text, "on"));
     EACH(text, "./json", "r.json", "~/json", "~r.txt", "off", "")
-    EXPECT(!wtimep_setting_path_error(*text));
+    EXPECT(!wtimep_name_read(&(struct filename){""}, *text, "on"));
+}
+
+static void name_that_promises_another_format_or_placeholder_is_noticed(void)
+{
+    EACH(text, "r.csv", "R.CSV", "t.json.gz", "r.pdf", "r.json,r.html")
+    EXPECT(wtimep_name_check_format(*text, true));
+    EACH(text, "r", "r.", "r.txt", "r.log", "run.7", "a.gz/r", "r.JSON", "1,2.json")
+    EXPECT(!wtimep_name_check_format(*text, false));
+    EXPECT(wtimep_name_check_format("p.html", false) && !wtimep_name_check_format("p.html", true));
+    EXPECT(wtimep_name_check_placeholders("r-%A_%a") && wtimep_name_check_placeholders("%x.json"));
+    EXPECT(!wtimep_name_check_placeholders("%j-%h-%p-%r-%%a-100%"));
+}
+
+#define EXPECT_SAME_TEXT(...)                                                                      \
+    for (size_t size = 1; size < 80; size++) {                                                     \
+        char ours[80], theirs[80];                                                                 \
+                                                                                                   \
+        snprintf(theirs, size, __VA_ARGS__);                                                       \
+        EXPECT(wtimep_format(ours, size, __VA_ARGS__) == strlen(theirs) && !strcmp(ours, theirs)); \
+    }
+
+static void safe_format_agrees_with_snprintf(void)
+{
+    EXPECT_SAME_TEXT("%d %u %ld %zu 100%%", INT_MIN, UINT_MAX, -7L, (size_t)8)
+    EXPECT_SAME_TEXT("%" PRId64 "|%10" PRIu64 "|%2d", INT64_MIN, UINT64_C(42), 123)
+    EXPECT_SAME_TEXT("%s|%6s|%.2s|%*.*s|%*s|", "%s", "ab", "xyz", 5, 3, "abcd", 0, "")
+    EXPECT_SAME_TEXT("%.3f %.0f %f %.1f", 0.0126, 2.7, -1.5, 1234.56)
 }
 
 static void the_origin_is_the_start_unless_it_is_the_boot(void)
@@ -97,7 +128,9 @@ int main(void)
     RUN(switches_are_read_in_any_case);
     RUN(counts_are_whole_and_unambiguous);
     RUN(times_take_units);
-    RUN(paths_lose_only_their_outer_blanks);
+    RUN(paths_lose_only_their_outer_blanks_and_quotes);
+    RUN(name_that_promises_another_format_or_placeholder_is_noticed);
+    RUN(safe_format_agrees_with_snprintf);
     RUN(a_leading_tilde_is_the_home_directory);
     RUN(what_is_no_file_name_is_refused);
     RUN(the_origin_is_the_start_unless_it_is_the_boot);

@@ -83,6 +83,8 @@ build() {
     mkdir "$mpi"
     $mpicc -o "$mpi/global" "$top_srcdir/test/preload/global.c"
     $mpicc -o "$mpi/steps" "$top_srcdir/profiler/test/report/steps.c"
+    $mpicc -shared -fPIC -DLIBRARY -o "$scratch/$mpi/ranks.so" "$top_srcdir/profiler/test/report/ranks.c"
+    $mpicc -o "$mpi/ranks" "$top_srcdir/profiler/test/report/ranks.c" "$scratch/$mpi/ranks.so"
 }
 
 # The second node's clock is 1000 s ahead, and no message may seem to arrive 50 ms early.
@@ -123,6 +125,27 @@ cancelled_job_leaves_a_report() {
     leaves_one_partial_report
 }
 
+# srun turns Ctrl-C and SIGTERM into SIGKILL, so the way to stop it is scancel.
+hung_srun_that_is_cancelled_leaves_a_report() {
+    cd "$(mktemp -d "$mpi/hung-XXXX")"
+    timeout 120 srun -N2 --job-name=hung "$run" --report ../ranks python 2>err &
+    eventually test -s pid.0 -a -s pid.1
+    scancel --name=hung
+    wait $! || true
+    eventually prints '' squeue --noheader
+    prints 1 grep -c '^partial report' err
+    prints 1 grep -c '^partial report' wtime.records/*.txt
+    status_is 1 grep 'no sound record' err
+}
+
+# Slurm may kill the merge with the rest of the step.
+batch_script_can_merge_after_an_abort() {
+    cd "$(mktemp -d "$mpi/abort-XXXX")"
+    timeout 120 sbatch --wait -N2 --output=out --wrap="srun '$run' --report=r.json ../ranks abort ||
+        '$top_builddir/wtime-report' --report=after.json r.json.records"
+    holds after.json 'r["ranks"] == 2 and r["partial_reason"].endswith("MPI_Abort")'
+}
+
 job_at_its_limit_leaves_a_report() {
     start_job limited --time=1
     leaves_one_partial_report
@@ -150,6 +173,8 @@ test_mpi() {
     check "$mpi: --report names the late rank" late_rank_is_named
     check "$mpi: a cancelled job leaves one partial report" cancelled_job_leaves_a_report
     check "$mpi: so does a job that reaches its time limit" job_at_its_limit_leaves_a_report
+    check "$mpi: so does a hung srun that scancel ends" hung_srun_that_is_cancelled_leaves_a_report
+    check "$mpi: a batch script can merge after MPI_Abort" batch_script_can_merge_after_an_abort
     check "$mpi: an array of four leaves four reports" array_leaves_four_reports r.json
     check "$mpi: likewise with %j" array_leaves_four_reports r-%j.json
 }

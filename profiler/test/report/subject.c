@@ -209,7 +209,7 @@ static void terminate_during(const char *activity)
 static void abort_job(int number)
 {
     /* NOLINTNEXTLINE(bugprone-signal-handler,cert-sig30-c): that is what is tested */
-    wtimep_ending_now("aborted");
+    wtimep_ending_now(OCCASION_ABORT, "aborted");
     _exit(number);
 }
 

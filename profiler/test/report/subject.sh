@@ -29,6 +29,32 @@ calls_in() {
     grep -c '"ph":"X"' "$1"
 }
 
+# build_tripwire LIBRARY...: makes tripwire.so, which ends the process with status 98 if, after a
+# raise(), one of these calls a function of libc that signal_safe.txt lacks.
+build_tripwire() {
+    for library; do
+        readelf -W --dyn-syms --relocs "$top_builddir/.libs/$library" | sed "s/^/$library /"
+    done | awk 'NR == FNR { for (i = 1; i <= NF && !/^#/; i++) allowed[$i]; next }
+        $4 ~ /GLOB_DAT|JU?MP_SLOT/ { offsets[$1, $6] = $2 }
+        $5 == "FUNC" && $9 ~ /@GLIBC/ && offsets[$1, $9] {
+            name = $9
+            gsub(/^__|(64|_chk)?@.*/, "", name)
+            if (!(name in allowed)) wires = wires " WIRE(" FNR ", \"" $1 "\", 0x" offsets[$1, $9] ", " name ")"
+        }
+        END { print "#define WIRES" wires }' "$top_srcdir/profiler/test/report/signal_safe.txt" - >wires.h
+    grep ', malloc)' wires.h
+    $CC -shared -fPIC -pthread -imacros wires.h -o tripwire.so "$top_srcdir/profiler/test/report/tripwire.c"
+}
+
+try_with_tripwire() {
+    if [ -e "$top_builddir/.libs/libwtime.so" ] && have readelf && [ "${CFLAGS#*-fsanitize}" = "$CFLAGS" ] &&
+        getconf GNU_LIBC_VERSION >/dev/null 2>&1; then
+        try "$1"
+    else
+        skip "$1" "it needs glibc, readelf, and a shared libwtime that is not sanitized"
+    fi
+}
+
 # await COMMAND...: waits until it succeeds, for up to a minute.
 await() {
     for _ in $(seq 3000); do
