@@ -235,7 +235,7 @@ static int write_files(struct job *job, struct job_files *files, void (*after_re
 
     if (!error && wants_report(files))
         error = merge_regions(job);
-    if (!error && is_wanted(&files->report))
+    if (!error && wants_report(files))
         wtimep_name_sites(&job->findings);
     if (error)
         return error;
