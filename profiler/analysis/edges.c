@@ -1,7 +1,8 @@
-/* A thread that is inside a call at an instant *waits* for the latest start that the call needs,
- * that comes after the instant and before the call's exit, and whose ordinal is not above the
- * call's own. Failing that, it waits for a needed peer that is outside MPI and comes back before
- * the exit, since data may move only inside MPI. Otherwise its time is transfer. */
+/* A thread that is inside a call at an instant *waits* for a start that the call needs, that comes
+ * after the instant and before the call's exit, and whose ordinal is not above the call's own.
+ * Failing that, it waits for a needed peer that is outside MPI with open requests and comes back
+ * before the exit, since data may move only inside MPI. Otherwise its time is transfer, unless
+ * something that it may have waited for is not known. */
 #include "private_config.h"
 
 #include <math.h>
@@ -15,16 +16,22 @@ enum {
     FILTER_BITS = 1 << 20,
     MAX_STAMP_ERROR_NS = 1000, /* between two processes that read one OS clock */
     STAMP_ERROR_PART = 16,     /* a short call is allowed only this part of its length for that */
+    MAX_STARTS_TRIED = 16,     /* of one rank's threads, for one need */
     MAX_PASSED_OVER = 256      /* members, in a search that may have many to pass over */
 };
 
-/* A start of a collective or of a wildcard receive, at one of the instants that it follows. */
+/* In place of a lane that comes back to MPI, for a rank that has a thread there already. */
+#define IN_MPI UINT32_MAX
+
+/* A start, filed under a key by which needs look for it. It is the first of its thread and stream
+ * after each instant from `first` to `instant`. */
 struct note {
+    uint64_t key;
     int64_t start_ns;
     struct operation operation;
     float slack_ns;
-    uint32_t lane, older;
-    int32_t instant;
+    uint32_t lane;
+    int32_t first, instant;
 };
 
 static void *allocate(struct graph *graph, size_t count, size_t size, const void *bytes)
@@ -35,14 +42,21 @@ static void *allocate(struct graph *graph, size_t count, size_t size, const void
     return memory && bytes ? memcpy(memory, bytes, count * size) : memory;
 }
 
-static bool is_collective(const struct operation *need)
+static uint64_t key_of(uint32_t kind, int32_t rank, uint32_t stream)
 {
-    return need->kind >= OP_COLLECTIVE && need->kind <= OP_LOOSE;
+    return (uint64_t)(uint32_t)rank << 35 | (uint64_t)kind << 32 | stream;
 }
 
-static uint64_t filter_bit(uint32_t stream, int instant)
+static uint64_t filter_bit(uint64_t key, int instant)
 {
-    return mix((uint64_t)stream << 16 | (unsigned)instant) % FILTER_BITS;
+    return mix(mix(key) + (unsigned)instant) % FILTER_BITS;
+}
+
+static void await(struct graph *graph, int32_t rank, uint32_t stream, int instant)
+{
+    const uint64_t bit = filter_bit(key_of(OP_COLLECTIVE, rank, stream), instant);
+
+    graph->awaited[bit / 64] |= UINT64_C(1) << bit % 64;
 }
 
 #define EACH_NEED(need, lane, instant)                                                             \
@@ -59,9 +73,11 @@ static void index_lane(struct graph *graph, struct graph_lane *lane)
         if (lane->seen[i].state == STATE_INSIDE || lane->seen[i].state == STATE_UNSPLIT)
             lane->inside[lane->inside_count++] = (uint16_t)i;
         EACH_NEED (need, lane, i) {
-            const uint64_t bit = filter_bit(need->stream, i);
-
-            graph->awaited[bit / 64] |= (uint64_t)is_collective(need) << bit % 64;
+            if (is_collective(*need))
+                await(graph, ANY_PEER, need->stream, i);
+            if (need->kind == OP_FROM_ROOT)
+                await(graph, need->peer, need->stream, i);
+            graph->awaits_any_tag |= need->stream == ANY_STREAM;
         }
     }
 }
@@ -127,19 +143,12 @@ static bool is_due(const struct operation *need, const struct operation *start)
            need->ordinal - start->ordinal <= INT32_MAX;
 }
 
-/* Whether a start of the rank `from`, which is addressed to the waiter or to anybody, meets the
- * need. */
-static bool meets(const struct operation *need, const struct operation *start, int32_t from)
+/* The call's exit then seems to follow from the start. */
+static bool is_in_later_half(const struct graph_lane *waiter, const struct note *start)
 {
-    const uint32_t wanted = need->kind == OP_SEND        ? OP_RECEIVE
-                            : need->kind == OP_RECEIVE   ? OP_SEND
-                            : need->kind == OP_FROM_ROOT ? OP_COLLECTIVE
-                                                         : OPERATION_KINDS;
+    const struct observation *call = &waiter->seen[start->instant];
 
-    return start->kind == wanted && (need->peer == from || need->peer == ANY_PEER) &&
-           (need->stream == start->stream || need->stream == ANY_STREAM ||
-            start->stream == ANY_STREAM) &&
-           is_due(need, start);
+    return start->start_ns - call->begin_ns >= call->end_ns - start->start_ns;
 }
 
 /* A call may wait for several threads at once. Each sample goes to one of them by lot, so that they
@@ -176,90 +185,156 @@ static void offer(const struct graph *graph, struct graph_lane *waiter, struct n
     node->start_ns = start.start_ns;
 }
 
-static void address(struct graph *graph, struct graph_lane *waiter, struct note note, int first)
-{
-    const int32_t from = graph->lanes[note.lane].head.rank;
-
-    for (; note.instant >= first; note.instant--) {
-        EACH_NEED (need, waiter, note.instant)
-            if (meets(need, &note.operation, from))
-                offer(graph, waiter, note);
-    }
-}
-
-static void keep(struct graph *graph, struct note note, int first)
-{
-    for (; note.instant >= first; note.instant--) {
-        struct node *node = &graph->lanes[note.lane].nodes[note.instant];
-        const uint64_t bit = filter_bit(note.operation.stream, note.instant);
-
-        if (note.operation.kind == OP_COLLECTIVE && !(graph->awaited[bit / 64] >> bit % 64 & 1))
-            continue;
-        note.older = node->notes;
-        if (wtimep_parcel_add(&graph->notes, &note, sizeof note))
-            node->notes = (uint32_t)(graph->notes.size / sizeof note);
-    }
-    graph->is_incomplete |= graph->notes.is_incomplete;
-}
-
-void wtimep_graph_add_starts(struct graph *graph, const char *bytes, const char *end)
-{
-    while (bytes < end && !graph->is_incomplete) {
-        const struct excerpt *head = parcel_take(&bytes, sizeof *head);
-        const uint32_t lane = graph->of_rank[head->rank].first + (uint32_t)head->lane;
-
-        for (uint32_t i = 0; i < head->count; i++) {
-            const struct start *start = parcel_take(&bytes, sizeof *start);
-            const struct note note = {start->at_ns, start->operation, start->slack_ns, lane,
-                                      .instant = start->limit - 1};
-
-            if (start->operation.kind == OP_COLLECTIVE || start->operation.peer == ANY_PEER)
-                keep(graph, note, start->first);
-            else
-                EACH_LANE_OF (waiter, graph, start->operation.peer)
-                    address(graph, &graph->lanes[waiter], note, start->first);
-        }
-    }
-}
-
-/* For a need of one rank, whose start may be a wildcard receive or a collective. */
-static void offer_notes_of_peer(const struct graph *graph, struct graph_lane *waiter, int instant,
-                                const struct operation *need)
-{
-    const struct note *notes = graph->notes.bytes;
-
-    EACH_LANE_OF (peer, graph, need->peer)
-        for (uint32_t i = graph->lanes[peer].nodes[instant].notes; i; i = notes[i - 1].older)
-            if (meets(need, &notes[i - 1].operation, need->peer))
-                offer(graph, waiter, notes[i - 1]);
-}
-
 static int compare_notes(const void *first, const void *second)
 {
     const struct note *a = first, *b = second;
 
+    if (a->key != b->key)
+        return a->key < b->key ? -1 : 1;
     if (a->instant != b->instant)
         return a->instant < b->instant ? -1 : 1;
-    if (a->operation.stream != b->operation.stream)
-        return a->operation.stream < b->operation.stream ? -1 : 1;
-    return (a->start_ns > b->start_ns) - (a->start_ns < b->start_ns);
+    if (a->start_ns != b->start_ns)
+        return a->start_ns < b->start_ns ? -1 : 1;
+    return (a->lane > b->lane) - (a->lane < b->lane);
 }
 
-/* How many of the sorted notes do not come after `key`. */
-static size_t notes_up_to(const struct graph *graph, const struct note *key)
+/* Returns how many there are. */
+static size_t sort_notes(struct graph *graph, struct parcel *notes)
 {
-    const struct note *notes = graph->notes.bytes;
+    const size_t count = notes->size / sizeof(struct note);
+
+    graph->is_incomplete |= notes->is_incomplete;
+    if (count)
+        qsort(notes->bytes, count, sizeof(struct note), compare_notes);
+    return count;
+}
+
+/* How many of the sorted notes come before that key, instant and time. */
+static size_t notes_before(const struct parcel *sorted, uint64_t key, int instant, int64_t ns)
+{
+    const struct note *notes = sorted->bytes, sought = {key, ns, .instant = instant};
     size_t low = 0;
 
-    for (size_t high = graph->notes.size / sizeof *notes; low < high;) {
+    for (size_t high = sorted->size / sizeof *notes; low < high;) {
         const size_t middle = low + (high - low) / 2;
 
-        if (compare_notes(&notes[middle], key) <= 0)
+        if (compare_notes(&notes[middle], &sought) < 0)
             low = middle + 1;
         else
             high = middle;
     }
     return low;
+}
+
+/* Offers the earliest starts after the instant that are filed under `key` and meet the need. */
+static void offer_starts(const struct graph *graph, const struct parcel *sorted, uint64_t key,
+                         struct graph_lane *waiter, int instant, const struct operation *need)
+{
+    const struct note *notes = sorted->bytes;
+    const size_t count = sorted->size / sizeof *notes;
+    const size_t first = notes_before(sorted, key, instant, INT64_MIN);
+
+    for (size_t i = first; i < count && i < first + MAX_STARTS_TRIED && notes[i].key == key; i++)
+        if (notes[i].first <= instant && is_due(need, &notes[i].operation)) {
+            struct note note = notes[i];
+
+            note.instant = instant;
+            offer(graph, waiter, note);
+        }
+}
+
+/* Offers the other end of a message, whose notes are filed under `rank`. In older records, a
+ * receive may start with any tag. */
+static void offer_other_end(const struct graph *graph, const struct parcel *sorted, int32_t rank,
+                            struct graph_lane *waiter, int instant, const struct operation *need)
+{
+    const uint32_t kind = need->kind == OP_SEND ? OP_RECEIVE : OP_SEND;
+
+    offer_starts(graph, sorted, key_of(kind, rank, need->stream), waiter, instant, need);
+    if (kind == OP_RECEIVE)
+        offer_starts(graph, sorted, key_of(kind, rank, ANY_STREAM), waiter, instant, need);
+}
+
+/* Each need of the rank `to` looks among the messages that the rank `from` has started. */
+static void match_messages(const struct graph *graph, const struct parcel *sorted, int32_t from,
+                           int32_t to)
+{
+    EACH_LANE_OF (number, graph, to) {
+        struct graph_lane *waiter = &graph->lanes[number];
+
+        for (int i = 0; i < waiter->inside_count; i++)
+            EACH_NEED (need, waiter, waiter->inside[i])
+                if (is_message(*need) && (need->peer == from || need->peer == ANY_PEER))
+                    offer_other_end(graph, sorted, to, waiter, waiter->inside[i], need);
+    }
+}
+
+static void file_note(struct parcel *notes, struct note note, int32_t rank, uint32_t stream)
+{
+    note.key = key_of(note.operation.kind, rank, stream);
+    wtimep_parcel_add(notes, &note, sizeof note);
+}
+
+/* A collective's start gets a note for each instant at which some call waits for it. */
+static void file_collective(struct graph *graph, struct note note, int32_t rank)
+{
+    const uint64_t key = key_of(OP_COLLECTIVE, rank, note.operation.stream);
+
+    for (; note.instant >= note.first; note.instant--) {
+        const uint64_t bit = filter_bit(key, note.instant);
+
+        if (graph->awaited[bit / 64] >> bit % 64 & 1)
+            file_note(&graph->notes, note, rank, note.operation.stream);
+    }
+}
+
+/* A start with a peer is filed among `messages` under that peer. Any other is kept for later, under
+ * its own rank, and a collective also as that of any member. */
+static void file_start(struct graph *graph, struct parcel *messages, uint32_t lane,
+                       const struct start *start)
+{
+    const struct operation operation = start->operation;
+    const int32_t rank = graph->lanes[lane].head.rank;
+    const struct note note = {.start_ns = start->at_ns,
+                              .operation = operation,
+                              .slack_ns = start->slack_ns,
+                              .lane = lane,
+                              .first = start->first,
+                              .instant = start->limit - 1};
+
+    if (operation.kind == OP_COLLECTIVE) {
+        file_collective(graph, note, rank);
+        file_collective(graph, note, ANY_PEER);
+    } else if (operation.peer == ANY_PEER) {
+        file_note(&graph->notes, note, rank, operation.stream);
+    } else {
+        file_note(messages, note, operation.peer, operation.stream);
+        if (operation.kind == OP_SEND && graph->awaits_any_tag)
+            file_note(messages, note, operation.peer, ANY_STREAM);
+    }
+}
+
+void wtimep_graph_add_starts(struct graph *graph, const char *bytes, const char *end)
+{
+    struct parcel messages = {0};
+    int32_t from = 0;
+
+    while (bytes < end && !graph->is_incomplete) {
+        const struct excerpt *head = parcel_take(&bytes, sizeof *head);
+        const uint32_t lane = graph->of_rank[head->rank].first + (uint32_t)head->lane;
+
+        from = head->rank;
+        for (uint32_t i = 0; i < head->count; i++)
+            file_start(graph, &messages, lane, parcel_take(&bytes, sizeof(struct start)));
+    }
+
+    const size_t count = sort_notes(graph, &messages);
+    const struct note *notes = messages.bytes;
+
+    for (size_t i = 0; i < count; i++)
+        if (i == 0 || notes[i].operation.peer != notes[i - 1].operation.peer)
+            match_messages(graph, &messages, from, notes[i].operation.peer);
+    free(messages.bytes);
 }
 
 /* Draws one of the members that were still to come, of which `last` came last. */
@@ -268,11 +343,10 @@ static struct note draw_member(const struct graph *graph, const struct graph_lan
 {
     const struct note *notes = graph->notes.bytes;
     const struct note *first =
-        notes + notes_up_to(graph, &(struct note){INT64_MIN, *need, .instant = last->instant});
+        notes + notes_before(&graph->notes, last->key, last->instant, INT64_MIN);
     const struct note *drawn =
         first + lot(graph, waiter, last->instant, 0) % (size_t)(last + 1 - first);
-    const bool is_needed = drawn->operation.kind == OP_COLLECTIVE &&
-                           is_due(need, &drawn->operation) &&
+    const bool is_needed = is_due(need, &drawn->operation) &&
                            waiter != &graph->lanes[drawn->lane] &&
                            (need->kind != OP_SCAN || drawn->operation.peer < need->peer);
 
@@ -280,24 +354,24 @@ static struct note draw_member(const struct graph *graph, const struct graph_lan
 }
 
 /* Whom else a collective needs depends on the MPI's algorithm. A member that is not sure to be
- * needed counts only if it came in the later half of the call, so that the exit seems to follow. */
+ * needed counts only if it came in the later half of the call. */
 static void offer_members(const struct graph *graph, struct graph_lane *waiter, int instant,
                           const struct operation *need)
 {
     const struct observation *call = &waiter->seen[instant];
     const struct note *notes = graph->notes.bytes, *perhaps = NULL;
-    const struct note key = {deadline_ns(call, call->error_ns + graph->worst_error_ns), *need,
-                             .instant = instant};
-    const size_t high = notes_up_to(graph, &key);
+    const uint64_t key = key_of(OP_COLLECTIVE, ANY_PEER, need->stream);
+    const size_t high = notes_before(&graph->notes, key, instant,
+                                     deadline_ns(call, call->error_ns + graph->worst_error_ns) + 1);
 
     for (size_t low = high;
          low > 0 && (need->kind == OP_COLLECTIVE || high - low < MAX_PASSED_OVER); low--) {
         const struct note *note = &notes[low - 1];
 
-        if (note->instant != instant || note->operation.stream != need->stream)
+        if (note->instant != instant || note->key != key)
             break;
-        if (note->operation.kind != OP_COLLECTIVE || !is_due(need, &note->operation) ||
-            waiter == &graph->lanes[note->lane] || !is_in_time(graph, waiter, note))
+        if (!is_due(need, &note->operation) || waiter == &graph->lanes[note->lane] ||
+            !is_in_time(graph, waiter, note))
             continue;
         if (need->kind == OP_COLLECTIVE ||
             (need->kind == OP_SCAN && note->operation.peer < need->peer)) {
@@ -308,71 +382,84 @@ static void offer_members(const struct graph *graph, struct graph_lane *waiter, 
         if (need->kind != OP_SCAN)
             break;
     }
-    if (perhaps && !waiter->nodes[instant].to &&
-        perhaps->start_ns - call->begin_ns >= call->end_ns - perhaps->start_ns)
+    if (perhaps && !waiter->nodes[instant].to && is_in_later_half(waiter, perhaps))
         offer(graph, waiter, *perhaps);
 }
 
-/* A peer without requests has no data to move, so its return matters only in place of a start that
- * it had no room to log. Returns false if nothing is known of the peer. */
-static bool offer_return_of_peer(const struct graph *graph, struct graph_lane *waiter, int instant,
-                                 int32_t rank)
+/* Notes which thread of each rank comes back to MPI first after the instant. Returns whether
+ * nothing is known of some rank then, as when its record is missing. */
+static bool find_first_back(const struct graph *graph, int instant)
 {
-    struct note first_back = {.instant = instant};
+    bool lacks_a_rank = false;
 
-    EACH_LANE_OF (peer, graph, rank) {
-        const struct observation *seen = &graph->lanes[peer].seen[instant];
+    for (int32_t rank = 0; rank < graph->ranks; rank++) {
+        uint32_t back = 0;
 
-        if (seen->state > STATE_COMPUTING)
-            return true;
-        if (seen->state == STATE_COMPUTING &&
-            (!first_back.lane || seen->end_ns < first_back.start_ns))
-            first_back =
-                (struct note){seen->end_ns, .slack_ns = NO_START, .lane = peer, .instant = instant};
+        EACH_LANE_OF (lane, graph, rank) {
+            const struct observation *seen = &graph->lanes[lane].seen[instant];
+
+            if (seen->state > STATE_COMPUTING)
+                back = IN_MPI;
+            else if (seen->state == STATE_COMPUTING && back != IN_MPI &&
+                     (!back || seen->end_ns < graph->lanes[back].seen[instant].end_ns))
+                back = lane;
+        }
+        if (back)
+            graph->lanes[first_lane_of(graph, rank)].nodes[instant].first_back = back;
+        lacks_a_rank |= !back;
     }
-    if (!first_back.lane)
-        return false;
-    if (graph->lanes[first_back.lane].seen[instant].has_requests ||
-        graph->lanes[first_back.lane].head.has_dropped)
-        offer(graph, waiter, first_back);
-    return true;
+    return lacks_a_rank;
 }
 
-/* Whether nothing is known of some rank at that instant, as when its record is missing. */
-static bool lacks_a_rank(const struct graph *graph, int instant)
+/* A peer's return to MPI counts if it has a request that may be the message's other end, or in
+ * place of a start that it had no room to log. Returns false if the time cannot be explained:
+ * nothing is known of the peer, or the exit seems to follow its return for no reason that we see.
+ */
+static bool offer_return_of_peer(const struct graph *graph, struct graph_lane *waiter, int instant,
+                                 const struct operation *need)
 {
-    for (int32_t rank = 0; rank < graph->ranks; rank++) {
-        bool is_seen = false;
+    const uint32_t first = first_lane_of(graph, need->peer);
+    const uint32_t back = first ? graph->lanes[first].nodes[instant].first_back : 0;
 
-        EACH_LANE_OF (lane, graph, rank)
-            is_seen |= graph->lanes[lane].seen[instant].state != STATE_ABSENT;
-        if (!is_seen)
-            return true;
-    }
-    return false;
+    if (!back || back == IN_MPI)
+        return back == IN_MPI;
+
+    const struct observation *seen = &graph->lanes[back].seen[instant];
+    const unsigned other_end = need->kind == OP_SEND ? HAS_RECEIVES : HAS_SENDS;
+    const struct note note = {
+        .start_ns = seen->end_ns, .slack_ns = NO_START, .lane = back, .instant = instant};
+
+    if (seen->flags & (ENDS_IN_COMPLETION | other_end) || graph->lanes[back].head.has_dropped)
+        offer(graph, waiter, note);
+    return !is_in_time(graph, waiter, &note) || !is_in_later_half(waiter, &note);
 }
 
 /* If the instant `lacks` a rank, a collective or a wildcard may be waiting for that one. */
 static void finish_node(const struct graph *graph, struct graph_lane *waiter, int instant,
                         bool lacks)
 {
+    const struct observation *call = &waiter->seen[instant];
     struct node *node = &waiter->nodes[instant];
-    bool is_known = waiter->seen[instant].state == STATE_INSIDE;
+    bool is_known = call->state == STATE_INSIDE && !(call->flags & GAVE_UP);
 
-    EACH_NEED (need, waiter, instant)
-        if (is_collective(need))
+    EACH_NEED (need, waiter, instant) {
+        if (need->kind == OP_SEND)
+            offer_other_end(graph, &graph->notes, need->peer, waiter, instant, need);
+        if (need->kind == OP_FROM_ROOT && need->peer != ANY_PEER)
+            offer_starts(graph, &graph->notes, key_of(OP_COLLECTIVE, need->peer, need->stream),
+                         waiter, instant, need);
+        if (is_collective(*need))
             offer_members(graph, waiter, instant, need);
+    }
     if (node->to)
         return;
     EACH_NEED (need, waiter, instant)
-        if ((need->kind == OP_SEND || need->kind == OP_RECEIVE) && need->peer != ANY_PEER)
-            is_known &= offer_return_of_peer(graph, waiter, instant, need->peer);
+        if (is_message(*need) && need->peer != ANY_PEER)
+            is_known &= offer_return_of_peer(graph, waiter, instant, need);
         else
             is_known &= need->kind == OP_NONE || (need->kind != OP_UNKNOWN && !lacks);
-    if (!is_known)
-        *node = (struct node){.outcome = OUTCOME_UNSPLIT};
-    else if (!node->to)
-        node->outcome = OUTCOME_TRANSFER;
+    if (!node->to)
+        node->outcome = is_known ? OUTCOME_TRANSFER : OUTCOME_UNSPLIT;
 }
 
 void wtimep_graph_connect(struct graph *graph)
@@ -385,16 +472,8 @@ void wtimep_graph_connect(struct graph *graph)
     struct graph_lane *const end = graph->lanes + graph->lane_count + 1;
 
     for (int i = 0; i < graph->stretch.length; i++)
-        lacks[i] = lacks_a_rank(graph, i);
-    for (struct graph_lane *lane = graph->lanes + 1; lane < end; lane++)
-        for (int i = 0; i < lane->inside_count; i++)
-            EACH_NEED (need, lane, lane->inside[i])
-                if (need->kind == OP_SEND || need->kind == OP_FROM_ROOT)
-                    offer_notes_of_peer(graph, lane, lane->inside[i], need);
-    /* This breaks the nodes' lists of notes, which have served. */
-    if (graph->notes.size)
-        qsort(graph->notes.bytes, graph->notes.size / sizeof(struct note), sizeof(struct note),
-              compare_notes);
+        lacks[i] = find_first_back(graph, i);
+    sort_notes(graph, &graph->notes);
     for (struct graph_lane *lane = graph->lanes + 1; lane < end; lane++)
         for (int i = 0; i < lane->inside_count; i++) {
             finish_node(graph, lane, lane->inside[i], lacks[lane->inside[i]]);

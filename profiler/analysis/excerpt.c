@@ -118,7 +118,7 @@ static struct observation observe(const struct source *source, const struct samp
         .end_ns = end.global_ns,
         .site = sample->site ? wtimep_site_key(&source->sites[sample->site - 1], source->names) : 0,
         .place = sample->place,
-        .has_requests = sample->has_requests,
+        .flags = sample->flags,
         .error_ns = (float)end.error_ns,
         .state = is_polling ? STATE_INSIDE : sample->state};
 

@@ -19,7 +19,7 @@ struct observation {
     float weight_ns; /* the exact time in the calls of its row, over the row's samples */
     float error_ns;  /* of the clock */
     uint32_t first_need;
-    uint8_t state, has_requests, need_count, size_class;
+    uint8_t state, flags, need_count, size_class;
 };
 
 /* Each lane has this head, and then either an observation for each instant followed by `count`

@@ -32,14 +32,14 @@ struct verdict {
 /* The slack of an edge that stands for a thread's coming back to MPI. */
 #define NO_START (-1.0F)
 
-/* Lanes, and notes, are numbered from 1 here, so that 0 is none. */
+/* Lanes are numbered from 1 here, so that 0 is none. */
 struct node {
     int64_t start_ns; /* the edge: when the start came, with which slack, and from which lane */
     float slack_ns;
     uint32_t to;
-    uint32_t notes;     /* the latest note of this node's own starts */
-    uint32_t last_link; /* the last lane that has an edge, on the way from here */
-    uint32_t cause;     /* the lane */
+    uint32_t first_back; /* in a rank's first lane: which of its lanes is next inside MPI */
+    uint32_t last_link;  /* the last lane that has an edge, on the way from here */
+    uint32_t cause;      /* the lane */
     uint16_t cause_instant;
     uint8_t outcome;
 };
@@ -69,9 +69,10 @@ struct graph {
     struct {
         uint32_t first, count;
     } * of_rank;
-    uint64_t *awaited;   /* a Bloom filter of the streams that collectives wait for */
+    uint64_t *awaited;   /* a Bloom filter of the notes that collectives wait for */
     struct parcel notes; /* the starts that are addressed to nobody in particular */
     float worst_error_ns;
+    bool awaits_any_tag;
 };
 
 /* edges.c. The excerpts come in the order of the ranks. */

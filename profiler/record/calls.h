@@ -29,15 +29,19 @@ struct record_run {
     char library[128];
 };
 
-/* An operation belongs to a *stream*, in which the ranks at both ends count alike. */
+/* An MPI's algorithm may make any collective wait for more members than its kind says.
+ *
+ * An operation belongs to a *stream*, in which the ranks at both ends count alike. A stream of
+ * messages is one tag on one communicator, which MPI matches in order. Older records have only 13
+ * such streams between two ranks, and wildcards among their starts. */
 enum operation_kind {
     OP_NONE,       /* it needs no other rank */
-    OP_SEND,       /* to the world rank `peer`; the stream is a hash of communicator and tag */
-    OP_RECEIVE,    /* likewise, from it */
+    OP_SEND,       /* to the world rank `peer` */
+    OP_RECEIVE,    /* from the world rank `peer` */
     OP_COLLECTIVE, /* it needs all members; the stream stands for the communicator */
     OP_FROM_ROOT,  /* a collective that needs the world rank `peer` */
     OP_SCAN,       /* a collective that needs the members below the member `peer` */
-    OP_LOOSE,      /* a collective that is sure to need nobody; like the last two, it may anybody */
+    OP_LOOSE,      /* a collective that need not wait for anyone */
     OP_UNKNOWN,    /* whom it needs cannot be known */
     OPERATION_KINDS
 };
@@ -73,14 +77,21 @@ enum sample_state {
     SAMPLE_STATES
 };
 
+enum sample_flag {
+    ENDS_IN_COMPLETION = 1,         /* the computing ends in a call that completes requests */
+    HAS_SENDS = 1 << OP_SEND,       /* the thread has started a send since its last such call */
+    HAS_RECEIVES = 1 << OP_RECEIVE, /* likewise, a receive */
+    GAVE_UP = 8                     /* the run of polls ended in one that failed */
+};
+
 /* BLOCK_SAMPLES: what the thread was doing at each instant. */
 struct sample {
     int64_t begin_ns, end_ns; /* of the call, or of the time between two calls */
     uint32_t first_need;
     uint16_t need_count;
     uint8_t state;
-    uint8_t has_requests; /* the computing ends in a call that completes requests */
-    uint16_t row;         /* of the call */
+    uint8_t flags;
+    uint16_t row;   /* of the call */
     uint16_t site;  /* of the call, or of the one that ended the computing; from 1, or 0 for none */
     uint32_t place; /* a hash of the call's caller, or of the latest long call's */
 };
@@ -113,7 +124,7 @@ struct record_lane {
     int64_t entry_ns;    /* of the latest call, which is still open if this is after `exit_ns` */
     int64_t exit_ns;     /* of the latest call that has ended */
     int64_t polled_ns;   /* the end of the latest run of failed polls */
-    int32_t peer, tag;   /* of the open call, or negative */
+    int32_t peer, tag;   /* of the open call, or negative; the peer is a world rank */
     char function[FUNCTION_NAME_BYTES];
 };
 
@@ -153,6 +164,16 @@ int wtimep_calls_walk_outside(const struct record *record,
 static inline bool may_use_cpu(const struct record_run *run, int cpu)
 {
     return cpu < MAX_CPUS && run->cpus[cpu / 64] >> cpu % 64 & 1;
+}
+
+static inline bool is_message(struct operation operation)
+{
+    return operation.kind == OP_SEND || operation.kind == OP_RECEIVE;
+}
+
+static inline bool is_collective(struct operation operation)
+{
+    return operation.kind >= OP_COLLECTIVE && operation.kind <= OP_LOOSE;
 }
 
 static inline bool lane_is_in_call(const struct record_lane *lane)

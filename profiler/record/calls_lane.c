@@ -1,16 +1,9 @@
-/* A lane's exact sums, and its saving. */
+/* A lane's exact sums, its streams of messages, and its saving. */
 #include "private_config.h"
 
-#include <stdlib.h>
 #include <string.h>
 
 #include "calls_lane.h"
-
-bool wtimep_recorder_start(struct recorder *recorder)
-{
-    recorder->ordinals = calloc((size_t)recorder->ranks, sizeof *recorder->ordinals);
-    return recorder->ordinals;
-}
 
 bool wtimep_lane_start(struct lane *lane, struct recorder *recorder)
 {
@@ -48,10 +41,10 @@ struct row *wtimep_lane_find_row(struct lane *lane, unsigned size_class)
 }
 
 /* The table is at most half full, so the search ends. */
-size_t wtimep_lane_find_link(struct lane *lane, int peer)
+static size_t find_link(struct lane *lane, int peer)
 {
     const unsigned count = atomic_load_explicit(&lane->link_count, memory_order_relaxed);
-    size_t slot = link_slot(peer);
+    size_t slot = (uint32_t)peer * UINT32_C(2654435761) >> (32 - LINK_SLOT_BITS);
 
     while (lane->link_slots[slot] && lane->peers[lane->link_slots[slot]].peer != peer)
         slot = (slot + 1) % (1 << LINK_SLOT_BITS);
@@ -61,6 +54,68 @@ size_t wtimep_lane_find_link(struct lane *lane, int peer)
         atomic_store_explicit(&lane->link_count, count + 1, memory_order_release);
     }
     return lane->link_slots[slot];
+}
+
+/* A stream that is not among the recent ones replaces the one that was used longest ago, and takes
+ * over what that has seen. So the first LOGGED_STREAMS streams after each instant are logged. */
+static struct recent_stream *find_recent(struct link *link, uint64_t key)
+{
+    struct recent_stream *oldest = link->streams;
+
+    for (struct recent_stream *at = oldest; at < link->streams + LOGGED_STREAMS; at++) {
+        if (at->key == key)
+            return at;
+        if (at->seen_ns < oldest->seen_ns)
+            oldest = at;
+    }
+    oldest->key = key;
+    return oldest;
+}
+
+/* A program that has too many streams takes a new tag for nearly every message, and such messages
+ * need no ordinals to be told apart. */
+static _Atomic uint32_t *find_count(struct registry *counters, uint64_t key)
+{
+    struct counter {
+        struct registered registered;
+        _Atomic uint32_t count;
+    } *counter =
+        registry_at(counters, key, counters->count < MAX_COUNTED_STREAMS ? sizeof *counter : 0);
+
+    return counter ? &counter->count : NULL;
+}
+
+struct route wtimep_lane_route(struct lane *lane, struct operation message)
+{
+    if (!is_message(message) || has_wildcard(message))
+        return (struct route){.message = message};
+
+    const size_t number = find_link(lane, message.peer);
+    struct link *link = &lane->links[number][message.kind == OP_RECEIVE];
+
+    return (struct route){message, find_recent(link, stream_key(message)), link,
+                          &lane->peers[number],
+                          find_count(&lane->recorder->counters, stream_key(message))};
+}
+
+void wtimep_lane_log_message(struct lane *lane, struct operation message, struct moment moment)
+{
+    const struct route route = wtimep_lane_route(lane, message);
+
+    if (!route.link)
+        return;
+    if (route.recent->seen_ns < moment.passed_ns) {
+        wtimep_log_start(lane, moment, route.recent->seen_ns, route.link->mark_ns, message);
+        route.recent->seen_ns = moment.passed_ns;
+    }
+    route.link->mark_ns = moment.mpi_ns;
+}
+
+uint32_t wtimep_lane_recount(struct lane *lane, struct operation message, int change)
+{
+    _Atomic uint32_t *count = wtimep_lane_route(lane, message).count;
+
+    return count ? (*count += (uint32_t)change) : NO_ORDINAL;
 }
 
 void wtimep_lane_detour(struct lane *lane, struct row *row, bool is_failed_poll)

@@ -11,15 +11,15 @@
 
 #include "calls.h"
 #include "instants.h"
+#include "registry.h"
 
 #define LIKELY(condition) __builtin_expect(!!(condition), 1)
 #define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 #define HOT static inline __attribute__((always_inline))
 
 enum {
-    /* The messages between two ranks fall into this many streams. It is a prime, so that tags which
-     * differ by a round number fall into different ones. */
-    TAG_STREAMS = 13,
+    LOGGED_STREAMS = 16, /* for each peer and direction, after each instant */
+    MAX_COUNTED_STREAMS = 1 << 15,
     MAX_ROWS = 4096,
     MAX_CALLS = 512,
     ROW_SLOTS = 2 * MAX_CALLS,
@@ -38,9 +38,8 @@ struct recorder {
     int ranks;
     bool is_threaded;
     atomic_uint detours;
-    _Atomic uint32_t wildcards; /* the receives that could match several streams */
-    _Atomic uint32_t (*ordinals)[2][TAG_STREAMS]; /* by world rank, and then sends and receives */
-    const char *const *functions;                 /* the names of the events' calls */
+    struct registry counters;     /* of the streams of messages */
+    const char *const *functions; /* the names of the events' calls */
 
     /* These are called only when something is due. */
     int64_t (*to_job_time)(int64_t local_ns);
@@ -59,11 +58,29 @@ struct event {
     int64_t entry_ns, exit_ns;
 };
 
-/* What a lane knows of its messages with one rank; the first index is 1 for receives. A stream has
- * *seen* an instant if it has had a start since then. The last stream is that of any tag. */
+/* What a lane knows of its messages to one rank, or from it. A stream has *seen* an instant if it
+ * has had a start since then. Only the streams that were used last are remembered. */
 struct link {
-    int64_t mark_ns[2]; /* the lane's `mpi_ns` at the latest start */
-    int64_t seen_ns[2][TAG_STREAMS + 1];
+    int64_t mark_ns; /* the lane's `mpi_ns` at the latest start */
+    struct recent_stream {
+        uint64_t key;
+        int64_t seen_ns;
+    } streams[LOGGED_STREAMS];
+};
+
+/* All that a lane needs to count the messages of one stream. The pointers are NULL unless the
+ * message is a send or a receive without a wildcard. */
+struct route {
+    struct operation message;
+    struct recent_stream *recent; /* which may have gone to another stream since */
+    struct link *link;
+    struct traffic *traffic;
+    _Atomic uint32_t *count; /* also NULL if the rank has too many streams to count them all */
+};
+
+/* A lane's fields of these names at the start of an operation. */
+struct moment {
+    int64_t entry_ns, passed_ns, mpi_ns;
 };
 
 /* The collectives of one communicator, window or file. MPI lets one thread at a time use them. */
@@ -89,10 +106,15 @@ struct lane {
     /* The latest run of failed polls. */
     int64_t poll_begin_ns, polled_ns;
     int64_t poll_credit_ns; /* the time in its latest tight loop's calls, less that between them */
+    int64_t yielded_ns;     /* the time in sched_yield() since the latest poll */
     bool is_polling, has_polled_samples;
 
     int64_t own_pause_ns;      /* the latest time for which wtime itself held the thread up */
     int64_t own_pause_mark_ns; /* `mpi_ns` at that pause */
+
+    /* The requests that the thread has started since it last completed any. */
+    unsigned open_kinds; /* a bit for each kind of operation */
+    struct operation open_collective;
 
     int level, thread;
     int64_t chores_ns;
@@ -113,28 +135,32 @@ struct lane {
     struct {
         int64_t mark_ns, seen_ns;
     } groups[GROUP_SLOTS]; /* by a hash of the members, and so shared by their communicators */
-    struct link wildcard_link;
     struct row rows[MAX_ROWS];
-    struct link links[MAX_LINKS]; /* the first stands for the peers that found no room */
-    struct traffic peers[MAX_LINKS];
+    struct traffic peers[MAX_LINKS]; /* the first stands for the peers that found no room */
+    struct link links[MAX_LINKS][2]; /* to and from each of those */
 };
 
-/* calls_lane.c. A lane is zeroed at first, and lives as long as the process. The first two are
- * false if memory ran out. */
-bool wtimep_recorder_start(struct recorder *recorder);
+/* calls_lane.c. A lane is zeroed at first, and lives as long as the process. Starting it fails if
+ * memory runs out. */
 bool wtimep_lane_start(struct lane *lane, struct recorder *recorder);
 void wtimep_lane_save(struct lane *lane, struct record_sink *sink);
 struct row *wtimep_lane_find_row(struct lane *lane, unsigned size_class);
-size_t wtimep_lane_find_link(struct lane *lane, int peer);
+struct route wtimep_lane_route(struct lane *lane, struct operation message);
 void wtimep_lane_detour(struct lane *lane, struct row *row, bool is_failed_poll);
+
+/* Logs a start of a message that has been counted, as of a moment that may be past. */
+void wtimep_lane_log_message(struct lane *lane, struct operation message, struct moment moment);
+
+/* Adds `change` to the count of the message's stream, and returns the new count. */
+uint32_t wtimep_lane_recount(struct lane *lane, struct operation message, int change);
 
 /* calls_sampler.c */
 bool wtimep_sampler_start(struct lane *lane);
 void wtimep_sample_computing(struct lane *lane);
 void wtimep_sample_call(struct lane *lane, const struct row *row, enum sample_state state,
                         const struct operation *needs, size_t need_count);
-void wtimep_log_start(struct lane *lane, int64_t seen_ns, int64_t mark_ns,
-                      const struct operation *operation);
+void wtimep_log_start(struct lane *lane, struct moment moment, int64_t seen_ns, int64_t mark_ns,
+                      struct operation operation);
 void wtimep_end_polling(struct lane *lane);
 void wtimep_sample_own_pause(struct lane *lane, int64_t ns);
 
@@ -159,28 +185,23 @@ HOT struct row *lane_row(struct lane *lane, unsigned size_class)
     return row;
 }
 
-HOT size_t link_slot(int peer)
-{
-    return (uint32_t)peer * UINT32_C(2654435761) >> (32 - LINK_SLOT_BITS);
-}
-
-HOT size_t lane_link(struct lane *lane, int peer)
-{
-    const size_t link = lane->link_slots[link_slot(peer)];
-
-    return UNLIKELY(lane->peers[link].peer != peer) ? wtimep_lane_find_link(lane, peer) : link;
-}
-
 /* The stream of the messages with that tag on a communicator. */
 HOT uint32_t tag_stream(const struct collectives *communicator, int tag)
 {
     if (tag < 0)
         return ANY_STREAM;
-    return ((uint32_t)tag + communicator->stream / 2) % TAG_STREAMS;
+    return (uint32_t)tag + communicator->stream / 2;
+}
+
+HOT uint64_t stream_key(struct operation message)
+{
+    return (uint64_t)message.peer << 34 | (uint64_t)message.kind << 32 | message.stream;
 }
 
 HOT uint32_t count_up(const struct recorder *recorder, _Atomic uint32_t *counter)
 {
+    if (UNLIKELY(!counter))
+        return NO_ORDINAL;
     if (UNLIKELY(recorder->is_threaded))
         return atomic_fetch_add_explicit(counter, 1, memory_order_relaxed) + 1;
 
@@ -195,12 +216,9 @@ HOT bool has_wildcard(struct operation message)
     return message.peer == ANY_PEER || message.stream == ANY_STREAM;
 }
 
-/* The ordinal of a stream's latest receive. Any wildcard may have taken one of its messages. */
-HOT uint32_t receives_so_far(struct recorder *recorder, struct operation message)
+HOT struct moment lane_now(const struct lane *lane)
 {
-    return atomic_load_explicit(&recorder->ordinals[message.peer][1][message.stream],
-                                memory_order_relaxed) +
-           atomic_load_explicit(&recorder->wildcards, memory_order_relaxed);
+    return (struct moment){lane->event.entry_ns, lane->passed_ns, lane->mpi_ns};
 }
 
 HOT void lane_begin(struct lane *lane)
@@ -213,36 +231,43 @@ HOT void lane_log_once(struct lane *lane, int64_t *seen_ns, int64_t mark_ns,
                        struct operation operation)
 {
     if (UNLIKELY(*seen_ns < lane->passed_ns)) {
-        /* With a copy that is made only here, the fields stay in registers on the usual path. */
-        wtimep_log_start(lane, *seen_ns, mark_ns,
-                         &(struct operation){operation.kind, operation.stream, operation.ordinal,
-                                             operation.peer});
+        wtimep_log_start(lane, lane_now(lane), *seen_ns, mark_ns, operation);
         *seen_ns = lane->passed_ns;
     }
 }
 
-/* Counts an OP_SEND or OP_RECEIVE, and returns it as a need. */
-HOT struct operation lane_start_message(struct lane *lane, struct operation message, int64_t bytes)
+/* Counts the route's next message, and returns it as a need. */
+HOT struct operation lane_start_message(struct lane *lane, struct route *route, int64_t bytes)
 {
-    struct recorder *recorder = lane->recorder;
-    const bool receives = message.kind == OP_RECEIVE;
-    const size_t number = message.peer == ANY_PEER ? 0 : lane_link(lane, message.peer);
-    struct link *link = message.peer == ANY_PEER ? &lane->wildcard_link : &lane->links[number];
-    const uint32_t stream = message.stream == ANY_STREAM ? TAG_STREAMS : message.stream;
+    struct operation message = route->message;
 
-    if (receives && has_wildcard(message))
-        count_up(recorder, &recorder->wildcards);
-    else
-        message.ordinal = count_up(recorder, &recorder->ordinals[message.peer][receives][stream]);
-    lane_log_once(lane, &link->seen_ns[receives][stream], link->mark_ns[receives], message);
-    link->mark_ns[receives] = lane->mpi_ns;
-    if (!receives) {
-        lane->peers[number].messages++;
-        lane->peers[number].bytes += bytes;
-    } else if (!has_wildcard(message)) {
-        message.ordinal = receives_so_far(recorder, message);
+    if (UNLIKELY(!route->link))
+        return message;
+    if (UNLIKELY(route->recent->key != stream_key(message)))
+        *route = wtimep_lane_route(lane, message);
+    message.ordinal = count_up(lane->recorder, route->count);
+    lane_log_once(lane, &route->recent->seen_ns, route->link->mark_ns, message);
+    route->link->mark_ns = lane->mpi_ns;
+    if (message.kind == OP_SEND) {
+        route->traffic->messages++;
+        route->traffic->bytes += bytes;
     }
     return message;
+}
+
+/* The call leaves the operation to a request. Its data may then move only while the thread is in
+ * MPI, until lane_complete_requests(). */
+HOT void lane_leave_open(struct lane *lane, struct operation operation)
+{
+    lane->open_kinds |= 1U << operation.kind;
+    if (UNLIKELY(is_collective(operation)))
+        lane->open_collective = operation;
+}
+
+HOT void lane_complete_requests(struct lane *lane)
+{
+    lane->open_kinds = 0;
+    lane->open_collective.kind = OP_NONE;
 }
 
 HOT int64_t *group_mark(struct lane *lane, const struct collectives *collectives)
@@ -314,7 +339,7 @@ HOT void lane_end(struct lane *lane, unsigned size_class, enum sample_state stat
  * succeeds. A gap between two of them counts as time in MPI if it is short, and if most of the time
  * so far lay inside the polls. Otherwise the program is computing, and only looks at its messages
  * now and then. The longer a tight loop has run, the longer a gap it can take, as for an interrupt.
- */
+ * A thread that does little in a gap but yield its CPU is waiting too, however long that takes. */
 HOT enum sample_state lane_begin_poll(struct lane *lane, bool has_failed)
 {
     enum { SHORT_GAP_NS = 2000 };
@@ -322,17 +347,19 @@ HOT enum sample_state lane_begin_poll(struct lane *lane, bool has_failed)
     const int64_t gap_ns = event->entry_ns > lane->exit_ns ? event->entry_ns - lane->exit_ns : 0;
     const int64_t ns = event->exit_ns - event->entry_ns;
     const bool goes_on = lane->is_polling && lane->polled_ns == lane->exit_ns;
+    const int64_t work_ns =
+        lane->yielded_ns && gap_ns - lane->yielded_ns <= SHORT_GAP_NS ? 0 : gap_ns;
 
     if (!goes_on) {
         if (UNLIKELY(lane->has_polled_samples))
             wtimep_end_polling(lane);
         lane->poll_begin_ns = event->entry_ns;
     }
-    if (goes_on && gap_ns <= lane->poll_credit_ns + ns &&
-        gap_ns <= SHORT_GAP_NS + lane->poll_credit_ns / 2) {
+    if (goes_on && work_ns <= lane->poll_credit_ns + ns &&
+        work_ns <= SHORT_GAP_NS + lane->poll_credit_ns / 2) {
         if (!(atomic_load_explicit(&lane->recorder->detours, memory_order_relaxed) & DETOUR_PAUSED))
             lane_row(lane, NO_SIZE_CLASS)->between_polls_ns += gap_ns;
-        lane->poll_credit_ns += ns - gap_ns;
+        lane->poll_credit_ns += ns - work_ns;
         lane->mpi_ns += gap_ns;
     } else {
         lane_begin(lane);
@@ -340,6 +367,7 @@ HOT enum sample_state lane_begin_poll(struct lane *lane, bool has_failed)
     }
     lane->polled_ns = event->exit_ns;
     lane->is_polling = has_failed;
+    lane->yielded_ns = 0;
     return has_failed ? STATE_POLLING : STATE_INSIDE;
 }
 

@@ -68,11 +68,11 @@ static void end_change(struct lane *lane)
 static bool is_dropped(const struct lane *lane, struct operation operation)
 {
     enum { COLLECTIVES_GRACE_BITS = 12 };
-    const bool is_message = operation.kind != OP_COLLECTIVE;
-    const uint64_t hash = mix(is_message ? (uint32_t)operation.peer : operation.stream) | 1;
+    const uint64_t hash =
+        mix(is_message(operation) ? (uint32_t)operation.peer : operation.stream) | 1;
     const unsigned zeros = (unsigned)__builtin_clzll(hash);
 
-    return zeros + (is_message ? 0 : COLLECTIVES_GRACE_BITS) < lane->dropped_bits;
+    return zeros + (is_message(operation) ? 0 : COLLECTIVES_GRACE_BITS) < lane->dropped_bits;
 }
 
 /* Keeps the starts that still matter, and numbers their instants for the lane's level. */
@@ -148,29 +148,32 @@ static void make_room_for_starts(struct lane *lane)
     }
 }
 
-static float slack_since(const struct lane *lane, int64_t mark_ns)
+static float slack_since(const struct lane *lane, struct moment moment, int64_t mark_ns)
 {
-    const int64_t ns = lane->mpi_ns - mark_ns;
+    const int64_t ns = moment.mpi_ns > mark_ns ? moment.mpi_ns - mark_ns : 0;
 
     return (float)(lane->own_pause_mark_ns >= mark_ns && lane->own_pause_ns > ns
                        ? -lane->own_pause_ns
                        : ns);
 }
 
-void wtimep_log_start(struct lane *lane, int64_t seen_ns, int64_t mark_ns,
-                      const struct operation *operation)
+void wtimep_log_start(struct lane *lane, struct moment moment, int64_t seen_ns, int64_t mark_ns,
+                      struct operation operation)
 {
     if (own(&lane->start_count) == capacity(lane) * STARTS_PER_INSTANT)
         make_room_for_starts(lane);
 
     const int64_t since_ns = mark_ns > lane->world_mark_ns ? mark_ns : lane->world_mark_ns;
     const int64_t first = instants_before(lane->level, seen_ns);
-    const unsigned limit = own(&lane->sample_count), count = own(&lane->start_count);
+    const int64_t limit = instants_before(lane->level, moment.passed_ns);
+    const unsigned count = own(&lane->start_count);
 
-    if (first >= limit || is_dropped(lane, *operation))
+    if (is_collective(operation))
+        operation.kind = OP_COLLECTIVE;
+    if (first >= limit || is_dropped(lane, operation))
         return;
-    lane->starts[count] = (struct start){lane->event.entry_ns, slack_since(lane, since_ns),
-                                         (uint16_t)first, (uint16_t)limit, *operation};
+    lane->starts[count] = (struct start){moment.entry_ns, slack_since(lane, moment, since_ns),
+                                         (uint16_t)first, (uint16_t)limit, operation};
     publish(&lane->start_count, count + 1);
 }
 
@@ -245,15 +248,22 @@ static uint32_t place_of(const void *caller)
     return (uint32_t)mix((uintptr_t)caller);
 }
 
+/* A non-blocking collective may move on only inside MPI. So for the instants at which the thread
+ * was computing, its return counts as another start. */
 void wtimep_sample_computing(struct lane *lane)
 {
+    const int64_t seen_ns = lane->passed_ns;
+    const unsigned flags = (lane->event.completes_requests ? ENDS_IN_COMPLETION : 0) |
+                           (lane->open_kinds & (HAS_SENDS | HAS_RECEIVES));
     const struct sample sample = {.begin_ns = lane->exit_ns,
                                   .end_ns = lane->event.entry_ns,
                                   .state = STATE_COMPUTING,
-                                  .has_requests = lane->event.completes_requests,
+                                  .flags = (uint8_t)flags,
                                   .place = place_of(lane->long_caller)};
 
     take(lane, sample, NULL, sample.end_ns);
+    if (lane->open_collective.kind != OP_NONE && !lane->event.completes_requests)
+        wtimep_log_start(lane, lane_now(lane), seen_ns, lane->mpi_ns, lane->open_collective);
 }
 
 void wtimep_sample_call(struct lane *lane, const struct row *row, enum sample_state state,
@@ -297,6 +307,7 @@ void wtimep_end_polling(struct lane *lane)
         if (sample->state == STATE_POLLING) {
             sample->end_ns = lane->polled_ns;
             sample->state = STATE_INSIDE;
+            sample->flags = lane->is_polling ? GAVE_UP : 0;
         }
     }
     lane->has_polled_samples = false;

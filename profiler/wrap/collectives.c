@@ -6,11 +6,11 @@
 #include "collectives.h"
 
 /* On an intercommunicator, the root's own group passes a negative `root`. */
-struct operation wtimep_from_root(struct object *object, mpi_handle comm, int root)
+struct operation wtimep_from_root(struct object *object, int root)
 {
     if (root < 0 || (!object->is_inter && root == object->collectives.member))
         return NEEDS_NOBODY;
-    return PATTERN(OP_FROM_ROOT, world_rank_of(object, comm, root));
+    return PATTERN(OP_FROM_ROOT, world_rank_of(object, root));
 }
 
 struct operation wtimep_to_root(const struct object *object, int root)
@@ -34,8 +34,8 @@ void wtimep_start_sends(struct lane *lane, struct partners *partners, uint32_t s
         return;
     for (int i = 0; i < partners->count; i++)
         if (partners->ranks[i] != NOT_IN_WORLD)
-            wtimep_log_start(lane, partners->seen_ns, mark_ns,
-                             &(struct operation){OP_SEND, stream, ordinal, partners->ranks[i]});
+            wtimep_log_start(lane, lane_now(lane), partners->seen_ns, mark_ns,
+                             (struct operation){OP_SEND, stream, ordinal, partners->ranks[i]});
     partners->seen_ns = lane->passed_ns;
 }
 
@@ -81,7 +81,7 @@ void wtimep_end_icollective(struct mpi_thread *thread, struct object *object,
                             struct operation pattern, void *request)
 {
     lane_begin(&thread->lane);
-    end_or_defer(thread, wtimep_start_collective(thread, object, pattern), request);
+    end_or_defer(thread, wtimep_start_collective(thread, object, pattern), NO_TAG, request);
 }
 
 /* The request may outlive its communicator, so it gets a stream and neighbours of its own. */
@@ -93,13 +93,17 @@ void wtimep_end_collective_init(struct mpi_thread *thread, struct object *object
 
     wtimep_end_collective(thread, object, NEEDS_NOBODY, NO_SIZE_CLASS);
 
-    struct object model = heir_of(object);
+    struct pending *pending = remember_request(request, PATTERN(OP_NONE, 0), NO_TAG);
+    struct object *heir = pending ? malloc(sizeof *heir) : NULL;
 
-    model.operation = object->is_local ? pattern : PATTERN(OP_UNKNOWN, 0);
-    if (pattern.kind == OP_RECEIVE && size && (model.neighbours.ranks = malloc(size))) {
-        memcpy(model.neighbours.ranks, neighbours->ranks, size);
-        model.neighbours.count = neighbours->count;
+    if (!heir)
+        return;
+    *heir = heir_of(object);
+    if (pattern.kind == OP_RECEIVE && size && (heir->neighbours.ranks = malloc(size))) {
+        memcpy(heir->neighbours.ranks, neighbours->ranks, size);
+        heir->neighbours.count = neighbours->count;
     }
-    wtimep_put_object(OBJECT_REQUEST, mpi_load(request), model, true);
-    remember_request(mpi_load(request), PATTERN(OP_NONE, 0));
+    pending->persistence = PERSISTENT_COLLECTIVE;
+    pending->pattern = pattern;
+    pending->object = heir;
 }

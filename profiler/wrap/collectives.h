@@ -11,11 +11,11 @@
 #define NEEDS_ALL PATTERN(OP_COLLECTIVE, 0)
 #define NEEDS_NOBODY PATTERN(OP_LOOSE, 0)
 #define NEEDS_LOWER PATTERN(OP_SCAN, 0)
-#define NEEDS_ROOT wtimep_from_root(object, comm, root)
+#define NEEDS_ROOT wtimep_from_root(object, root)
 #define ROOT_NEEDS_ALL wtimep_to_root(object, root)
 #define NEEDS_NEIGHBOURS wtimep_from_neighbours(object, comm)
 
-struct operation wtimep_from_root(struct object *object, mpi_handle comm, int root);
+struct operation wtimep_from_root(struct object *object, int root);
 struct operation wtimep_to_root(const struct object *object, int root);
 struct operation wtimep_from_neighbours(struct object *object, mpi_handle comm);
 
@@ -43,9 +43,8 @@ void wtimep_end_collective_init(struct mpi_thread *thread, struct object *object
 /* On an intercommunicator, some ranks' counts and types mean nothing. */
 #define IF_INTRA(bytes) (object->is_inter ? UNKNOWN_BYTES : (bytes))
 #define HOOKS_COLLECTIVE(pattern, bytes)                                                           \
-    looks_ahead(thread, comm) ? WITH_COMM(SIZE_AHEAD(IF_INTRA(bytes))) : NOTHING,                  \
-    WITH_COMM(wtimep_end_collective(thread, object, pattern,                                       \
-                                    size_class_of(SIZE_KNOWN(IF_INTRA(bytes)))))
+    NOTHING,                                                                                       \
+    WITH_COMM(wtimep_end_collective(thread, object, pattern, size_class_of(IF_INTRA(bytes))))
 #define HOOKS_ICOLLECTIVE(pattern)                                                                 \
     NOTHING, WITH_COMM(wtimep_end_icollective(thread, object, pattern, request))
 #define HOOKS_COLLECTIVE_INIT(pattern)                                                             \

@@ -3,6 +3,7 @@
 #include "private_config.h"
 
 #include <stdlib.h>
+#include <string.h>
 
 #include "thread.h"
 
@@ -16,12 +17,15 @@ void wtimep_groups_start(void)
 {
     wtimep_mpi.Comm_group(wtimep_mpi.comm_world, &world_group);
     wtimep_mpi.Comm_size(wtimep_mpi.comm_world, &world_size);
+    wtimep_put_object(OBJECT_COMM, wtimep_mpi.comm_world, (struct object){0}, true);
+    wtimep_put_object(OBJECT_COMM, wtimep_mpi.comm_self, (struct object){0}, true);
 }
 
 void wtimep_groups_finish(void)
 {
-    if (world_size)
-        wtimep_mpi.Group_free(&world_group);
+    wtimep_forget_object(NULL, OBJECT_COMM, (mpi_slot[]){mpi_store(wtimep_mpi.comm_world)});
+    wtimep_forget_object(NULL, OBJECT_COMM, (mpi_slot[]){mpi_store(wtimep_mpi.comm_self)});
+    wtimep_mpi.Group_free(&world_group);
 }
 
 static int translate(mpi_handle group, int member)
@@ -32,28 +36,25 @@ static int translate(mpi_handle group, int member)
     return rank >= 0 && rank < world_size ? rank : NOT_IN_WORLD;
 }
 
-/* Adds one of the communicator's groups to its description. */
+/* Adds one of the communicator's groups to its description, and keeps that group. */
 static void describe_group(struct object *object, int (*get_group)(mpi_handle, mpi_slot *),
                            mpi_handle comm)
 {
-    mpi_slot group;
-
-    get_group(comm, &group);
-    wtimep_mpi.Group_size(mpi_load(&group), &object->size);
+    get_group(comm, &object->group);
+    wtimep_mpi.Group_size(mpi_load(&object->group), &object->size);
 
     const int hashed = object->size < MEMBERS_HASHED ? object->size : MEMBERS_HASHED;
     uint64_t hash = (uint64_t)object->size;
 
     for (int64_t i = 0; i < hashed; i++) {
         const int member = hashed > 1 ? (int)(i * (object->size - 1) / (hashed - 1)) : 0;
-        const int rank = translate(mpi_load(&group), member);
+        const int rank = translate(mpi_load(&object->group), member);
 
         object->is_local &= rank != NOT_IN_WORLD;
         hash = mix(hash + (uint32_t)rank);
     }
     /* A sum is the same from both sides of an intercommunicator. */
     object->collectives.members += (uint32_t)hash;
-    wtimep_mpi.Group_free(&group);
 }
 
 struct object *wtimep_learn_comm(struct mpi_thread *thread, mpi_handle comm)
@@ -67,8 +68,10 @@ struct object *wtimep_learn_comm(struct mpi_thread *thread, mpi_handle comm)
         wtimep_mpi.Comm_test_inter(comm, &is_inter);
         wtimep_mpi.Comm_rank(comm, &member);
         describe_group(&model, wtimep_mpi.Comm_group, comm);
-        if (is_inter)
+        if (is_inter) {
+            wtimep_mpi.Group_free(&model.group);
             describe_group(&model, wtimep_mpi.Comm_remote_group, comm);
+        }
         model.is_inter = is_inter;
         model.is_world = model.is_local && !is_inter && model.size == world_size;
         model.collectives.member = member;
@@ -78,26 +81,41 @@ struct object *wtimep_learn_comm(struct mpi_thread *thread, mpi_handle comm)
     }
     if (!object)
         return wtimep_object_of(thread, OBJECT_COMM, comm);
-
-    struct cached *cached = cached_for(thread, COMM_CACHE, comm);
-
-    cached->object = object;
-    atomic_store_explicit(&cached->handle, comm, memory_order_relaxed);
+    *cached_for(thread, COMM_CACHE, comm) =
+        (struct cached){comm, generation_of(COMM_CACHE), .object = object};
     return object;
 }
 
-int wtimep_learn_peer(struct object *object, mpi_handle comm, int peer)
+int wtimep_learn_peer(struct object *object, int peer)
 {
-    mpi_slot group;
+    const int rank = translate(mpi_load(&object->group), peer);
 
-    (object->is_inter ? wtimep_mpi.Comm_remote_group : wtimep_mpi.Comm_group)(mpi_argument(comm),
-                                                                              &group);
-
-    const int rank = translate(mpi_load(&group), peer);
-
-    wtimep_mpi.Group_free(&group);
     atomic_store_explicit(&object->world_ranks[peer], rank + 2, memory_order_relaxed);
     return rank;
+}
+
+struct operation wtimep_message_on(struct object *object, enum operation_kind kind, int peer,
+                                   int tag)
+{
+    const uint32_t stream = tag_stream(&object->collectives, tag);
+
+    if (peer == wtimep_mpi.any_source)
+        return (struct operation){object->is_local ? kind : OP_UNKNOWN, stream, .peer = ANY_PEER};
+    if (peer < 0)
+        return (struct operation){.kind = OP_NONE};
+
+    const int rank = world_rank_of(object, peer);
+
+    return (struct operation){rank == NOT_IN_WORLD ? OP_UNKNOWN : kind, stream, .peer = rank};
+}
+
+struct operation wtimep_received_on(struct object *object, const void *status)
+{
+    int source, tag;
+
+    memcpy(&source, (const char *)status + wtimep_mpi.status.source_offset, sizeof source);
+    memcpy(&tag, (const char *)status + wtimep_mpi.status.tag_offset, sizeof tag);
+    return wtimep_message_on(object, OP_RECEIVE, source, tag);
 }
 
 /* Makes room for `count` ranks, and as many again as scratch space. False if memory ran out. */
@@ -133,8 +151,7 @@ void wtimep_learn_neighbours(struct object *object, mpi_handle comm)
                                             all->ranks + in, all->ranks + all->count + in);
     }
     for (int i = 0; i < all->count; i++)
-        all->ranks[i] =
-            all->ranks[i] < 0 ? NOT_IN_WORLD : world_rank_of(object, comm, all->ranks[i]);
+        all->ranks[i] = world_rank_of(object, all->ranks[i]);
 }
 
 void wtimep_learn_partners(struct partners *partners, mpi_handle group)

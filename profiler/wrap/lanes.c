@@ -1,6 +1,8 @@
 #include "private_config.h"
 
+#include <dlfcn.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdarg.h>
 #include <stdio.h>
 #include <string.h>
@@ -87,12 +89,12 @@ int wtimep_lanes_start(const struct wtime_mpi_clock *clock)
     wtimep_read_cpus(&run);
     run.cpu_ns = wtimep_process_cpu_ns();
 
-    int64_t most[2] = {!wtimep_recorder_start(&recorder), wtimep_world_global_ns(wtime_now().ns)};
-    const int error = wtimep_mpi_reduce(clock, clock->all, wtimep_mpi.max, most, 2);
+    int64_t latest_ns = wtimep_world_global_ns(wtime_now().ns);
+    const int error = wtimep_mpi_reduce(clock, clock->all, wtimep_mpi.max, &latest_ns, 1);
 
-    if (error || most[0])
-        return first_error(error, wtimep_mpi.err_no_mem);
-    run.epoch_ns = most[1];
+    if (error)
+        return error;
+    run.epoch_ns = latest_ns;
     run.began_ns = wtime_now().ns;
     wtimep_profile_on_first_use(use_tree);
     atomic_store(&stage, RUNNING);
@@ -192,6 +194,27 @@ static void switch_measuring(struct mpi_thread *thread, bool pauses)
         paused_ns += lane->exit_ns > paused_since_ns ? lane->exit_ns - paused_since_ns : 0;
     }
     pthread_mutex_unlock(&lock);
+}
+
+/* A loop of polls that yields the CPU is a wait; see lane_begin_poll(). The next definition is
+ * found at the start, since an allocator may yield, and dlsym() may allocate. */
+static int (*next_yield)(void);
+
+__attribute__((constructor)) static void find_next_yield(void)
+{
+    next_yield = (int (*)(void))dlsym(RTLD_NEXT, "sched_yield");
+}
+
+WTIME_API int sched_yield(void)
+{
+    struct mpi_thread *thread = wtimep_mpi_thread;
+    const bool is_between_polls = thread && thread->lane.is_polling && !wtimep_wrapper.frame;
+    const int64_t began_ns = is_between_polls ? wtime_now_unordered().ns : 0;
+    const int result = next_yield ? next_yield() : 0;
+
+    if (is_between_polls)
+        thread->lane.yielded_ns += wtime_now_unordered().ns - began_ns;
+    return result;
 }
 
 /* Other tools take a few more arguments, such as the name of a phase. */

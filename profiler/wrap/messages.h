@@ -1,114 +1,129 @@
-/* Point-to-point calls. See wrappers.c for the hooks. */
+/* Point-to-point calls. See wrappers.c for the hooks.
+ *
+ * The route of a message is found before its call, since another thread may free the communicator
+ * during the call, and since a job that hangs has to say for whom it waits. */
 #ifndef WTIME_WRAP_MESSAGES_INCLUDED
 #define WTIME_WRAP_MESSAGES_INCLUDED
 
 #include "requests.h"
 #include "sizes.h"
 
-/* One half of a call. */
-struct message {
-    mpi_handle comm;
-    int peer, tag;
-};
+void wtimep_learn_half(struct mpi_thread *thread, struct half *half, enum operation_kind kind,
+                       mpi_handle comm, int peer, int tag);
 
-/* A negative peer other than the wildcard is MPI_PROC_NULL. */
-HOT struct operation find_operation(struct mpi_thread *thread, enum operation_kind kind,
-                                    struct message message)
+HOT struct half *find_half(struct mpi_thread *thread, enum operation_kind kind, mpi_handle comm,
+                           int peer, int tag)
 {
-    if (message.peer < 0 && message.peer != wtimep_mpi.any_source)
-        return (struct operation){.kind = OP_NONE};
+    if (!thread)
+        return NULL;
 
-    struct object *object = comm_of(thread, message.comm);
-    const uint32_t stream = tag_stream(&object->collectives, message.tag);
+    const uint32_t key = (uint32_t)comm + 1021 * (uint32_t)peer + (uint32_t)tag;
+    struct half *half =
+        &thread->halves[kind == OP_RECEIVE][hash_of_handle((mpi_handle)key, ROUTE_BITS)];
 
-    if (message.peer < 0)
-        return (struct operation){object->is_local ? kind : OP_UNKNOWN, stream, .peer = ANY_PEER};
-
-    const int peer = world_rank_of(object, message.comm, message.peer);
-
-    return (struct operation){peer == NOT_IN_WORLD ? OP_UNKNOWN : kind, stream, .peer = peer};
+    if (UNLIKELY(half->comm != comm || half->peer != peer || half->tag != tag ||
+                 half->generation != generation_of(COMM_CACHE)))
+        wtimep_learn_half(thread, half, kind, comm, peer, tag);
+    return half;
 }
 
-/* Finds a call's operations before it. */
-void wtimep_look_ahead(struct mpi_thread *thread, struct message to, struct message from);
-
-HOT struct operation operation_of(struct mpi_thread *thread, enum operation_kind kind,
-                                  struct message message)
+/* Before a call that waits for its halves, of which one may be NULL. Returns the status that it has
+ * to be given, since a wildcard receive learns its stream from that. */
+HOT void *await_halves(struct mpi_thread *thread, const struct half *send,
+                       const struct half *receive, void *status)
 {
-    if (UNLIKELY(thread->has_looked_ahead))
-        return thread->operations[kind == OP_RECEIVE];
-    return find_operation(thread, kind, message);
+    if (!thread)
+        return status;
+    thread->awaited[0] = send;
+    thread->awaited[1] = receive;
+    thread->lane.event.peer = (receive ? receive : send)->route.message.peer;
+    thread->lane.event.tag = (receive ? receive : send)->tag;
+    thread->lane.event.has_peer = true;
+    return receive && UNLIKELY(!receive->generation) && is_ignored(status) ? thread->status
+                                                                           : status;
 }
 
-HOT struct operation start_message(struct mpi_thread *thread, enum operation_kind kind,
-                                   struct message message, int64_t bytes)
-{
-    const struct operation operation = operation_of(thread, kind, message);
+/* After the call has succeeded. A wildcard remains one if `status` is NULL. */
+void wtimep_finish_half(struct mpi_thread *thread, struct half *half, enum operation_kind kind,
+                        const void *status);
 
-    return operation.kind == kind ? lane_start_message(&thread->lane, operation, bytes) : operation;
+HOT struct operation start_half(struct mpi_thread *thread, struct half *half,
+                                enum operation_kind kind, int64_t bytes, const void *status)
+{
+    if (UNLIKELY(!half->generation))
+        wtimep_finish_half(thread, half, kind, status);
+    return lane_start_message(&thread->lane, &half->route, bytes);
 }
 
-/* These three only start their messages if there is a `request`. */
-HOT void end_send(struct mpi_thread *thread, struct message to, int64_t bytes, void *request)
+/* Hands a wildcard's communicator over to its request, which may be NULL. */
+void wtimep_defer_wildcard(struct mpi_thread *thread, struct half *half, struct pending *pending);
+
+/* These three only start their messages if there is a `request`, and then have no `status`. */
+HOT void end_send(struct mpi_thread *thread, struct half *half, int64_t bytes, void *request)
 {
     lane_begin(&thread->lane);
-    end_or_defer(thread, start_message(thread, OP_SEND, to, bytes), request);
+    end_or_defer(thread, start_half(thread, half, OP_SEND, bytes, NULL), half->tag, request);
 }
 
-HOT void end_receive(struct mpi_thread *thread, struct message from, void *request)
+HOT void end_receive(struct mpi_thread *thread, struct half *half, void *status, void *request)
 {
     lane_begin(&thread->lane);
-    end_or_defer(thread, start_message(thread, OP_RECEIVE, from, 0), request);
+
+    struct pending *pending =
+        end_or_defer(thread, start_half(thread, half, OP_RECEIVE, 0, status), half->tag, request);
+
+    if (UNLIKELY(half->held))
+        wtimep_defer_wildcard(thread, half, pending);
 }
 
-void wtimep_end_exchange(struct mpi_thread *thread, struct message to, int64_t bytes,
-                         struct message from, void *request);
+void wtimep_end_exchange(struct mpi_thread *thread, struct half *send, int64_t bytes,
+                         struct half *receive, void *status, void *request);
 
-/* A probe that `takes` the message is the start of a receive. `flag` is NULL for one that waits. */
-void wtimep_end_probe(struct mpi_thread *thread, struct message from, bool takes, const int *flag);
-
-void wtimep_end_message_init(struct mpi_thread *thread, enum operation_kind kind,
-                             struct message message, int64_t bytes, void *request);
-
-/* It notes the peer, so that a job that hangs can say for whom. */
-HOT void note_peer(struct mpi_thread *thread, struct message from)
-{
-    if (thread) {
-        thread->lane.event.has_peer = true;
-        thread->lane.event.peer = from.peer;
-        thread->lane.event.tag = from.tag;
-    }
-}
-
-#define FIRST ((struct message){comm, peer, tag})
-#define SECOND ((struct message){comm, peer2, tag2})
-#define BYTES_TO_PEER (peer < 0 ? 0 : BYTES(count, type))
-#define SENT_BYTES SIZE_KNOWN(BYTES_TO_PEER)
-
-/* The `before` hooks. `from` is the half that receives, or else the only one. */
-#define WILL_START(from, size)                                                                     \
-    (looks_ahead(thread, comm) ? wtimep_look_ahead(thread, FIRST, from), SIZE_AHEAD(size) : NOTHING)
-#define WILL_WAIT(from, size) (WILL_START(from, size), note_peer(thread, from))
+/* `flag` is NULL for a probe that waits. One that leaves a handle at `message` starts a receive. */
+void wtimep_end_probe(struct mpi_thread *thread, struct half *half, const int *flag, void *message,
+                      void *status);
+void wtimep_end_matched_receive(struct mpi_thread *thread, void *request);
+void wtimep_end_ready(struct mpi_thread *thread, mpi_handle request);
+void wtimep_end_message_init(struct mpi_thread *thread, struct half *half, enum operation_kind kind,
+                             bool is_partitioned, int64_t bytes, void *request);
 
 /* clang-format off */
 
-#define HOOKS_SEND WILL_WAIT(FIRST, BYTES_TO_PEER), end_send(thread, FIRST, SENT_BYTES, NULL)
-#define HOOKS_ISEND WILL_START(FIRST, BYTES_TO_PEER), end_send(thread, FIRST, SENT_BYTES, request)
+#define FIND_SEND struct half *const send = find_half(thread, OP_SEND, comm, peer, tag)
+#define FIND_RECEIVE(peer, tag)                                                                    \
+    struct half *const receive = find_half(thread, OP_RECEIVE, comm, peer, tag)
+#define SENT_BYTES (peer < 0 ? 0 : BYTES(count, type))
+
+#define HOOKS_SEND                                                                                 \
+    FIND_SEND; await_halves(thread, send, NULL, NULL), end_send(thread, send, SENT_BYTES, NULL)
+#define HOOKS_ISEND FIND_SEND, end_send(thread, send, SENT_BYTES, request)
 #define HOOKS_SEND_INIT                                                                            \
-    NOTHING, wtimep_end_message_init(thread, OP_SEND, FIRST, BYTES_TO_PEER, request)
+    FIND_SEND, wtimep_end_message_init(thread, send, OP_SEND, false, SENT_BYTES, request)
 #define HOOKS_PARTITIONED_SEND_INIT                                                                \
-    NOTHING,                                                                                       \
-    wtimep_end_message_init(thread, OP_SEND, FIRST, BYTES(number * wide_count, type), request)
-#define HOOKS_RECEIVE WILL_WAIT(FIRST, 0), end_receive(thread, FIRST, NULL)
-#define HOOKS_IRECEIVE WILL_START(FIRST, 0), end_receive(thread, FIRST, request)
-#define HOOKS_RECEIVE_INIT NOTHING, wtimep_end_message_init(thread, OP_RECEIVE, FIRST, 0, request)
+    FIND_SEND,                                                                                     \
+    wtimep_end_message_init(thread, send, OP_SEND, true, BYTES(number * wide_count, type), request)
+#define HOOKS_READY NOTHING, wtimep_end_ready(thread, handle)
+
+#define HOOKS_RECEIVE                                                                              \
+    FIND_RECEIVE(peer, tag); status = await_halves(thread, NULL, receive, status),                 \
+    end_receive(thread, receive, status, NULL)
+#define HOOKS_IRECEIVE FIND_RECEIVE(peer, tag), end_receive(thread, receive, NULL, request)
+#define HOOKS_RECEIVE_INIT                                                                         \
+    FIND_RECEIVE(peer, tag), wtimep_end_message_init(thread, receive, OP_RECEIVE, false, 0, request)
+#define HOOKS_PARTITIONED_RECEIVE_INIT                                                             \
+    FIND_RECEIVE(peer, tag), wtimep_end_message_init(thread, receive, OP_RECEIVE, true, 0, request)
+#define HOOKS_PROBE(flag, message)                                                                 \
+    FIND_RECEIVE(peer, tag); status = await_halves(thread, NULL, receive, status),                 \
+    wtimep_end_probe(thread, receive, flag, message, status)
+#define HOOKS_MATCHED_RECEIVE(request)                                                             \
+    keep_requests(thread, 1, message), wtimep_end_matched_receive(thread, request)
+
 #define HOOKS_EXCHANGE                                                                             \
-    WILL_WAIT(SECOND, BYTES_TO_PEER), wtimep_end_exchange(thread, FIRST, SENT_BYTES, SECOND, NULL)
+    FIND_SEND; FIND_RECEIVE(peer2, tag2); status = await_halves(thread, send, receive, status),    \
+    wtimep_end_exchange(thread, send, SENT_BYTES, receive, status, NULL)
 #define HOOKS_IEXCHANGE                                                                            \
-    WILL_START(SECOND, BYTES_TO_PEER),                                                             \
-    wtimep_end_exchange(thread, FIRST, SENT_BYTES, SECOND, request)
-#define HOOKS_PROBE(flag) WILL_WAIT(FIRST, 0), wtimep_end_probe(thread, FIRST, false, flag)
-#define HOOKS_MATCHED_PROBE(flag) WILL_WAIT(FIRST, 0), wtimep_end_probe(thread, FIRST, true, flag)
+    FIND_SEND; FIND_RECEIVE(peer2, tag2),                                                          \
+    wtimep_end_exchange(thread, send, SENT_BYTES, receive, NULL, request)
 
 /* clang-format on */
 

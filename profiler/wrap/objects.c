@@ -22,11 +22,21 @@ static struct object **link_to(enum object_kind kind, mpi_handle handle)
     return link;
 }
 
-static void free_parts(const struct object *object)
+static void free_parts(struct object *object)
 {
+    if (object->world_ranks)
+        wtimep_mpi.Group_free(&object->group);
     free(object->world_ranks);
     free(object->neighbours.ranks);
     free(object->origins.ranks);
+}
+
+void wtimep_release_object(struct object *object)
+{
+    if (object && object->holders-- == 0) {
+        free_parts(object);
+        free(object);
+    }
 }
 
 struct object *wtimep_find_described(enum object_kind kind, mpi_handle handle)
@@ -55,28 +65,29 @@ struct object *wtimep_object_of(struct mpi_thread *thread, enum object_kind kind
 struct object *wtimep_put_object(enum object_kind kind, mpi_handle handle, struct object model,
                                  bool is_new)
 {
-    if (is_new && kind == OBJECT_COMM)
-        wtimep_uncache(COMM_CACHE, handle);
+    struct object *made = malloc(sizeof *made);
+
+    if (!made) {
+        free_parts(&model);
+        return NULL;
+    }
+    *made = model;
+    made->kind = kind;
+    made->handle = handle;
     pthread_mutex_lock(&lock);
 
-    struct object **link = link_to(kind, handle);
+    struct object **link = link_to(kind, handle), *old = *link;
+    const bool replaces = !old || is_new || !old->is_described;
 
-    if (!*link)
-        *link = calloc(1, sizeof **link);
-
-    struct object *object = *link;
-
-    if (object && (is_new || !object->is_described)) {
-        free_parts(object);
-        model.kind = kind;
-        model.handle = handle;
-        model.next = object->next;
-        *object = model;
-    } else {
-        free_parts(&model);
+    if (replaces) {
+        made->next = old ? old->next : NULL;
+        *link = made;
     }
     pthread_mutex_unlock(&lock);
-    return object;
+    if (is_new && old)
+        wtimep_generations[COMM_CACHE]++;
+    wtimep_release_object(replaces ? old : made);
+    return replaces ? made : old;
 }
 
 bool wtimep_is_listed(mpi_handle comm)
@@ -120,7 +131,7 @@ void wtimep_forget_object(struct mpi_thread *thread, enum object_kind kind, cons
     const mpi_handle handle = handle_at(kind, address);
 
     if (kind == OBJECT_COMM)
-        wtimep_uncache(COMM_CACHE, handle);
+        wtimep_generations[COMM_CACHE]++;
     pthread_mutex_lock(&lock);
 
     struct object **link = link_to(kind, handle), *object = *link;
@@ -132,7 +143,5 @@ void wtimep_forget_object(struct mpi_thread *thread, enum object_kind kind, cons
         thread->spare.is_local = object && object->is_local;
         thread->spare.collectives = object ? object->collectives : (struct collectives){0};
     }
-    if (object)
-        free_parts(object);
-    free(object);
+    wtimep_release_object(object);
 }

@@ -1,5 +1,6 @@
-/* What the wrappers know of the program's communicators, windows, files and persistent requests.
- * They find that out by local calls alone, and leave no attribute or other trace on an object. */
+/* What the wrappers know of the program's communicators, windows, files and persistent
+ * collectives. They find that out by local calls alone, and leave no attribute or other trace on an
+ * object. */
 #ifndef WTIME_WRAP_OBJECTS_INCLUDED
 #define WTIME_WRAP_OBJECTS_INCLUDED
 
@@ -8,7 +9,7 @@
 
 struct mpi_thread;
 
-enum object_kind { OBJECT_COMM, OBJECT_WINDOW, OBJECT_FILE, OBJECT_REQUEST };
+enum object_kind { OBJECT_COMM, OBJECT_WINDOW, OBJECT_FILE };
 
 /* A few world ranks, to which a call amounts to a message each. */
 struct partners {
@@ -24,20 +25,18 @@ struct object {
     bool is_inter;
     bool is_world;              /* it has as many members as the world, and no others */
     int size;                   /* of the group in which a peer's rank counts */
+    mpi_slot group;             /* that group, if there are `world_ranks` */
     _Atomic int *world_ranks;   /* of those peers, plus 2; 0 until a peer is first used */
     struct partners neighbours; /* in its topology; of a window, the targets of MPI_Win_start */
     struct partners origins;    /* of MPI_Win_post */
 
-    /* What MPI_Start does with a persistent request. */
-    struct operation operation;
-    int64_t bytes;
-
+    atomic_int holders; /* beside its owner: wildcard receives, which may outlive its handle */
     enum object_kind kind;
     mpi_handle handle;
     struct object *next;
 };
 
-/* objects.c: the table. Any thread may call these, and none calls MPI. */
+/* objects.c: the table. Any thread may call these. */
 
 /* NULL for a handle that is not in the table, or not described. */
 struct object *wtimep_find_described(enum object_kind kind, mpi_handle handle);
@@ -51,7 +50,11 @@ struct object *wtimep_object_of(struct mpi_thread *thread, enum object_kind kind
 struct object *wtimep_put_object(enum object_kind kind, mpi_handle handle, struct object model,
                                  bool is_new);
 
-/* Whether a communicator is in the table, described or not. Its handle is then valid. */
+/* The last of its owner and its holders frees the object, which may be NULL. */
+void wtimep_release_object(struct object *object);
+
+/* Whether a communicator is in the table, described or not. MPI has then given the program that
+ * handle, and the program has not freed it. */
 bool wtimep_is_listed(mpi_handle comm);
 
 /* What a communicator that is not yet described has inherited from its parent, or else zeros. */
@@ -93,18 +96,26 @@ enum { NOT_IN_WORLD = -1 };
 void wtimep_groups_start(void);
 void wtimep_groups_finish(void);
 struct object *wtimep_learn_comm(struct mpi_thread *thread, mpi_handle comm);
-int wtimep_learn_peer(struct object *object, mpi_handle comm, int peer);
+int wtimep_learn_peer(struct object *object, int peer);
 void wtimep_learn_neighbours(struct object *object, mpi_handle comm);
 void wtimep_learn_partners(struct partners *partners, mpi_handle group);
 
-/* `peer` is not negative. */
-HOT int world_rank_of(struct object *object, mpi_handle comm, int peer)
+/* `peer` may be any number. */
+HOT int world_rank_of(struct object *object, int peer)
 {
-    const int known = peer < object->size
+    const int known = peer >= 0 && peer < object->size
                           ? atomic_load_explicit(&object->world_ranks[peer], memory_order_relaxed)
                           : NOT_IN_WORLD + 2;
 
-    return UNLIKELY(!known) ? wtimep_learn_peer(object, comm, peer) : known - 2;
+    return UNLIKELY(!known) ? wtimep_learn_peer(object, peer) : known - 2;
 }
+
+/* The message with that peer and tag on a communicator. Any other negative peer than the wildcard
+ * is MPI_PROC_NULL. */
+struct operation wtimep_message_on(struct object *object, enum operation_kind kind, int peer,
+                                   int tag);
+
+/* The receive that a wildcard has turned out to be, by its status. */
+struct operation wtimep_received_on(struct object *object, const void *status);
 
 #endif

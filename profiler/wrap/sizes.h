@@ -1,5 +1,5 @@
 /* The sizes of messages, as the tables of calls name them. They read only the arguments that count
- * on this rank. Without threads they come after a call that has succeeded, so those are valid. */
+ * on this rank. They come after a call that has succeeded, so those are valid. */
 #ifndef WTIME_WRAP_SIZES_INCLUDED
 #define WTIME_WRAP_SIZES_INCLUDED
 
@@ -12,7 +12,7 @@ static inline bool is_in_place(const void *buffer)
     return (intptr_t)buffer == wtimep_mpi.in_place;
 }
 
-void wtimep_learn_type(struct cached *cached, mpi_handle type);
+void wtimep_learn_type(const struct mpi_thread *thread, struct cached *cached, mpi_handle type);
 
 /* Asking MPI each time would be a sixth of a wrapper's cost. With a count of 0, the type may be
  * null. */
@@ -21,8 +21,8 @@ HOT int64_t bytes_of(struct mpi_thread *thread, int64_t count, mpi_handle argume
     const mpi_handle type = mpi_argument(argument);
     struct cached *cached = cached_for(thread, TYPE_CACHE, type);
 
-    if (UNLIKELY(!holds(cached, type)) && count > 0)
-        wtimep_learn_type(cached, type);
+    if (UNLIKELY(!holds(cached, TYPE_CACHE, type)) && count > 0)
+        wtimep_learn_type(thread, cached, type);
     return count * cached->bytes;
 }
 

@@ -11,10 +11,13 @@
 
 _Thread_local struct mpi_thread *wtimep_mpi_thread;
 
-static struct mpi_thread *_Atomic threads;
+_Atomic uint64_t wtimep_generations[CACHES] = {1, 1};
+
+/* Only the reading of `threads` takes no lock. */
+static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
+static struct mpi_thread *_Atomic threads, *unused;
 static pthread_key_t end_key;
 
-/* The store pairs with the exchange in wtimep_adopt_thread(). */
 static void at_thread_end(void *state)
 {
     struct mpi_thread *thread = state;
@@ -22,12 +25,10 @@ static void at_thread_end(void *state)
     wtimep_mpi_thread = NULL;
     if (thread->lane.recorder)
         wtimep_cpu_use_update(&thread->cpu_use, &thread->lane);
-    atomic_store_explicit(&thread->is_taken, false, memory_order_release);
-}
-
-static void make_key(void)
-{
-    pthread_key_create(&end_key, at_thread_end);
+    pthread_mutex_lock(&lock);
+    thread->next_unused = unused;
+    unused = thread;
+    pthread_mutex_unlock(&lock);
 }
 
 static struct mpi_thread *add_thread(void)
@@ -41,45 +42,32 @@ static struct mpi_thread *add_thread(void)
         free(thread);
         return NULL;
     }
-    atomic_init(&thread->is_taken, true);
-    thread->next = atomic_load(&threads);
-    while (!atomic_compare_exchange_weak(&threads, &thread->next, thread))
-        continue;
+    if (!threads)
+        pthread_key_create(&end_key, at_thread_end);
+    thread->next = threads;
+    threads = thread;
     return thread;
 }
 
 struct mpi_thread *wtimep_adopt_thread(void)
 {
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-    struct mpi_thread *thread = wtimep_first_thread();
+    pthread_mutex_lock(&lock);
 
-    while (thread && atomic_exchange_explicit(&thread->is_taken, true, memory_order_acquire))
-        thread = thread->next;
-    if (!thread)
-        thread = add_thread();
+    struct mpi_thread *thread = unused ? unused : add_thread();
+
+    unused = unused ? unused->next_unused : NULL;
+    pthread_mutex_unlock(&lock);
     if (thread) {
         thread->cpu_use.is_main = !thread->next;
         wtimep_cpu_use_start(&thread->cpu_use, &thread->lane);
+        pthread_setspecific(end_key, thread);
     }
-    pthread_once(&once, make_key);
-    pthread_setspecific(end_key, thread);
     return wtimep_mpi_thread = thread;
 }
 
 struct mpi_thread *wtimep_first_thread(void)
 {
     return atomic_load(&threads);
-}
-
-void wtimep_uncache(enum cache cache, mpi_handle handle)
-{
-    for (struct mpi_thread *thread = wtimep_first_thread(); thread; thread = thread->next) {
-        struct cached *cached = cached_for(thread, cache, handle);
-
-        /* If its thread puts another handle there meanwhile, that is only asked for again. */
-        if (holds(cached, handle))
-            atomic_store_explicit(&cached->handle, 0, memory_order_relaxed);
-    }
 }
 
 void wtimep_end_alone(struct mpi_thread *thread, enum sample_state state)

@@ -6,35 +6,48 @@
 #include "objects.h"
 #include "preload/wrap.h"
 
-enum { CACHE_BITS = 4, MAX_KEPT_REQUESTS = 256 };
+enum { CACHE_BITS = 4, ROUTE_BITS = 7, MAX_KEPT_REQUESTS = 256 };
 
-/* The answer to the thread's latest question about a handle. Whoever frees a handle clears it in
- * all threads, which a correct program does only while no other thread uses that handle. */
+/* Each thread caches what it has found out about handles. Whoever makes or frees a handle begins a
+ * new *generation* of that kind, which outdates the entries of all threads. No generation is 0. */
+enum cache { COMM_CACHE, TYPE_CACHE, CACHES };
+extern _Atomic uint64_t wtimep_generations[CACHES] __attribute__((visibility("hidden")));
+
 struct cached {
-    _Atomic mpi_handle handle;
+    mpi_handle handle;
+    uint64_t generation;
     union {
         struct object *object; /* of a communicator */
         int64_t bytes;         /* of a datatype */
     };
 };
 
-enum cache { COMM_CACHE, TYPE_CACHE, CACHES };
+/* The send or the receive of a point-to-point call, by the arguments that the program gave. */
+struct half {
+    mpi_handle comm;
+    int peer, tag;
+    uint64_t generation; /* of communicators, or 0 if the route holds for this call alone */
+    struct route route;
+    struct object *held; /* the communicator of a wildcard receive */
+    bool is_unchecked;   /* the communicator is not known to be valid, so there is no route yet */
+};
 
 struct mpi_thread {
     struct cached caches[CACHES][1 << CACHE_BITS];
     struct lane lane;
     struct object spare; /* for an object that is being freed, or is not known */
 
-    /* What is known of the current call from before it; see looks_ahead(). */
-    bool has_looked_ahead;
-    struct operation operations[2]; /* its send and its receive */
-    int64_t bytes;
+    struct half halves[2][1 << ROUTE_BITS]; /* a cache of sends, and one of receives */
+    const struct half *awaited[2];          /* by a call that `has_peer`; either may be NULL */
+    int64_t status[MPI_STATUS_BYTES / sizeof(int64_t)];
 
     mpi_handle requests[MAX_KEPT_REQUESTS]; /* as the current call got them */
     int request_count;
+    struct watched *watched; /* with as many statuses after them; see requests.h */
+    int watched_count, watched_capacity;
+
     struct cpu_use cpu_use;
-    atomic_bool is_taken;
-    struct mpi_thread *next;
+    struct mpi_thread *next, *next_unused;
 };
 
 /* This library is always loaded at the start, so it can have the quickest kind of variable. */
@@ -50,12 +63,8 @@ struct mpi_thread *wtimep_first_thread(void);
 /* Ends the event of a call that needs no other rank. */
 void wtimep_end_alone(struct mpi_thread *thread, enum sample_state state);
 
-/* Before a handle is freed. */
-void wtimep_uncache(enum cache cache, mpi_handle handle);
-
 /* A rank that reads or writes by itself is working, and may be the cause of the others' waiting. */
 #define HOOKS_OWN_IO NOTHING, wtimep_end_alone(thread, STATE_WORKING)
-#define HOOKS_QUICK NOTHING, wtimep_end_alone(thread, STATE_INSIDE)
 #define HOOKS_OPAQUE NOTHING, wtimep_end_alone(thread, STATE_UNSPLIT)
 
 /* Returns the calling thread's state, or NULL if memory ran out. */
@@ -99,36 +108,24 @@ HOT struct cached *cached_for(struct mpi_thread *thread, enum cache cache, mpi_h
     return &thread->caches[cache][hash_of_handle(handle, CACHE_BITS)];
 }
 
-HOT bool holds(const struct cached *cached, mpi_handle handle)
+HOT uint64_t generation_of(enum cache cache)
 {
-    return atomic_load_explicit(&cached->handle, memory_order_relaxed) == handle;
+    return atomic_load_explicit(&wtimep_generations[cache], memory_order_acquire);
 }
 
-/* For the argument of a call that has succeeded. It never returns NULL. */
+HOT bool holds(const struct cached *cached, enum cache cache, mpi_handle handle)
+{
+    return cached->handle == handle && cached->generation == generation_of(cache);
+}
+
+/* For a communicator that is known to be valid. It never returns NULL. */
 HOT struct object *comm_of(struct mpi_thread *thread, mpi_handle argument)
 {
     const mpi_handle comm = mpi_argument(argument);
     const struct cached *cached = cached_for(thread, COMM_CACHE, comm);
 
-    return UNLIKELY(!holds(cached, comm)) ? wtimep_learn_comm(thread, comm) : cached->object;
+    return UNLIKELY(!holds(cached, COMM_CACHE, comm)) ? wtimep_learn_comm(thread, comm)
+                                                      : cached->object;
 }
-
-/* Another thread may free a call's communicator or datatype once it knows that the call has begun.
- * So where there are threads, MPI is asked about those before the call. A communicator that is not
- * in the table may be invalid, which the call itself has to find out. */
-HOT bool looks_ahead(struct mpi_thread *thread, mpi_handle argument)
-{
-    if (!thread || LIKELY(!thread->lane.recorder->is_threaded))
-        return false;
-
-    const mpi_handle comm = mpi_argument(argument);
-
-    return thread->has_looked_ahead = (comm && holds(cached_for(thread, COMM_CACHE, comm), comm)) ||
-                                      wtimep_is_listed(comm);
-}
-
-/* The two halves of a size that a `before` hook may find, and an `after` hook uses. */
-#define SIZE_AHEAD(size) (void)(thread->bytes = (size))
-#define SIZE_KNOWN(size) (UNLIKELY(thread->has_looked_ahead) ? thread->bytes : (size))
 
 #endif

@@ -33,14 +33,14 @@ void wtimep_end_access_start(struct mpi_thread *thread, struct object *window, m
 {
     lane_begin(&thread->lane);
     wtimep_learn_partners(&window->neighbours, group);
-    end_or_defer(thread, any_message(window, POSTS), NULL);
+    end_or_defer(thread, any_message(window, POSTS), NO_TAG, NULL);
 }
 
 void wtimep_end_access(struct mpi_thread *thread, struct object *window)
 {
     lane_begin(&thread->lane);
     tell(&thread->lane, window, COMPLETIONS, &window->neighbours);
-    end_or_defer(thread, any_message(window, POSTS), NULL);
+    end_or_defer(thread, any_message(window, POSTS), NO_TAG, NULL);
 }
 
 void wtimep_end_exposure(struct mpi_thread *thread, struct object *window, const int *flag)

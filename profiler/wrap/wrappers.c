@@ -1,7 +1,8 @@
 /* The wrapper that measures, made for each row of preload/calls.h. For each kind of call, the
- * header of its family defines HOOKS_kind as two expressions that see the parameters:
+ * header of its family defines HOOKS_kind as two pieces of code that see the parameters:
  *
- *   before  runs first. `thread` is NULL inside another call, or if nothing is measured.
+ *   before  runs first, and may declare variables.
+ *           `thread` is NULL inside another call, or if nothing is measured.
  *   after   runs after the exit stamp of a call that has succeeded, and ends the event. */
 #include "private_config.h"
 
@@ -17,6 +18,14 @@
 #define FAILED_SYNCHRONIZING FAILED_ON_COMM
 #define FAILED_BARRIER FAILED_ON_COMM
 #define FAILED_SPAWNING NOTHING
+
+/* A receive whose buffer was too small had valid arguments, and has taken its message. */
+__attribute__((cold)) static bool is_truncation(int error)
+{
+    int error_class;
+
+    return !wtimep_mpi.Error_class(error, &error_class) && error_class == wtimep_mpi.err_truncate;
+}
 
 #define WRAPPER(name, waits, before, after, ...)                                                   \
     __attribute__((noinline)) static int wrap_##name(PARAMETERS(__VA_ARGS__))                      \
@@ -38,7 +47,9 @@
                                                                                                    \
         if (LIKELY(thread)) {                                                                      \
             stamp_exit(thread);                                                                    \
-            UNLIKELY(error) ? (wtimep_end_alone(thread, STATE_UNSPLIT), FAILED_##waits) : (after); \
+            UNLIKELY(error) && !is_truncation(error)                                               \
+                ? (wtimep_end_alone(thread, STATE_UNSPLIT), FAILED_##waits)                        \
+                : (after);                                                                         \
         }                                                                                          \
         if (UNLIKELY(what & WRAP_RESYNCS) && !error)                                               \
             RESYNC_##waits;                                                                        \

@@ -38,8 +38,9 @@ typedef union {
 
 /* These stand for pointers. */
 #define EACH_MPI_ADDRESS(X)                                                                        \
-    X(status_ignore, MPI_STATUS_IGNORE,  1, 0, 0)                                                  \
-    X(in_place,      MPI_IN_PLACE,      -1, 1, 1)
+    X(status_ignore,   MPI_STATUS_IGNORE,   1, 0, 0)                                                  \
+    X(statuses_ignore, MPI_STATUSES_IGNORE, 1, 0, 0)                                               \
+    X(in_place,        MPI_IN_PLACE,       -1, 1, 1)
 
 #define EACH_MPI_INTEGER(X)                                                                        \
     X(undefined,        MPI_UNDEFINED,        -32766,     -32766, -32766)                          \
@@ -54,9 +55,10 @@ typedef union {
     X(err_arg,          MPI_ERR_ARG,          12,         13,     13)                              \
     X(err_comm,         MPI_ERR_COMM,         5,          5,      5)                               \
     X(err_no_mem,       MPI_ERR_NO_MEM,       34,         39,     39)                              \
+    X(err_truncate,     MPI_ERR_TRUNCATE,     14,         15,     15)                              \
     X(err_other,        MPI_ERR_OTHER,        15,         16,     16)
 
-/* A `status` is status_ignore, or the address of MPI_STATUS_BYTES that only MPI looks into. */
+/* A `status` is status_ignore, or the address of MPI_STATUS_BYTES. */
 #define EACH_MPI_FUNCTION(X)                                                                       \
     X(Initialized, int *flag)                                                                      \
     X(Finalized, int *flag)                                                                        \
@@ -132,6 +134,9 @@ typedef int mpi_delete_function(mpi_handle comm, int key, void *value, void *con
 struct mpi_abi {
     bool handles_are_ints;
     int fortran_key_offset; /* what Fortran's predefined attribute keys may add to C's */
+    struct status_layout {
+        size_t bytes, source_offset, tag_offset;
+    } status;
     EACH_MPI_HANDLE(DECLARE_WORD)
     EACH_MPI_ADDRESS(DECLARE_WORD)
     EACH_MPI_INTEGER(DECLARE_INTEGER)

@@ -13,6 +13,8 @@ _Static_assert(MPI_MAX_ERROR_STRING <= MPI_TEXT_BYTES, "an error string has to f
 void wtimep_abi_header_constants(struct mpi_abi *abi)
 {
     abi->handles_are_ints = sizeof(MPI_Comm) < sizeof(mpi_handle);
+    abi->status = (struct status_layout){sizeof(MPI_Status), offsetof(MPI_Status, MPI_SOURCE),
+                                         offsetof(MPI_Status, MPI_TAG)};
 #if defined(MPICH_VERSION) && !defined(MPI_ABI_VERSION)
     abi->fortran_key_offset = 1;
 #endif

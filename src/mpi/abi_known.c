@@ -32,6 +32,7 @@ static const char *fill_for_mpich(struct mpi_abi *abi)
 {
     abi->handles_are_ints = sizeof(int) < sizeof(mpi_handle);
     abi->fortran_key_offset = 1;
+    abi->status = (struct status_layout){5 * sizeof(int), 2 * sizeof(int), 3 * sizeof(int)};
     EACH_MPI_HANDLE(SET_FROM_MPICH)
     EACH_MPI_ADDRESS(SET_FROM_MPICH)
     EACH_MPI_INTEGER(SET_FROM_MPICH)
@@ -40,6 +41,7 @@ static const char *fill_for_mpich(struct mpi_abi *abi)
 
 static const char *fill_for_standard(struct mpi_abi *abi)
 {
+    abi->status = (struct status_layout){8 * sizeof(int), 0, sizeof(int)};
     EACH_MPI_HANDLE(SET_FROM_STANDARD)
     EACH_MPI_ADDRESS(SET_FROM_STANDARD)
     EACH_MPI_INTEGER(SET_FROM_STANDARD)
@@ -50,6 +52,7 @@ static const char *fill_for_open_mpi(struct mpi_abi *abi, void *(*find)(const ch
 {
     bool is_whole = true;
 
+    abi->status = (struct status_layout){4 * sizeof(int) + sizeof(size_t), 0, sizeof(int)};
     EACH_MPI_HANDLE(FIND_IN_OPEN_MPI)
     EACH_MPI_ADDRESS(SET_FROM_OPEN_MPI)
     EACH_MPI_INTEGER(SET_FROM_OPEN_MPI)

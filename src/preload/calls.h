@@ -12,8 +12,8 @@
  *   SPAWNING       It starts other processes.
  *
  * `kind` says what the call is, such as a SEND or a WAIT, for a wrapper that measures it. A kind
- * that begins with I is the non-blocking form. A QUICK call needs no other rank, and an OPAQUE one
- * may need any. Each parameter's name gives its type, by calls/parameters.h.
+ * that begins with I is the non-blocking form. An OPAQUE call may need any other rank.
+ * Each parameter's name gives its type, by calls/parameters.h.
  *
  * Every call in a list that is marked LARGE also has a large-count form, whose name ends in _c. */
 #ifndef WTIME_CALLS_INCLUDED

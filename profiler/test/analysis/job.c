@@ -59,8 +59,7 @@ struct sim sim_start(int size)
         rank->world = (struct collectives){.stream = 1234, .members = 1, .member = i};
         rank->run = (struct record_run){.epoch_ns = EPOCH_NS, .began_ns = EPOCH_NS};
         rank->run.cpus[i % MAX_CPUS / 64] = UINT64_C(1) << i % 64;
-        if (!wtimep_recorder_start(&rank->recorder) ||
-            !wtimep_lane_start(&rank->lane, &rank->recorder))
+        if (!wtimep_lane_start(&rank->lane, &rank->recorder))
             abort();
     }
     return sim;
@@ -119,11 +118,10 @@ static struct operation start(struct sim_rank *rank, enum sim_call call, int pee
 
     lane_begin(lane);
 
-    const struct operation need =
-        lane_start_message(lane,
-                           (struct operation){sends ? OP_SEND : OP_RECEIVE,
-                                              tag_stream(&rank->main->world, 0), .peer = peer},
-                           8);
+    struct route route = wtimep_lane_route(
+        lane, (struct operation){sends ? OP_SEND : OP_RECEIVE, tag_stream(&rank->main->world, 0),
+                                 .peer = peer});
+    const struct operation need = lane_start_message(lane, &route, 8);
 
     lane_end(lane, NO_SIZE_CLASS, STATE_INSIDE, &need, call == SIM_SEND || call == SIM_RECV);
     return need;
@@ -266,9 +264,19 @@ static void save_rank(const struct sim *sim, int number, struct record *record)
     record->process = record->blocks[0].bytes;
 }
 
+/* NOLINTNEXTLINE(misc-no-recursion): a registry is only a few entries deep */
+static void free_entries(struct registered *_Atomic *entries, size_t count)
+{
+    for (size_t i = 0; i < count; i++)
+        if (entries[i]) {
+            free_entries(entries[i]->children, 1 << CHILD_BITS);
+            free(entries[i]);
+        }
+}
+
 static void free_rank(struct sim_rank *rank)
 {
-    free(rank->recorder.ordinals);
+    free_entries(rank->recorder.counters.roots, 1 << ROOT_BITS);
     for (struct sim_rank *next; rank; rank = next) {
         next = rank->next_thread;
         free(rank->lane.samples);

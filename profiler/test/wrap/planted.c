@@ -4,6 +4,7 @@
 #define _GNU_SOURCE
 #include <mpi.h>
 #include <pthread.h>
+#include <sched.h>
 #include <stdio.h>
 #include <string.h>
 #include <unistd.h>
@@ -87,6 +88,94 @@ static void messages(void)
         MPI_Send(&word, 1, MPI_INT, (rank + 1) % RANKS, 7, WORLD);
 }
 
+#define POST_ANY(request) MPI_Irecv(&word, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, WORLD, request)
+
+/* Takes TAKEN messages of the peer's in every way that is not a plain receive. */
+enum { TAKEN = 9 };
+static void receive_irregularly(int peer)
+{
+    MPI_Request pair[2] = {MPI_REQUEST_NULL, MPI_REQUEST_NULL};
+    MPI_Message message;
+    int index, count;
+
+    MPI_Recv(&word, 1, MPI_INT, MPI_ANY_SOURCE, 7, WORLD, MPI_STATUS_IGNORE);
+    POST_ANY(&pair[1]);
+    MPI_Waitall(2, pair, MPI_STATUSES_IGNORE);
+    POST_ANY(&pair[1]);
+    MPI_Waitany(2, pair, &index, MPI_STATUS_IGNORE);
+    POST_ANY(&pair[1]);
+    for (count = 0; !count;)
+        MPI_Testsome(2, pair, &count, words, statuses);
+    MPI_Mprobe(peer, MPI_ANY_TAG, WORLD, &message, MPI_STATUS_IGNORE);
+    MPI_Mrecv(&word, 1, MPI_INT, &message, MPI_STATUS_IGNORE);
+    MPI_Recv_init(&word, 1, MPI_INT, MPI_ANY_SOURCE, 7, WORLD, pair);
+    for (int i = 0; i < 2; i++) {
+        MPI_Start(pair);
+        MPI_Wait(pair, MPI_STATUS_IGNORE);
+    }
+    MPI_Request_free(pair);
+    /* This comes too late to cancel anything. */
+    MPI_Irecv(&word, 1, MPI_INT, peer, 7, WORLD, pair);
+    POLL(MPI_Request_get_status(pair[0], &done, statuses));
+    MPI_Cancel(pair);
+    MPI_Wait(pair, MPI_STATUS_IGNORE);
+    MPI_Recv(&word, 0, MPI_INT, peer, 7, WORLD, MPI_STATUS_IGNORE); /* which is truncated */
+}
+
+/* After all of that, a count that is too low hides a late sender, and one that is too high a late
+ * receiver. Rank 1 takes no part. */
+static void irregular(void)
+{
+    const int peer = rank == 1 ? MPI_PROC_NULL : LATE - rank;
+    MPI_Request standing[2], cancelled;
+
+    MPI_Comm_set_errhandler(WORLD, MPI_ERRORS_RETURN);
+    MPI_Irecv(&word, 1, MPI_INT, peer, 7, WORLD, &cancelled);
+    MPI_Cancel(&cancelled);
+    MPI_Wait(&cancelled, MPI_STATUS_IGNORE);
+    POST_ANY(&cancelled);
+    MPI_Cancel(&cancelled);
+    MPI_Wait(&cancelled, MPI_STATUS_IGNORE);
+    MPI_Barrier(aside);
+    for (int i = 0; i < TAKEN; i++)
+        MPI_Send(&rank, 1, MPI_INT, peer, 7, WORLD);
+    if (rank != 1)
+        receive_irregularly(peer);
+    MPI_Barrier(aside);
+    MPI_Irecv(more, 1, MPI_INT, peer, 20, WORLD, &standing[0]);
+    MPI_Isend(&rank, 1, MPI_INT, peer, 33, WORLD, &standing[1]);
+    MPI_Wait(&standing[1], MPI_STATUS_IGNORE);
+    late_for("MPI_Recv", 1);
+    if (rank == LATE)
+        MPI_Send(&word, 1, MPI_INT, peer, 7, WORLD);
+    else
+        RECEIVE(peer, 7);
+    late_for("MPI_Ssend", 1);
+    if (rank == LATE)
+        RECEIVE(peer, 7);
+    else
+        MPI_Ssend(&word, 1, MPI_INT, peer, 7, WORLD);
+    RECEIVE(peer, 33);
+    MPI_Send(&word, 1, MPI_INT, peer, 20, WORLD);
+    MPI_Wait(&standing[0], MPI_STATUS_IGNORE);
+    RECEIVED(MPI_Testall, POST; POLL(MPI_Testall(1, requests, &done, statuses)) sched_yield());
+#if MPI_VERSION >= 4
+    if (rank == LATE)
+        MPI_Psend_init(words, 2, 1, MPI_INT, peer, 7, WORLD, MPI_INFO_NULL, requests);
+    if (rank == 0)
+        MPI_Precv_init(words, 2, 1, MPI_INT, peer, 7, WORLD, MPI_INFO_NULL, requests);
+    if (rank != 1)
+        MPI_Start(requests);
+    late_for("MPI_Waitall", 1);
+    if (rank == LATE)
+        MPI_Pready_range(0, 1, requests[0]);
+    if (rank != 1) {
+        MPI_Waitall(1, requests, statuses);
+        MPI_Request_free(requests);
+    }
+#endif
+}
+
 #define LATE_IN(function, waiters, ...) (late_for(#function, waiters), function(__VA_ARGS__))
 
 static void collectives(void)
@@ -158,6 +247,8 @@ int main(int argc, char **argv)
     MPI_Comm_dup(WORLD, &aside);
     if (strcmp(argv[1], "messages") == 0)
         messages();
+    else if (strcmp(argv[1], "irregular") == 0)
+        irregular();
     else if (strcmp(argv[1], "collectives") == 0)
         collectives();
     else

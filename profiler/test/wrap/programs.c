@@ -121,6 +121,36 @@ static void threads(void)
         pthread_join(thread[i], NULL);
 }
 
+/* Only the copy returns errors, so any that were raised elsewhere would end the job. */
+static void threads_invalid(void)
+{
+    MPI_Comm copy;
+
+    MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+    MPI_Comm_set_errhandler(copy, MPI_ERRORS_RETURN);
+    for (int i = 0; i < 2; i++)
+        if (!MPI_Bcast(to, 1, MPI_DATATYPE_NULL, 0, copy) ||
+            !MPI_Send(from, 1, MPI_DATATYPE_NULL, 0, 0, copy) ||
+            !MPI_Send(from, 1, MPI_INT, size, 0, copy))
+            MPI_Abort(MPI_COMM_WORLD, 7);
+}
+
+/* The program's own status is filled in as ever. */
+static void outlives(void)
+{
+    MPI_Request requests[2];
+    MPI_Status statuses[2];
+    MPI_Comm copy;
+
+    MPI_Comm_dup(MPI_COMM_WORLD, &copy);
+    MPI_Isend(from, 1, MPI_INT, rank, 5, copy, &requests[0]);
+    MPI_Irecv(to, 1, MPI_INT, MPI_ANY_SOURCE, MPI_ANY_TAG, copy, &requests[1]);
+    MPI_Comm_free(&copy);
+    MPI_Waitall(2, requests, statuses);
+    if (statuses[1].MPI_SOURCE != rank || statuses[1].MPI_TAG != 5)
+        MPI_Abort(MPI_COMM_WORLD, 8);
+}
+
 static MPI_Comm doomed_comm;
 static MPI_Datatype doomed_type;
 
@@ -344,6 +374,8 @@ int main(int argc, char **argv)
                  {"traffic", traffic},
                  {"passive", passive},
                  {"deep", deep},
+                 {"outlives", outlives},
+                 {"threads-invalid", threads_invalid},
                  {"threads-free", threads_free}};
     const int level = strstr(argv[1], "threads") ? MPI_THREAD_MULTIPLE : MPI_THREAD_SINGLE;
     int provided;

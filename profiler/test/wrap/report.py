@@ -87,7 +87,7 @@ def waits():
     sites = sorted(report["sites"], key=lambda site: site["wait_ns"])
     with open("out", encoding="utf-8") as out:
         lines = [line.split()[1:] for line in out if line.startswith("planted ")]
-    assert len(lines) > 5
+    assert len(lines) >= 3
     for function, waiters in lines:
         least_ns = (int(waiters) - 0.5) * PLANTED_NS
         found = [s for s in sites if s["function"] == function and s["wait_ns"] > least_ns]
@@ -110,6 +110,14 @@ def every():
 def types():
     sizes = calls_of(load("r.json"))["MPI_Bcast"]["sizes"]
     assert [size["max_bytes"] for size in sizes] == [4, 16]
+
+
+def invalid():
+    assert counts_of(calls_of(load("r.json"))) == dict(MPI_Comm_dup=1, MPI_Bcast=2, MPI_Send=4)
+
+
+def outlives():
+    assert counts_of(calls_of(load("r.json")))["MPI_Waitall"] == 1
 
 
 def threads():

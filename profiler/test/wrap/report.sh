@@ -113,7 +113,7 @@ test_mpi() {
     check "$mpi: the program builds" build
     check "$mpi: a trace is in order across three clocks" three_clocks_are_merged
     check "$mpi: a planted delay is found across two" unless_busy delay_is_found_across_clocks
-    for family in messages collectives windows-and-files; do
+    for family in messages irregular collectives windows-and-files; do
         check "$mpi: waiting is found in $family" unless_busy waits_are_found $family
     done
     check "$mpi: a collective may fail on one rank" unless_busy reports failure 2 ./programs failure
@@ -122,6 +122,8 @@ test_mpi() {
     check "$mpi: passive-target calls are timed, and unsplit" reports passive 1 ./programs passive
     check "$mpi: every collective is counted once, with its size" reports every 3 ./programs every
     check "$mpi: a type's handle may be reused" reports types 1 ./programs types
+    check "$mpi: invalid arguments are left to the call" reports invalid 1 ./programs threads-invalid
+    check "$mpi: a wildcard may outlive its communicator" reports outlives 1 ./programs outlives
     check "$mpi: threads' calls all count" reports threads 2 ./programs threads
     check "$mpi: a thread may free the handles of another's call" freed_handles_are_not_read
     check "$mpi: communicators are freed in any order" reports communicators 4 ./programs communicators

@@ -26,45 +26,49 @@
               from, count, type, peer, tag, to, count2, type2, peer2, tag2, comm)                  \
     EXCHANGES(X, MPI_Sendrecv_replace, MPI_Isendrecv_replace,                                      \
               buffer, count, type, peer, tag, peer2, tag2, comm)                                   \
-    X(MPI_Mrecv, LOCAL, QUICK, buffer, count, type, message, status)                               \
-    X(MPI_Imrecv, LOCAL, OWN_REQUEST, buffer, count, type, message, request)                       \
+    X(MPI_Mrecv, BLOCKING, MATCHED_RECEIVE(NULL), buffer, count, type, message, status)            \
+    X(MPI_Imrecv, LOCAL, MATCHED_RECEIVE(request), buffer, count, type, message, request)          \
     X(MPI_Buffer_detach, BLOCKING, OPAQUE, buffer, out)                                            \
     X(MPI_Comm_detach_buffer, BLOCKING, OPAQUE, comm, buffer, out)                                 \
     X(MPI_Session_detach_buffer, BLOCKING, OPAQUE, handle, buffer, out)
 
 /* MPI_Buffer_flush has no parameter, and passing on one that is not there does no harm. */
 #define MESSAGE_CALLS(X)                                                                           \
-    X(MPI_Probe, BLOCKING, PROBE(NULL), peer, tag, comm, status)                                   \
-    X(MPI_Iprobe, BLOCKING, PROBE(flag), peer, tag, comm, flag, status)                            \
-    X(MPI_Mprobe, BLOCKING, MATCHED_PROBE(NULL), peer, tag, comm, message, status)                 \
-    X(MPI_Improbe, BLOCKING, MATCHED_PROBE(flag), peer, tag, comm, flag, message, status)          \
+    X(MPI_Probe, BLOCKING, PROBE(NULL, NULL), peer, tag, comm, status)                             \
+    X(MPI_Iprobe, BLOCKING, PROBE(flag, NULL), peer, tag, comm, flag, status)                      \
+    X(MPI_Mprobe, BLOCKING, PROBE(NULL, message), peer, tag, comm, message, status)                \
+    X(MPI_Improbe, BLOCKING, PROBE(flag, message), peer, tag, comm, flag, message, status)         \
     X(MPI_Psend_init, LOCAL, PARTITIONED_SEND_INIT,                                                \
       buffer, number, wide_count, type, peer, tag, comm, info, request)                            \
-    X(MPI_Precv_init, LOCAL, RECEIVE_INIT,                                                         \
+    X(MPI_Precv_init, LOCAL, PARTITIONED_RECEIVE_INIT,                                             \
       buffer, number, wide_count, type, peer, tag, comm, info, request)                            \
-    X(MPI_Pready, LOCAL, QUICK, number, handle)                                                    \
-    X(MPI_Pready_range, LOCAL, QUICK, number, number2, handle)                                     \
-    X(MPI_Pready_list, LOCAL, QUICK, number, list, handle)                                         \
+    X(MPI_Pready, LOCAL, READY, number, handle)                                                    \
+    X(MPI_Pready_range, LOCAL, READY, number, number2, handle)                                     \
+    X(MPI_Pready_list, LOCAL, READY, number, list, handle)                                         \
     X(MPI_Buffer_flush, BLOCKING, OPAQUE, mode)                                                    \
     X(MPI_Comm_flush_buffer, BLOCKING, OPAQUE, comm)                                               \
     X(MPI_Session_flush_buffer, BLOCKING, OPAQUE, handle)
 
-/* WAIT and TEST name the number of requests in the array `request`. Where `flag` is the number of
- * requests that were completed, 0 means failure too. */
+/* WAIT and TEST name the number of requests in the array `request`, how many of them a call that
+ * succeeds has completed, and the list of those unless they are all. A PEEK completes none. Where
+ * `flag` is the number of requests that are done, 0 means failure too. */
 #define REQUEST_CALLS(X)                                                                           \
-    X(MPI_Wait, BLOCKING, WAIT(1), request, status)                                                \
-    X(MPI_Waitall, BLOCKING, WAIT(number), number, request, status)                                \
-    X(MPI_Waitany, BLOCKING, WAIT(number), number, request, list, status)                          \
-    X(MPI_Waitsome, BLOCKING, WAIT(number), number, request, out, list, status)                    \
-    X(MPI_Test, BLOCKING, TEST(1), request, flag, status)                                          \
-    X(MPI_Testall, BLOCKING, TEST(number), number, request, flag, status)                          \
-    X(MPI_Testany, BLOCKING, TEST(number), number, request, list, flag, status)                    \
-    X(MPI_Testsome, BLOCKING, TEST(number), number, request, flag, list, status)                   \
-    X(MPI_Request_get_status, BLOCKING, TEST_HANDLE, handle, flag, status)                         \
-    X(MPI_Request_get_status_all, BLOCKING, TEST(number), number, request, flag, status)           \
-    X(MPI_Request_get_status_any, BLOCKING, TEST(number), number, request, list, flag, status)     \
-    X(MPI_Request_get_status_some, BLOCKING, TEST(number), number, request, flag, list, status)    \
-    X(MPI_Parrived, BLOCKING, TEST_HANDLE, handle, number, flag)                                   \
+    X(MPI_Wait, BLOCKING, WAIT(1, 1, NULL), request, status)                                       \
+    X(MPI_Waitall, BLOCKING, WAIT(number, number, NULL), number, request, status)                  \
+    X(MPI_Waitany, BLOCKING, WAIT(number, 1, list), number, request, list, status)                 \
+    X(MPI_Waitsome, BLOCKING, WAIT(number, *(int *)out, list), number, request, out, list, status) \
+    X(MPI_Test, BLOCKING, TEST(1, 1, NULL), request, flag, status)                                 \
+    X(MPI_Testall, BLOCKING, TEST(number, number, NULL), number, request, flag, status)            \
+    X(MPI_Testany, BLOCKING, TEST(number, 1, list), number, request, list, flag, status)           \
+    X(MPI_Testsome, BLOCKING, TEST(number, *(int *)flag, list),                                    \
+      number, request, flag, list, status)                                                         \
+    X(MPI_Request_get_status, BLOCKING, PEEK_AT_HANDLE, handle, flag, status)                      \
+    X(MPI_Request_get_status_all, BLOCKING, PEEK, number, request, flag, status)                   \
+    X(MPI_Request_get_status_any, BLOCKING, PEEK, number, request, list, flag, status)             \
+    X(MPI_Request_get_status_some, BLOCKING, PEEK, number, request, flag, list, status)            \
+    X(MPI_Parrived, BLOCKING, PEEK_AT_HANDLE, handle, number, flag)                                \
+    X(MPI_Grequest_start, LOCAL, OPAQUE_REQUEST, list, list2, list3, buffer, request)              \
+    X(MPI_Cancel, LOCAL, CANCEL, request)                                                          \
     X(MPI_Start, LOCAL, START(1), request)                                                         \
     X(MPI_Startall, LOCAL, START(number), number, request)                                         \
     X(MPI_Request_free, LOCAL, FREE_REQUEST, request)
