@@ -157,8 +157,22 @@ static void refuse_unknown_abi(void)
             mpi_file(), (int)strcspn(version, "\n"), version);
 }
 
+static bool was_mpi_loaded_at_start;
+
+/* A program may look for a function before MPI_Init. */
+__attribute__((constructor)) static void look_for_mpi(void)
+{
+    was_mpi_loaded_at_start = dlsym(RTLD_NEXT, LANDMARK);
+    if (was_mpi_loaded_at_start)
+        wtimep_hide_missing_functions(own_file(), mpi_file());
+    else
+        dlerror();
+}
+
 static void load_abi(void)
 {
+    if (!was_mpi_loaded_at_start)
+        wtimep_hide_missing_functions(own_file(), mpi_file());
     if (!wtimep_abi_known_constants(&wtimep_mpi, find_in_mpi) && !use_configured_mpi())
         refuse_unknown_abi();
     wtimep_find_real_functions(&wtimep_mpi);

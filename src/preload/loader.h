@@ -36,6 +36,9 @@ static inline any_function next_definition(const char *name, _Atomic any_functio
         (__typeof__(name) *)next_definition(#name, &cache);                                        \
     })
 
+/* missing.c: takes back our definitions of the functions that the MPI library lacks. */
+void wtimep_hide_missing_functions(const char *own_file, const char *mpi_file);
+
 /* Gives a table the MPI library's own functions. libwtime-mpi calls this, if it is loaded. */
 WTIME_API void wtimep_find_real_functions(struct mpi_abi *abi);
 

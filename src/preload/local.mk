@@ -22,7 +22,8 @@ endif
 module_ldflags = -module -shared -avoid-version -no-undefined $(WTIME_LDFLAGS) -Wl,-rpath,'$$ORIGIN'
 
 libwtime_global_la_SOURCES = src/preload/init.c src/preload/attribute.c src/preload/loader.c \
-	src/preload/loader.h src/preload/timers.c src/preload/origin.c src/preload/origin.h \
+	src/preload/loader.h src/preload/missing.c \
+	src/preload/timers.c src/preload/origin.c src/preload/origin.h \
 	src/preload/world.c src/preload/world.h src/preload/job.c src/preload/job.h src/preload/tool.h \
 	src/preload/requests.c src/preload/requests.h src/preload/harmonize.c src/preload/harmonize.h
 libwtime_global_la_LDFLAGS = $(module_ldflags)

@@ -1,3 +1,3 @@
 TESTS += test/calls/table.sh
-EXTRA_DIST += test/calls/table.sh test/calls/local.txt test/calls/signatures.cc \
+EXTRA_DIST += test/calls/table.sh test/calls/local.txt test/calls/newer.c test/calls/signatures.cc \
 	test/calls/signatures.txt

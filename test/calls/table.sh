@@ -34,9 +34,16 @@ signatures_match() {
         $($mpicc -show | tr ' ' '\n' | grep '^-I') "$here/signatures.cc"
 }
 
+only_the_mpis_own_functions_are_found() {
+    $mpicc -o newer "$here/newer.c" -ldl
+    launch 1 "$top_builddir/wtime-run" --global ./newer
+}
+
 test_mpi() {
     check "$mpi: every function is wrapped, or listed as local" each_is_wrapped_or_local
     check_with "${CXX%% *}" "$mpi: the table's signatures are those of mpi.h" signatures_match
+    case $CFLAGS in *-fsanitize=*) return ;; esac
+    check "$mpi: a program finds only the functions that its MPI has" only_the_mpis_own_functions_are_found
 }
 
 each_mpi test_mpi
