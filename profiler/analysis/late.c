@@ -85,7 +85,8 @@ static void apply(const struct period *period, const struct criterion *criterion
         if (is_beyond_chance(period, &candidates[above], criterion->unit))
             cost_ns += (candidates[above].each_ns - typical_ns) * candidates[above].ranks;
     if (cost_ns >= criterion->least_ns &&
-        cost_ns >= criterion->cost * (double)period->job->rank_time_ns &&
+        cost_ns >=
+            criterion->cost * (double)period->job->compared_ns * period->job->present_ranks &&
         cost_ns >= (double)period->job->wait_ns / MINOR_PART)
         for (size_t i = 0; i < above; i++)
             candidates[i].stands_out |= is_beyond_chance(period, &candidates[i], criterion->unit);
