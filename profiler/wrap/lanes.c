@@ -128,6 +128,7 @@ int wtimep_lanes_stop(const struct wtime_mpi_clock *clock)
     ENTER_WRAPPER();
     struct mpi_thread *const thread = BEGIN_EVENT(is_outermost, CALL_MPI_Finalize);
 
+    wtimep_sites_learn();
     if (thread) {
         wtimep_cpu_use_update(&thread->cpu_use, &thread->lane);
         stamp_entry(thread);
@@ -164,6 +165,7 @@ void wtimep_lanes_save(struct record_sink *sink, int64_t saved_ns, void *unused)
     sink->put(sink, BLOCK_RUN, &so_far, sizeof so_far);
     for (struct mpi_thread *thread = wtimep_first_thread(); thread; thread = thread->next) {
         wtimep_lane_save(&thread->lane, sink);
+        wtimep_open_call_save(thread, saved_ns, sink);
         wtimep_cpu_use_save(&thread->cpu_use, sink);
     }
     wtimep_sites_save(sink);

@@ -36,7 +36,7 @@ HOT void *await_halves(struct mpi_thread *thread, const struct half *send,
         return status;
     thread->awaited[0] = send;
     thread->awaited[1] = receive;
-    thread->lane.event.peer = (receive ? receive : send)->route.message.peer;
+    thread->lane.event.peer = (receive ? receive : send)->peer;
     thread->lane.event.tag = (receive ? receive : send)->tag;
     thread->lane.event.has_peer = true;
     return receive && UNLIKELY(!receive->generation) && is_ignored(status) ? thread->status

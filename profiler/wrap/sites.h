@@ -22,6 +22,12 @@ void wtimep_site_of_open_call(struct record_open_call *call, uint16_t number, co
 /* Puts the sites, their contexts and the names. Safe in a signal handler, on any thread. */
 void wtimep_sites_save(struct record_sink *sink);
 
+/* open_call.c: puts BLOCK_OPEN_CALL if the thread waits. Safe in a signal handler, on any thread.
+ */
+struct mpi_thread;
+void wtimep_open_call_save(const struct mpi_thread *thread, int64_t now_ns,
+                           struct record_sink *sink);
+
 /* python.c: the innermost line of Python that the calling thread runs. Unless `may_wait`, that is
  * found only if the thread holds the interpreter's lock. */
 struct script_line {

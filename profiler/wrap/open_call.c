@@ -1,0 +1,55 @@
+/* What a thread is waiting for when its record is saved, so that a hang can be read off. */
+#include "private_config.h"
+
+#include "requests.h"
+#include "sites.h"
+
+/* A loop of failed polls still goes on if the time since the last is short beside the loop's. A
+ * call that has been open for a second is no poll. */
+static bool is_polling(const struct lane *lane, int64_t now_ns)
+{
+    enum { GAP_PART = 10, LONGEST_POLL_NS = 1000000000 };
+    const int64_t polled_ns = lane->polled_ns, entry_ns = lane->event.entry_ns;
+
+    return lane->is_polling && polled_ns > lane->poll_begin_ns && lane->exit_ns <= polled_ns &&
+           now_ns - polled_ns < (polled_ns - lane->poll_begin_ns) / GAP_PART &&
+           (entry_ns <= polled_ns || now_ns - entry_ns < LONGEST_POLL_NS);
+}
+
+/* Of the collectives, only one that needs its root names a rank. */
+static void list_awaited(struct record_open_call *call, const struct mpi_thread *thread)
+{
+    struct awaited all[MAX_AWAITED];
+    const size_t count = wtimep_awaited(thread, all, MAX_AWAITED);
+
+    for (size_t i = 0; i < count && i < MAX_AWAITED; i++) {
+        const bool has_peer =
+            all[i].kind == OP_SEND || all[i].kind == OP_RECEIVE || all[i].kind == OP_FROM_ROOT;
+
+        call->awaited[call->awaited_count++] =
+            (struct awaited_message){has_peer ? all[i].peer : ANY_PEER, all[i].tag};
+    }
+    if (count > MAX_AWAITED)
+        call->awaited[MAX_AWAITED - 1] = (struct awaited_message){ANY_PEER, -1};
+}
+
+/* Between two polls there is no call on the stack, but a sample of the loop has its site. Another
+ * thread's stack may change at any moment, and is left alone. */
+void wtimep_open_call_save(const struct mpi_thread *thread, int64_t now_ns,
+                           struct record_sink *sink)
+{
+    const struct lane *lane = &thread->lane;
+    const struct event event = lane->event;
+    const bool polls = is_polling(lane, now_ns), is_inside = event.entry_ns > lane->exit_ns;
+    const uintptr_t frame = is_inside && thread == wtimep_mpi_thread ? wtimep_wrapper.frame : 0;
+    struct record_open_call call = {.is_polling = polls,
+                                    .since_ns = polls ? lane->poll_begin_ns : event.entry_ns};
+
+    if (!polls && !is_inside)
+        return;
+    list_awaited(&call, thread);
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the wrappers keep it as an integer */
+    wtimep_site_of_open_call(&call, polls && lane->site_entry_ns >= call.since_ns ? lane->site : 0,
+                             event.caller, (const void *)frame);
+    sink->put(sink, BLOCK_OPEN_CALL, &call, sizeof call);
+}
