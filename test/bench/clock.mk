@@ -1,19 +1,23 @@
 BENCHES += bench-clock
-PHONY += bench-clock bench-clock-dense bench-clock-gaps bench-clock-first bench-clock-accuracy
+PHONY += bench-clock bench-clock-dense bench-clock-gaps bench-clock-closing bench-clock-first \
+	bench-clock-accuracy
 EXTRA_DIST += test/bench/abseil.cc test/bench/clock_plot.awk
-CLEANFILES += test/bench/abseil.so
+CLEANFILES += test/bench/abseil.so test/bench/built_in.c test/bench/built_in.so
 BENCH_SECONDS = 10
 BENCH_THREADS = 1 2
 BENCH_GAPS_US = 1 10 100 300 1000 3000 10000 100000 1000000
 
 EXTRA_PROGRAMS += test/bench/clock-cost test/bench/clock-gaps test/bench/clock-cold \
-	test/bench/clock-accuracy
+	test/bench/clock-closing test/bench/clock-accuracy
 test_bench_clock_cost_SOURCES = test/bench/clock_cost.c test/bench/bench.h
 test_bench_clock_cost_CFLAGS = $(test_cflags)
 test_bench_clock_cost_LDADD = libwtime.la -ldl
 test_bench_clock_gaps_SOURCES = test/bench/clock_gaps.c
 test_bench_clock_gaps_CFLAGS = $(test_cflags)
 test_bench_clock_gaps_LDADD = libwtime.la -ldl -lm
+test_bench_clock_closing_SOURCES = test/bench/clock_closing.c
+test_bench_clock_closing_CFLAGS = $(test_cflags)
+test_bench_clock_closing_LDADD = libwtime.la -ldl
 test_bench_clock_cold_SOURCES = test/bench/clock_cold.c
 test_bench_clock_cold_LDADD = libwtime.la
 test_bench_clock_accuracy_SOURCES = test/bench/clock_accuracy.c
@@ -22,12 +26,20 @@ test_bench_clock_accuracy_LDADD = libwtime.la -lm
 
 if COUNTER
 bench-clock:
-	@for part in dense gaps first accuracy; do \
+	@for part in dense gaps closing first accuracy; do \
 	    $(MAKE) $(AM_MAKEFLAGS) -s bench-clock-$$part || exit; done
-bench-clock-dense: $(lib_LTLIBRARIES) test/bench/clock-cost
+# built_in.so stands in for an Open MPI that is built on wtime: our MPI_Wtime for it, without Open
+# MPI's headers, and a hidden copy of the clock.
+bench-clock-dense: $(lib_LTLIBRARIES) single test/bench/clock-cost
 	@if flags=`$(PKG_CONFIG) --cflags --libs absl_time 2>/dev/null`; then \
 	    $(CXX) -O2 -shared -fPIC -o test/bench/abseil.so $(srcdir)/test/bench/abseil.cc $$flags; fi
-	@test/bench/clock-cost .libs/libwtime-preload.so ./test/bench/abseil.so
+	@sed '/"ompi/d; /SPC_RECORD/d; /OPAL_CR/d' $(srcdir)/src/bindings/openmpi/wtime.c \
+	    >test/bench/built_in.c
+	@$(CC) -O2 -shared -fPIC -Isingle -DWTIME_WITH_PREFIX=ompi_ -DWTIME_WITH_TIMER=$(WTIME_KIND) \
+	    -o test/bench/built_in.so test/bench/built_in.c single/wtime.c
+	@test/bench/clock-cost .libs/libwtime-preload.so ./test/bench/built_in.so ./test/bench/abseil.so
+bench-clock-closing: $(lib_LTLIBRARIES) test/bench/clock-closing
+	@test/bench/clock-closing .libs/libwtime-preload.so
 bench-clock-gaps: $(lib_LTLIBRARIES) test/bench/clock-gaps
 	@for threads in $(BENCH_THREADS); do \
 	    test/bench/clock-gaps .libs/libwtime-preload.so $$threads $(BENCH_GAPS_US) || exit; done

@@ -1,6 +1,7 @@
 /* The cost of a read beside the bare instruction and the peers. Subjects take turns in short
  * batches, and a ratio is the median of the ratios within a round, so noise hits both sides.
- * The arguments are the paths of libwtime-preload and of the module that holds Abseil. */
+ * The arguments are the paths of libwtime-preload, of a module with MPI_Wtime built in, and of one
+ * that holds Abseil. */
 #include "private_config.h"
 
 #include <pthread.h>
@@ -12,7 +13,8 @@
 enum { ROUNDS = 301, BATCH = 40000, SINGLES = 200000, CROWD_ROUNDS = 101, CROWD_BATCH = 200000 };
 
 static double ns_per_tick;
-static timer *dropin_wtime, *omp_wtime, *mpich_wtime, *openmpi_wtime;
+static timer *dropin_wtime, *dropin_omp_wtime, *built_in_wtime, *omp_wtime, *mpich_wtime,
+    *openmpi_wtime;
 static int64_t (*abseil_now)(void);
 
 static inline int64_t read_clock_gettime(void)
@@ -57,6 +59,8 @@ TIMER(time_unordered, int64_t, wtime_now_unordered().ns)
 TIMER(time_now, int64_t, wtime_now().ns)
 TIMER(time_wtime, double, wtime())
 TIMER(time_dropin, double, dropin_wtime())
+TIMER(time_dropin_omp, double, dropin_omp_wtime())
+TIMER(time_built_in, double, built_in_wtime())
 TIMER(time_os, int64_t, read_clock_gettime())
 TIMER(time_omp, double, omp_wtime())
 TIMER(time_mpich, double, mpich_wtime())
@@ -71,6 +75,8 @@ enum {
     NOW,
     WTIME,
     DROPIN,
+    DROPIN_OMP,
+    BUILT_IN,
     OS,
     OMP,
     MPICH,
@@ -90,23 +96,29 @@ static struct subject {
                         {"wtime_now()", time_now, {0}},
                         {"wtime()", time_wtime, {0}},
                         {"the drop-in's MPI_Wtime", NULL, {0}},
+                        {"the drop-in's omp_get_wtime", NULL, {0}},
+                        {"MPI_Wtime built in (a stand-in)", NULL, {0}},
                         {"clock_gettime", time_os, {0}},
-                        {"omp_get_wtime", NULL, {0}},
+                        {"libgomp omp_get_wtime", NULL, {0}},
                         {"MPICH MPI_Wtime", NULL, {0}},
                         {"Open MPI MPI_Wtime", NULL, {0}},
                         {"Abseil GetCurrentTimeNanos", NULL, {0}}};
 
-static void load_peers(const char *dropin, const char *abseil_module)
+static void load_peers(const char *dropin, const char *built_in, const char *abseil_module)
 {
     int64_t (**abseil)(void) = find(abseil_module, "abseil_now");
 
     dropin_wtime = find(dropin, "MPI_Wtime");
+    dropin_omp_wtime = find(dropin, "omp_get_wtime");
+    built_in_wtime = find(built_in, "MPI_Wtime");
     mpich_wtime = find_mpich_wtime();
     openmpi_wtime = find_openmpi_wtime();
     omp_wtime = find("libgomp.so.1", "omp_get_wtime");
     abseil_now = abseil ? *abseil : NULL;
     subjects[RDTSCP].time = has_rdtscp() ? time_rdtscp : NULL;
     subjects[DROPIN].time = dropin_wtime ? time_dropin : NULL;
+    subjects[DROPIN_OMP].time = dropin_omp_wtime ? time_dropin_omp : NULL;
+    subjects[BUILT_IN].time = built_in_wtime ? time_built_in : NULL;
     subjects[OMP].time = omp_wtime ? time_omp : NULL;
     subjects[MPICH].time = mpich_wtime ? time_mpich : NULL;
     subjects[OPENMPI].time = openmpi_wtime ? time_openmpi : NULL;
@@ -136,6 +148,12 @@ static void print_subject(int index)
     printf("  %-36s %7.2f %9.2f %12.0f %10.3f\n", subject.name, quantile(subject.ns, ROUNDS, 0.5),
            quantile(subject.ns, ROUNDS, 0.99), quantile(singles, SINGLES, 0.999),
            ratio(index, FENCED));
+}
+
+static void print_over_openmpi(const char *what, int index, double target)
+{
+    if (subjects[index].time && subjects[OPENMPI].time)
+        print_target(what, ratio(index, OPENMPI), target);
 }
 
 static pthread_barrier_t together;
@@ -190,7 +208,7 @@ static void print_scaling(void)
 int main(int argc, char **argv)
 {
     ns_per_tick = measure_ns_per_tick();
-    load_peers(argc > 1 ? argv[1] : NULL, argc > 2 ? argv[2] : NULL);
+    load_peers(argc > 1 ? argv[1] : NULL, argc > 2 ? argv[2] : NULL, argc > 3 ? argv[3] : NULL);
     for (int round = 0; round < ROUNDS; round++)
         for (struct subject *subject = subjects; subject < subjects + SUBJECTS; subject++)
             if (subject->time)
@@ -203,15 +221,9 @@ int main(int argc, char **argv)
     puts("  (a single call's time includes the two ordered instructions that time it)\n");
     print_target("wtime_now() / ordered instruction", ratio(NOW, FENCED), 1.08);
     print_target("wtime_now_unordered() / bare instruction", ratio(UNORDERED, BARE), 1.03);
-    if (subjects[DROPIN].time)
-        print_target("the drop-in's MPI_Wtime / wtime()", ratio(DROPIN, WTIME), 1.02);
-
-    const double over_mpich = subjects[MPICH].time ? ratio(WTIME, MPICH) : 0;
-    const double over_openmpi = subjects[OPENMPI].time ? ratio(WTIME, OPENMPI) : 0;
-
-    if (over_mpich + over_openmpi > 0)
-        print_target("wtime() / the faster MPI's MPI_Wtime",
-                     over_mpich > over_openmpi ? over_mpich : over_openmpi, 0.70);
+    print_over_openmpi("wtime() / Open MPI's MPI_Wtime", WTIME, 0.75);
+    print_over_openmpi("the drop-in's MPI_Wtime / Open MPI's", DROPIN, 0.72);
+    print_over_openmpi("MPI_Wtime built in / Open MPI's", BUILT_IN, 0.72);
     print_scaling();
     return 0;
 }

@@ -4,7 +4,7 @@
 . "${top_srcdir:?}/test/bindings/host/compare.sh"
 
 openmpi=$top_builddir/openmpi
-TARGET_RATIO=0.85
+TARGET_RATIO=0.72
 export OMPI_ALLOW_RUN_AS_ROOT=1 OMPI_ALLOW_RUN_AS_ROOT_CONFIRM=1 OMPI_MCA_rmaps_base_oversubscribe=1
 
 holds_only_our_timer() {
