@@ -33,8 +33,11 @@ WTIME_API wtime_instant wtime_now_reference(void);
 /* wtime_now() in seconds. */
 WTIME_API double wtime_seconds(void);
 
-/* wtime_now(), counted from the process's first call of this function: MPI_Wtime. */
+/* wtime_now(), counted from the process's first call of this function. */
 WTIME_API wtime_span wtime_since_start(void);
+
+/* The same in seconds, to within a nanosecond: MPI_Wtime. Either function may be the first call. */
+WTIME_API double wtime_seconds_since_start(void);
 
 /* Seconds between distinct readings: MPI_Wtick. Measured by the first call, then constant. */
 WTIME_API double wtime_resolution(void);

@@ -55,12 +55,12 @@ enum finding wtimep_bracket(struct bracket *best)
     return ok && best->uncertainty_ns <= MAX_UNCERTAINTY_NS ? FOUND_SOUND : FOUND_NOTHING;
 }
 
-static void start_again(struct baseline *baseline, struct bracket from)
+static inline void start_again(struct baseline *baseline, struct bracket from)
 {
     *baseline = (struct baseline){.last = from, .consecutive_faults = baseline->consecutive_faults};
 }
 
-static enum finding count_fault(struct baseline *baseline, struct bracket from)
+static inline enum finding count_fault(struct baseline *baseline, struct bracket from)
 {
     start_again(baseline, from);
     return ++baseline->consecutive_faults < MAX_CONSECUTIVE_FAULTS ? FOUND_FAULT : FOUND_BROKEN;
@@ -68,8 +68,8 @@ static enum finding count_fault(struct baseline *baseline, struct bracket from)
 
 /* True if `ticks` at the baseline's rate come to `ns`. It allows for the uncertainty of the two
  * brackets and of the rate, and for a change of the rate by the fraction `drift`. */
-static bool agrees(const struct baseline *baseline, struct bracket now, double ticks, double ns,
-                   double drift)
+static inline bool agrees(const struct baseline *baseline, struct bracket now, double ticks,
+                          double ns, double drift)
 {
     const double error_ns = ticks * baseline->ns / baseline->ticks - ns;
     const double rate_uncertainty = 2 * MAX_UNCERTAINTY_NS / baseline->ns + drift;

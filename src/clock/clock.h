@@ -15,7 +15,15 @@
 #define LIKELY(condition) __builtin_expect(condition, 1)
 #define UNLIKELY(condition) __builtin_expect(condition, 0)
 
-/* wtime_seconds(), counted from `origin_ns`. With it, the drop-in's MPI_Wtime is a tail call. */
+#define LOAD_RELAXED(word) atomic_load_explicit(&(word), memory_order_relaxed)
+#define STORE_RELAXED(word, value) atomic_store_explicit(&(word), value, memory_order_relaxed)
+
+#define ALWAYS_INLINE __attribute__((always_inline)) static inline
+/* Makes the compiler compute `value` at this point, and not later or a second time. */
+#define COMPUTE_HERE(value) __asm__ volatile("" : "+r"(value))
+
+/* wtime_now() in seconds since `origin_ns`, to within a nanosecond. For one origin, it never goes
+ * back. It is quickest if a process keeps to one. */
 WTIME_API double wtimep_seconds_since(int64_t origin_ns);
 
 /* reference.c. The read returns false if the OS clock has failed; `*ns` then stands still. */

@@ -8,7 +8,7 @@
 enum { BATCHES = 16, READS_PER_BATCH = 2000 };
 
 /* Takes the fastest batch, as the least disturbed, but none that a coarse clock timed as 0. */
-static double read_cost_ns(void)
+static inline double read_cost_ns(void)
 {
     int64_t best_ns = 0;
 

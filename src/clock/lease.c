@@ -15,13 +15,14 @@
  *   1. No read returns less than the *floor*, a shared time that only rises.
  *   2. A value that comes from no lease is first put in the floor, and is at least the end of the
  *      last lease. That also *closes* the lease, since all its values are then below the floor.
- *   3. A new lease lies on or above what remains of the old one, or else closes the old one.
- * That leaves the counter's own order within one lease as the only thing taken on trust.
+ *   3. A new lease lies at least 1 ns above what remains of the old one, or else closes the old
+ * one. That leaves the counter's own order within one lease as the only thing taken on trust.
  *
  * The header that configure names as WTIME_COUNTER_HEADER supplies:
  *   COUNTER_NAME                 for people
  *   counter_read()               64 bits, read after every earlier load
  *   counter_read_unordered()     the bare instruction
+ *   COUNTER_FENCE()              optional: what counter_read() does before the bare instruction
  *   counter_distrust()           why the counter cannot be used here, or NULL
  *   COUNTER_NEEDS_BRANCH         optional: true if counter_read() waits only for the loads that an
  *                                earlier branch depends on
@@ -35,15 +36,19 @@
 #include "lease.h"
 #include "line.h"
 #include "raise.h"
+#include "seconds.h"
 #include WTIME_COUNTER_HEADER
 
 #ifndef COUNTER_NEEDS_BRANCH
 #define COUNTER_NEEDS_BRANCH false
 #endif
 
-#define ALWAYS_INLINE __attribute__((always_inline)) static inline
-/* Makes the compiler compute `value` at this point, and not later or a second time. */
-#define COMPUTE_HERE(value) __asm__ volatile("" : "+r"(value))
+#ifdef COUNTER_FENCE
+#define counter_read_after_fence counter_read_unordered
+#else
+#define COUNTER_FENCE() (void)0
+#define counter_read_after_fence counter_read
+#endif
 
 enum {
     EXTENSION_TRIES = 3,
@@ -54,10 +59,12 @@ enum {
 };
 
 struct lease_copy {
-    _Alignas(32) _Atomic uint64_t start_tick;
+    _Alignas(64) _Atomic uint64_t start_tick;
     _Atomic uint64_t rate;
     _Atomic int64_t base_ns;
     _Atomic uint32_t due_ticks, extensions;
+    _Atomic int64_t origin_ns; /* this and the next two are the seconds line */
+    _Atomic uint64_t base_bits, seconds_rate;
 };
 
 /* A *sequence number* identifies a lease, as in a seqlock. Its high bits count the leases, and its
@@ -70,11 +77,13 @@ enum {
     SEQUENCE_STEP = FIRST_COPY + sizeof(struct lease_copy[2 * WRITERS])
 };
 
-/* A read or an extension by the first writer touches only the first two cache lines. */
+/* A read touches two cache lines, and an extension by the first writer only the first three. */
 static struct {
     _Alignas(128) _Atomic uint64_t sequence; /* of the lease in force */
     _Atomic int64_t floor_ns;
     _Atomic uint64_t measured_rate; /* for extensions */
+    _Atomic int64_t origin_ns;      /* for the next seconds line: the one last asked for */
+    _Atomic int64_t fused_limit_ns;
     atomic_int writer_taken[WRITERS];
     _Alignas(64) struct lease_copy copies[2 * WRITERS];
 
@@ -95,28 +104,40 @@ static inline struct lease_copy *copy_of(uint64_t sequence)
     const size_t offset = (size_t)(sequence % SEQUENCE_STEP) - FIRST_COPY;
     struct lease_copy *copy = (struct lease_copy *)((char *)shared.copies + offset);
 
-    COMPUTE_HERE(copy);
+    __asm__("" : "+r"(copy)); /* or the compiler computes each field's address anew */
     return copy;
 }
 
-/* Loads every field but `extensions`. Returns false if the lease was replaced meanwhile, in which
- * case `*lease` may be a mixture of two leases. */
-static inline bool load_line(uint64_t sequence, struct lease_copy *copy, struct lease *lease)
+/* Loads what a read needs, with either the lease's rate or its seconds line. Unless the sequence
+ * number is_current() afterwards, `*lease` may be a mixture of two leases. */
+static inline void load_line(struct lease_copy *copy, bool in_seconds, struct lease *lease)
 {
-    lease->start_tick = atomic_load_explicit(&copy->start_tick, memory_order_relaxed);
-    lease->rate = atomic_load_explicit(&copy->rate, memory_order_relaxed);
-    lease->base_ns = atomic_load_explicit(&copy->base_ns, memory_order_relaxed);
-    lease->due_ticks = atomic_load_explicit(&copy->due_ticks, memory_order_relaxed);
+    lease->start_tick = LOAD_RELAXED(copy->start_tick);
+    if (in_seconds) {
+        lease->seconds.rate = LOAD_RELAXED(copy->seconds_rate);
+        lease->seconds.base_bits = LOAD_RELAXED(copy->base_bits);
+    } else {
+        lease->rate = LOAD_RELAXED(copy->rate);
+    }
+    lease->base_ns = LOAD_RELAXED(copy->base_ns);
+    lease->due_ticks = LOAD_RELAXED(copy->due_ticks);
     atomic_thread_fence(memory_order_acquire); /* pairs with the fence in publish() */
-    return atomic_load_explicit(&shared.sequence, memory_order_relaxed) == sequence;
+}
+
+static inline bool is_current(uint64_t sequence)
+{
+    return LOAD_RELAXED(shared.sequence) == sequence;
 }
 
 static inline bool load_lease(uint64_t sequence, struct lease *lease)
 {
     struct lease_copy *copy = copy_of(sequence);
 
-    lease->extensions = atomic_load_explicit(&copy->extensions, memory_order_relaxed);
-    return load_line(sequence, copy, lease);
+    lease->extensions = LOAD_RELAXED(copy->extensions);
+    lease->rate = LOAD_RELAXED(copy->rate);
+    lease->seconds.origin_ns = LOAD_RELAXED(copy->origin_ns);
+    load_line(copy, true, lease);
+    return is_current(sequence);
 }
 
 /* Loads the current lease, or all zeros if there is none, and returns its sequence number. */
@@ -148,21 +169,25 @@ static inline void release_writer(int writer)
 /* Makes `lease` current, unless another lease has followed `replaced` already. The caller must have
  * read `replaced` as the current sequence number after taking the writer slot. Only the slot's
  * owner publishes its two copies, so the copy that `replaced` does not refer to is then unused. */
-static inline void publish(int writer, uint64_t replaced, const struct lease *lease)
+ALWAYS_INLINE void publish(int writer, uint64_t replaced, const struct lease *lease)
 {
     const uint64_t first = FIRST_COPY + (uint64_t)writer * sizeof(struct lease_copy[2]);
     const uint64_t low = replaced % SEQUENCE_STEP;
     const uint64_t sequence =
         replaced - low + SEQUENCE_STEP + first + (low == first) * sizeof(struct lease_copy);
     struct lease_copy *copy = copy_of(sequence);
+    const struct seconds_line line = draw_seconds_line(lease, LOAD_RELAXED(shared.origin_ns));
 
     /* A reader that sees one of these stores also sees that its sequence number is out of date. */
     atomic_thread_fence(memory_order_release);
-    atomic_store_explicit(&copy->start_tick, lease->start_tick, memory_order_relaxed);
-    atomic_store_explicit(&copy->rate, lease->rate, memory_order_relaxed);
-    atomic_store_explicit(&copy->base_ns, lease->base_ns, memory_order_relaxed);
-    atomic_store_explicit(&copy->due_ticks, lease->due_ticks, memory_order_relaxed);
-    atomic_store_explicit(&copy->extensions, lease->extensions, memory_order_relaxed);
+    STORE_RELAXED(copy->start_tick, lease->start_tick);
+    STORE_RELAXED(copy->rate, lease->rate);
+    STORE_RELAXED(copy->base_ns, lease->base_ns);
+    STORE_RELAXED(copy->due_ticks, lease->due_ticks);
+    STORE_RELAXED(copy->extensions, lease->extensions);
+    STORE_RELAXED(copy->origin_ns, line.origin_ns);
+    STORE_RELAXED(copy->base_bits, line.base_bits);
+    STORE_RELAXED(copy->seconds_rate, line.rate);
     atomic_compare_exchange_strong(&shared.sequence, &replaced, sequence);
 }
 
@@ -185,6 +210,8 @@ READ_PATH __attribute__((noinline)) static bool extend(uint64_t sequence, uint64
 
     if (UNLIKELY(sequence < FIRST_COPY))
         return false;
+    /* The next lease usually goes in the writer's other copy. */
+    __builtin_prefetch(copy_of(sequence ^ sizeof(struct lease_copy)), 1);
     if (UNLIKELY(!load_lease(sequence, &old)))
         return true;
     /* `elapsed` is compared as signed, because an unordered read can take its tick from before the
@@ -194,7 +221,7 @@ READ_PATH __attribute__((noinline)) static bool extend(uint64_t sequence, uint64
         UNLIKELY(atomic_load(&shared.floor_ns) >= end_ns(&old)))
         return false;
 
-    const uint64_t rate = atomic_load_explicit(&shared.measured_rate, memory_order_relaxed);
+    const uint64_t rate = LOAD_RELAXED(shared.measured_rate);
     uint64_t before = old.start_tick + elapsed;
 
     /* If cold caches or an interrupt made the first reading slow, the second is quick. */
@@ -247,11 +274,9 @@ static void renew(int index, int64_t os_ns)
         uint64_t rate;
         struct lease lease = wtimep_line_draw(baseline, &old, &rate);
 
-        atomic_store_explicit(&shared.frequency_hz,
-                              (uint64_t)(1e9 * baseline->ticks / baseline->ns),
-                              memory_order_relaxed);
+        STORE_RELAXED(shared.frequency_hz, (uint64_t)(1e9 * baseline->ticks / baseline->ns));
         if (lease.extensions > 0)
-            atomic_store_explicit(&shared.measured_rate, rate, memory_order_relaxed);
+            STORE_RELAXED(shared.measured_rate, rate);
         if (may_follow(&lease, &old))
             publish(index, sequence, &lease);
     }
@@ -288,11 +313,12 @@ __attribute__((cold)) static void check_trust(void)
     const char *why = wtimep_setting() == SETTING_OS ? "WTIME_TIMER=os is set" : counter_distrust();
     const char *unchecked = NULL;
 
+    atomic_store(&shared.fused_limit_ns, why ? 0 : fused_limit_ns());
     atomic_compare_exchange_strong(&shared.trust, &unchecked, why ? why : TRUSTED);
     errno = saved_errno;
 }
 
-static bool trusted(void)
+static inline bool trusted(void)
 {
     if (!atomic_load(&shared.trust))
         check_trust();
@@ -300,12 +326,12 @@ static bool trusted(void)
 }
 
 /* Ticks into the lease; UINT64_MAX if there is none or it is closed. */
-static uint64_t elapsed_ticks(const struct lease *lease, int64_t floor_ns)
+static inline uint64_t elapsed_ticks(const struct lease *lease, int64_t floor_ns)
 {
     return floor_ns < end_ns(lease) ? counter_read() - lease->start_tick : UINT64_MAX;
 }
 
-__attribute__((noinline)) static int64_t read_slowly(void)
+__attribute__((noinline)) static struct reading read_slowly(void)
 {
     bool may_renew = true;
 
@@ -317,7 +343,7 @@ __attribute__((noinline)) static int64_t read_slowly(void)
 
         if (sequence == COUNTER_OFF) {
             wtimep_reference_read(&os_ns);
-            return max_ns(os_ns, floor_ns);
+            return (struct reading){.floor_ns = max_ns(os_ns, floor_ns)};
         }
         if (!trusted()) {
             raise_to(&shared.floor_ns, end_ns(&lease));
@@ -346,100 +372,133 @@ __attribute__((noinline)) static int64_t read_slowly(void)
             if (atomic_load(&shared.sequence) != sequence)
                 continue;
             if (elapsed >= length_ticks(&lease))
-                return raise_to(&shared.floor_ns, max_ns(os_ns, latest_ns));
+                return (struct reading){.floor_ns =
+                                            raise_to(&shared.floor_ns, max_ns(os_ns, latest_ns))};
         }
-        return max_ns(lease_ns(&lease, elapsed), floor_ns);
+        return (struct reading){lease, elapsed, floor_ns};
     }
 }
 
-/* The fast path. Returns true, with the time since `origin_ns` in `*ns`, if the lease covers this
- * moment and lies wholly above the floor. If the lease of `sequence` is still current, `*elapsed`
- * is set to the ticks since its start.
+enum read_kind { UNORDERED, ORDERED, ORDERED_WITH_SECONDS_LINE };
+
+/* The fast path. Returns true, and fills `*now`, if the lease covers this moment and lies wholly
+ * above the floor. Otherwise it fills `now->elapsed`, if the lease of `sequence` is still current.
  *
  * The next read's fence waits for the arithmetic here, so each cycle of it adds 1.3% to the cost of
  * a read. The statements are therefore ordered so that the CPU can load the lease while it reads
  * the counter, and multiply, which needs only the counter's low 32 bits, during the checks. */
-ALWAYS_INLINE bool read_quickly(uint64_t sequence, bool ordered, int64_t origin_ns,
-                                uint64_t *elapsed, int64_t *ns)
+ALWAYS_INLINE bool read_quickly(uint64_t sequence, enum read_kind kind, struct reading *now)
 {
+    now->elapsed = 0;
     if (UNLIKELY(sequence < FIRST_COPY))
         return false;
 
     struct lease_copy *copy = copy_of(sequence);
-    struct lease lease;
+    struct lease *lease = &now->lease;
+    const bool in_seconds = kind == ORDERED_WITH_SECONDS_LINE;
 
     /* Touch the copy first, so that a cache miss comes before the counter is read, and so outside
      * an interval that this read starts. */
-    (void)atomic_load_explicit(&copy->rate, memory_order_relaxed);
+    (void)LOAD_RELAXED(copy->rate);
+    if (kind != UNORDERED)
+        COUNTER_FENCE();
+    load_line(copy, in_seconds, lease);
 
     /* The caller may just have loaded another thread's stamp, so the counter must be read after all
-     * earlier loads. On Arm and Power, that takes load_line()'s fence and the branch after it. */
-    const bool line_first = ordered && COUNTER_NEEDS_BRANCH;
+     * earlier loads. On Arm and Power, that takes load_line()'s fence and a branch after it. */
+    const bool checks_first = kind != UNORDERED && COUNTER_NEEDS_BRANCH;
 
-    if (line_first && UNLIKELY(!load_line(sequence, copy, &lease)))
+    if (checks_first && UNLIKELY(!is_current(sequence)))
         return false;
 
-    const uint64_t tick = ordered ? counter_read() : counter_read_unordered();
-    const bool whole = line_first || load_line(sequence, copy, &lease);
-    const int64_t floor_ns = atomic_load_explicit(&shared.floor_ns, memory_order_relaxed);
-    uintptr_t low_elapsed = (uint32_t)tick - (uint32_t)lease.start_tick;
+    /* The floor may be loaded on either side of the counter. Each kind has its quicker side. */
+    const int64_t early_floor_ns = in_seconds ? LOAD_RELAXED(shared.floor_ns) : 0;
+    const uint64_t tick = kind == UNORDERED ? counter_read_unordered() : counter_read_after_fence();
+    uintptr_t low_elapsed = (uint32_t)tick - (uint32_t)lease->start_tick;
 
+    now->elapsed = tick - lease->start_tick;
     COMPUTE_HERE(low_elapsed);
-    *elapsed = tick - lease.start_tick;
-    if (UNLIKELY(!whole) || UNLIKELY(lease.base_ns <= floor_ns))
+    /* The last comparison is unsigned, so it also fails for a counter that was reset. */
+    if (UNLIKELY(!checks_first && !is_current(sequence)) ||
+        UNLIKELY(lease->base_ns <= (in_seconds ? early_floor_ns : LOAD_RELAXED(shared.floor_ns))) ||
+        UNLIKELY(now->elapsed >= lease->due_ticks))
         return false;
-    lease.base_ns -= origin_ns;
-    *ns = lease_ns(&lease, low_elapsed);
-    COMPUTE_HERE(*ns);
-    /* The comparison is unsigned, so it also fails for a counter that was reset. */
-    return LIKELY(*elapsed < lease.due_ticks);
+    now->elapsed = low_elapsed;
+    return true;
 }
 
-ALWAYS_INLINE int64_t read_ns(bool ordered, int64_t origin_ns)
+static inline uint64_t acquire_sequence(void)
+{
+    return atomic_load_explicit(&shared.sequence, memory_order_acquire);
+}
+
+/* Extends the lease if need be. Returns false if the caller has to read slowly. */
+ALWAYS_INLINE bool read_from_lease(enum read_kind kind, struct reading *now)
 {
     for (;;) {
-        const uint64_t sequence = atomic_load_explicit(&shared.sequence, memory_order_acquire);
-        uint64_t elapsed = 0;
-        int64_t ns;
+        const uint64_t sequence = acquire_sequence();
 
-        if (LIKELY(read_quickly(sequence, ordered, origin_ns, &elapsed, &ns)))
-            return ns;
-        if (UNLIKELY(!extend(sequence, elapsed)))
-            return read_slowly() - origin_ns;
+        if (LIKELY(read_quickly(sequence, kind, now)))
+            return true;
+        if (UNLIKELY(!extend(sequence, now->elapsed)))
+            return false;
     }
+}
+
+__attribute__((noinline)) static int64_t read_ns_slowly(void)
+{
+    return reading_ns(read_slowly());
+}
+
+ALWAYS_INLINE int64_t read_ns(enum read_kind kind)
+{
+    struct reading now;
+
+    return read_from_lease(kind, &now) ? lease_ns(&now.lease, now.elapsed) : read_ns_slowly();
 }
 
 READ_PATH wtime_instant wtime_now(void)
 {
-    return (wtime_instant){read_ns(true, 0)};
+    return (wtime_instant){read_ns(ORDERED)};
 }
 
 READ_PATH wtime_instant wtime_now_unordered(void)
 {
-    return (wtime_instant){read_ns(false, 0)};
-}
-
-/* wtime_instant_to_s(), with the factor as an immediate operand. Loading it from memory could miss
- * the cache after the counter has been read, which is inside the interval that the caller times. */
-ALWAYS_INLINE double to_seconds(int64_t ns)
-{
-    union {
-        double s;
-        uint64_t bits;
-    } factor = {wtime_instant_to_s((wtime_instant){1})};
-
-    COMPUTE_HERE(factor.bits);
-    return (double)ns * factor.s;
+    return (wtime_instant){read_ns(UNORDERED)};
 }
 
 READ_PATH double wtime_seconds(void)
 {
-    return to_seconds(read_ns(true, 0));
+    struct reading now;
+
+    if (!read_from_lease(ORDERED, &now))
+        return to_seconds(read_ns_slowly());
+    return lease_seconds(&now.lease, now.elapsed, LOAD_RELAXED(shared.fused_limit_ns));
+}
+
+/* This and wtimep_seconds_since() are read_from_lease()'s loop, split to save a stack frame. */
+READ_PATH __attribute__((noinline)) static double extend_for(int64_t origin_ns, uint64_t sequence,
+                                                             uint64_t elapsed)
+{
+    if (UNLIKELY(LOAD_RELAXED(shared.origin_ns) != origin_ns))
+        STORE_RELAXED(shared.origin_ns, origin_ns);
+    return LIKELY(extend(sequence, elapsed)) ? wtimep_seconds_since(origin_ns)
+                                             : reading_seconds(read_slowly(), origin_ns);
 }
 
 READ_PATH double wtimep_seconds_since(int64_t origin_ns)
 {
-    return to_seconds(read_ns(true, origin_ns));
+    const uint64_t sequence = acquire_sequence();
+    struct reading now;
+
+    if (LIKELY(sequence >= FIRST_COPY) &&
+        LIKELY(LOAD_RELAXED(copy_of(sequence)->origin_ns) == origin_ns)) {
+        if (LIKELY(read_quickly(sequence, ORDERED_WITH_SECONDS_LINE, &now)))
+            return line_seconds(&now.lease.seconds, now.elapsed);
+    } else if (LIKELY(read_quickly(sequence, ORDERED, &now))) {
+        return to_seconds(lease_ns(&now.lease, now.elapsed) - origin_ns);
+    }
+    return extend_for(origin_ns, sequence, now.elapsed);
 }
 
 struct lease_status wtimep_lease_status(void)

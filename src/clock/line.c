@@ -34,7 +34,7 @@ static inline bool within(int64_t value, int64_t limit)
 static inline void continue_line(struct lease *lease, const struct lease *old)
 {
     const uint64_t elapsed = lease->start_tick - old->start_tick;
-    const int64_t lead_ns = lease_ns(old, elapsed) + 1 - lease->base_ns;
+    const int64_t lead_ns = lease_ns_rounded_up(old, elapsed) + 1 - lease->base_ns;
 
     if (elapsed < 2 * (uint64_t)old->due_ticks && within(lead_ns, BAND_NS)) {
         lease->base_ns += lead_ns;
@@ -102,8 +102,8 @@ READ_PATH bool wtimep_line_lift(struct lease *lease, const struct lease *old)
     const uint64_t overlap = length_ticks(old) - elapsed;
 
     /* Both are straight lines, so if the new one is above the old at both ends of the overlap, it
-     * is above throughout. It has to be 1 ns above, to allow for rounding. */
-    if (overlap > lease->due_ticks || lease->base_ns <= lease_ns(old, elapsed))
+     * is above throughout. It has to be a whole nanosecond above, to allow for rounding. */
+    if (overlap > lease->due_ticks || lease->base_ns <= lease_ns_rounded_up(old, elapsed))
         return false;
 
     const int64_t lift_ns = max_ns(0, end_ns(old) + 1 - lease_ns(lease, overlap));

@@ -1,5 +1,5 @@
 counter_sources = src/clock/lease.c src/clock/lease.h src/clock/baseline.c src/clock/baseline.h \
-	src/clock/line.c src/clock/line.h src/clock/counter.c src/clock/counter/kernel.c \
+	src/clock/line.c src/clock/line.h src/clock/seconds.h src/clock/counter.c src/clock/counter/kernel.c \
 	src/clock/counter/kernel.h src/clock/os/raw_choice.c src/clock/os/raw_choice.h
 direct_sources = src/clock/direct.c
 common_clock_sources = src/clock/reference.c src/clock/setting.c src/clock/setting.h \

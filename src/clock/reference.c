@@ -35,7 +35,7 @@ static _Alignas(8) _Atomic mark_word high_water_mark;
 enum { HELD = 1 };
 static atomic_int has_failed;
 
-static int64_t mark_ns(mark_word word)
+static inline int64_t mark_ns(mark_word word)
 {
     return (int64_t)(word >> 1) << PERIOD_SHIFT;
 }
@@ -44,35 +44,45 @@ static int64_t mark_ns(mark_word word)
  * Such steps are summed here, in whole periods, and added to every reading. */
 static _Alignas(8) _Atomic mark_word restored_periods;
 
-/* Reads the OS clock plus the restored periods, and sets `*mark` to the high-water mark. Both words
- * are loaded before the OS clock is read, so that only a step can put the reading below the mark.
- * A second reading has to confirm a step, since one bad reading must not move time for good. */
-static inline bool read_across_steps(int64_t *ns, mark_word *mark)
+static inline bool read_with_periods(mark_word periods, int64_t *ns)
 {
-    for (bool is_confirmed = false;; is_confirmed = true) {
+    if (UNLIKELY(!os_read(ns)))
+        return false;
+    *ns += (int64_t)periods << PERIOD_SHIFT;
+    return true;
+}
+
+static inline bool is_far_behind(int64_t ns, mark_word mark)
+{
+    return mark_ns(mark) - ns > MAX_STEP_BACK_NS + (INT64_C(1) << PERIOD_SHIFT);
+}
+
+/* A reading that is far behind may only be old, or bad, so this takes another. It loads the mark
+ * first, so that only a step can put that reading behind. */
+__attribute__((cold, noinline)) static bool read_across_step(int64_t *ns)
+{
+    for (;;) {
         mark_word periods = atomic_load(&restored_periods);
+        const mark_word mark = atomic_load(&high_water_mark);
 
-        *mark = atomic_load(&high_water_mark);
-        if (UNLIKELY(!os_read(ns)))
+        if (!read_with_periods(periods, ns))
             return false;
-        *ns += (int64_t)periods << PERIOD_SHIFT;
-
-        const int64_t behind_ns = mark_ns(*mark) - *ns;
-
-        if (LIKELY(behind_ns <= MAX_STEP_BACK_NS + (INT64_C(1) << PERIOD_SHIFT)))
+        if (!is_far_behind(*ns, mark))
             return true;
+
+        const mark_word gap = (mark_word)((mark_ns(mark) - *ns) >> PERIOD_SHIFT) + 1;
+
         /* If another thread has added this step already, the exchange fails. */
-        if (is_confirmed)
-            atomic_compare_exchange_strong(&restored_periods, &periods,
-                                           periods + (mark_word)(behind_ns >> PERIOD_SHIFT) + 1);
+        atomic_compare_exchange_strong(&restored_periods, &periods, periods + gap);
     }
 }
 
 READ_PATH bool wtimep_reference_read(int64_t *ns)
 {
-    mark_word seen;
+    const bool is_read = read_with_periods(atomic_load(&restored_periods), ns);
+    mark_word seen = LOAD_RELAXED(high_water_mark);
 
-    if (!read_across_steps(ns, &seen)) {
+    if (UNLIKELY(!is_read) || (UNLIKELY(is_far_behind(*ns, seen)) && !read_across_step(ns))) {
         atomic_store(&has_failed, 1);
         *ns = mark_ns(atomic_fetch_or(&high_water_mark, HELD));
         return false;

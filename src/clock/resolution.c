@@ -14,7 +14,7 @@ enum {
 /* 0 until measured. If several threads measure at once, the first to finish decides for all. */
 static _Atomic int32_t observed_ns, resolution_ns;
 
-static int32_t first_wins(_Atomic int32_t *result, int64_t ns)
+static inline int32_t first_wins(_Atomic int32_t *result, int64_t ns)
 {
     int32_t unset = 0;
 
@@ -28,7 +28,7 @@ static int64_t read_reference(void)
 }
 
 /* Any read may come from either the OS clock or the counter, so the coarser one counts. */
-static int64_t sample_ns(void)
+static inline int64_t sample_ns(void)
 {
     int64_t unused;
 

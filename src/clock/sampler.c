@@ -16,7 +16,7 @@ enum {
 };
 
 /* Waits for the clock to advance, and returns by how much; 0 if it is stuck. */
-static uint64_t next_step(int64_t (*read)(void))
+static inline uint64_t next_step(int64_t (*read)(void))
 {
     const uint64_t from = (uint64_t)read();
     time_t second = -1;

@@ -8,7 +8,7 @@
 #include "setting.h"
 
 /* Not strncasecmp, for which "I" is no capital of "i" in a Turkish locale. */
-static bool starts_with_word(const char *text, const char *word, size_t length)
+static inline bool starts_with_word(const char *text, const char *word, size_t length)
 {
     for (size_t i = 0; i < length; i++)
         if ((text[i] >= 'A' && text[i] <= 'Z' ? text[i] - 'A' + 'a' : text[i]) != word[i])

@@ -50,7 +50,8 @@ double wtimep_global_seconds(void)
  * steps forward, or slows down for a moment if it has drifted ahead since the origin was chosen. */
 static void switch_to(struct wtime_mpi_clock *clock)
 {
-    const wtime_sync_model before = {.offset = {-wtimep_timers_start_ns()}};
+    /* This clock has whole nanoseconds, so it starts one ahead of the fractions shown so far. */
+    const wtime_sync_model before = {.offset = {1 - wtimep_timers_start_ns()}};
     const wtime_sync_model after = wtimep_mpi_shown_model(clock);
     const wtime_instant now = wtime_now();
     const bool is_behind =

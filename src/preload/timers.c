@@ -21,8 +21,9 @@
 /* When the process was loaded, and when the timers read 0, which is either then or at the boot. */
 static _Alignas(8) _Atomic start_word start, origin;
 
-/* If one of these is set, then so is `origin`. */
-static atomic_bool mpi_timer_is_used, openmp_timer_is_used;
+/* Each is a copy of `origin` once that timer has been read, and 0 until then. MPI_Wtime has two, so
+ * that its usual read takes one test. */
+static _Alignas(8) _Atomic start_word local_mpi_origin, global_mpi_origin, openmp_origin;
 
 static atomic_bool has_checked_settings;
 
@@ -64,37 +65,35 @@ bool wtimep_timers_are_used(void)
     return has_checked_settings;
 }
 
-__attribute__((cold, noinline)) static void begin_use(atomic_bool *is_used)
+__attribute__((noinline)) static double read_first(_Atomic start_word *timer_origin)
 {
     set_up();
-    atomic_store(is_used, true);
+    atomic_store(timer_origin, origin);
     wtimep_timers_check_settings();
-}
-
-static inline double read_local(atomic_bool *is_used)
-{
-    if (UNLIKELY(!atomic_load(is_used)))
-        begin_use(is_used);
     return wtimep_seconds_since(start_to_ns(origin));
 }
 
 void wtimep_timers_note_use(void)
 {
-    if (UNLIKELY(!atomic_load(&mpi_timer_is_used)))
-        begin_use(&mpi_timer_is_used);
+    if (UNLIKELY(global_mpi_origin == 0))
+        read_first(&global_mpi_origin);
 }
 
-double wtimep_timers_read(void)
+__attribute__((aligned(64))) double wtimep_timers_read(void)
 {
-    if (UNLIKELY(wtimep_global_seconds != NULL))
-        return wtimep_global_seconds();
-    return read_local(&mpi_timer_is_used);
+    const start_word word = local_mpi_origin;
+
+    if (LIKELY(word != 0))
+        return wtimep_seconds_since(start_to_ns(word));
+    return wtimep_global_seconds ? wtimep_global_seconds() : read_first(&local_mpi_origin);
 }
 
 /* OpenMP's time stays local under --global, since the sync in MPI_Init would show as a step. */
 static double read_for_openmp(void)
 {
-    return read_local(&openmp_timer_is_used);
+    const start_word word = openmp_origin;
+
+    return LIKELY(word != 0) ? wtimep_seconds_since(start_to_ns(word)) : read_first(&openmp_origin);
 }
 
 static double read_tick(void)
@@ -137,10 +136,10 @@ static void say_ran_on(const char *timer)
 
 void wtimep_timers_report_use(void)
 {
-    if (mpi_timer_is_used)
+    if (local_mpi_origin || global_mpi_origin)
         say_ran_on("MPI_Wtime");
     else
         wtimep_warn("process %ld: loaded, but no MPI_Wtime call came here", (long)getpid());
-    if (openmp_timer_is_used)
+    if (openmp_origin)
         say_ran_on("omp_get_wtime");
 }

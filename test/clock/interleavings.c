@@ -148,7 +148,8 @@ static bool stale_floor(const volatile void *address)
 static bool stale_base(const volatile void *address)
 {
     for (int i = 0; i < 2 * WRITERS; i++)
-        if (address == &shared.copies[i].base_ns)
+        if (address == (judge.reads_seconds ? (void *)&shared.copies[i].base_bits
+                                            : (void *)&shared.copies[i].base_ns))
             return true;
     return false;
 }
@@ -174,10 +175,19 @@ static void explore_from_here(void)
     printf("# %ld schedules\n", schedules);
 }
 
-static void explore_from_percent_of_a_lease(uint64_t percent, bool extensible)
+static bool in_seconds;
+
+static void boot_and_start_a_lease(void)
 {
     boot();
+    if (in_seconds)
+        read_seconds_since(machine.now_ns - SECOND);
     start_a_lease();
+}
+
+static void explore_from_percent_of_a_lease(uint64_t percent, bool extensible)
+{
+    boot_and_start_a_lease();
     if (!extensible)
         use_up_extensions();
     wait_until_percent(percent);
@@ -208,8 +218,7 @@ static void extension_while_the_old_lease_runs(void)
 /* The clocks become quicker to read, so the new line lies low against the old one. */
 static void extension_after_an_idle_gap(void)
 {
-    boot();
-    start_a_lease();
+    boot_and_start_a_lease();
     wait_until_percent(500);
     machine.counter_cost_ns = 1;
     machine.os_cost_ns = 1;
@@ -219,8 +228,7 @@ static void extension_after_an_idle_gap(void)
 /* While one reader renews, the others put OS readings in the floor. */
 static void renewal_after_an_idle_gap(void)
 {
-    boot();
-    start_a_lease();
+    boot_and_start_a_lease();
     use_up_extensions();
     wait_until_percent(500);
     machine.counter_cost_ns = machine.os_cost_ns = 1;
@@ -229,13 +237,25 @@ static void renewal_after_an_idle_gap(void)
 
 static void dropping_the_counter(void)
 {
-    boot();
-    start_a_lease();
+    boot_and_start_a_lease();
     shared.writers[0].baseline.consecutive_faults = MAX_CONSECUTIVE_FAULTS - 1;
     wait_until_percent(99);
     machine.epoch_tick += 100000;
     judge.allowed_ns = ONE_LEASE_NS;
     explore_from_here();
+}
+
+/* MPI_Wtime's read has its own copy of the quick path. */
+static void renewal_in_seconds(void)
+{
+    in_seconds = true;
+    renewal_while_the_old_lease_runs();
+}
+
+static void extension_in_seconds(void)
+{
+    in_seconds = true;
+    extension_while_the_old_lease_runs();
 }
 
 int main(void)
@@ -257,5 +277,7 @@ int main(void)
     RUN(extension_while_the_old_lease_runs);
     RUN(extension_after_an_idle_gap);
     RUN(dropping_the_counter);
+    RUN(renewal_in_seconds);
+    RUN(extension_in_seconds);
     return expect_finish();
 }

@@ -1,6 +1,6 @@
 # The simulators compile the clock's source themselves, so they run whatever kind was configured.
 simulators = test/clock/scenarios test/clock/gaps test/clock/properties test/clock/interleavings \
-	test/clock/restore
+	test/clock/restore test/clock/seconds
 simulator_headers = test/clock/machine.h test/clock/memory.h test/clock/sim_os.h \
 	test/clock/sim_counter.h
 if !WINDOWS
@@ -13,6 +13,7 @@ test_clock_gaps_CFLAGS = $(test_cflags)
 test_clock_properties_CFLAGS = $(test_cflags)
 test_clock_interleavings_CFLAGS = $(test_cflags)
 test_clock_restore_CFLAGS = $(test_cflags)
+test_clock_seconds_CFLAGS = $(test_cflags)
 test_clock_stress_CFLAGS = $(test_cflags)
 test_clock_stress_LDADD = libwtime.la
 EXTRA_DIST += test/clock/outside.sh test/clock/bad_clocks.c test/clock/user.c test/clock/trapped.c \

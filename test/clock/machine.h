@@ -26,6 +26,7 @@ static struct machine {
     int64_t epoch_ns;
     uint64_t cpu_skew_ticks; /* of the CPU that is running */
     uint64_t early_ticks;    /* how far the CPU moves up a counter read that nothing holds back */
+    bool is_fenced;          /* the next bare read of the counter follows a fence */
     bool needs_branch;       /* as on Arm and Power */
     bool os_fails, os_is_slewed;
     const char *distrust;
@@ -61,6 +62,19 @@ static inline uint64_t machine_read_counter(bool is_early)
     return machine_ticks() + machine.cpu_skew_ticks - (is_early ? machine.early_ticks : 0);
 }
 
+static inline bool counter_waits_for_no_load(void)
+{
+    return machine.needs_branch && memory.load_is_pending;
+}
+
+static inline uint64_t machine_read_bare_counter(void)
+{
+    const bool is_fenced = machine.is_fenced;
+
+    machine.is_fenced = false;
+    return machine_read_counter(!is_fenced || counter_waits_for_no_load());
+}
+
 static inline bool machine_read_os(int64_t *ns)
 {
     step();
@@ -93,6 +107,9 @@ static struct judge {
     int64_t allowed_ns; /* from the OS clock */
     int64_t highest_ns; /* that a finished read has returned */
     int64_t worst_ns;
+    bool reads_seconds; /* since `origin_ns`, as MPI_Wtime does */
+    int64_t origin_ns;
+    double highest_s;
     long backward, strayed;
 } judge;
 
@@ -113,12 +130,32 @@ static inline void boot(void)
                                .step_ticks = 1};
 }
 
+/* Its order is judged to the last bit, and the rest by the nanoseconds that it returns. */
+static inline int64_t read_seconds_in_order(void)
+{
+    const double highest_s = judge.highest_s;
+    const volatile double s = wtimep_seconds_since(judge.origin_ns); /* rounded, on the x87 too */
+
+    judge.backward += s < highest_s;
+    judge.highest_s = s > judge.highest_s ? s : judge.highest_s;
+    return judge.origin_ns + wtime_span_from_s(s).ns;
+}
+
+/* From now on, judged_read() reads the seconds since `origin_ns`. */
+static inline void read_seconds_since(int64_t origin_ns)
+{
+    judge.reads_seconds = true;
+    judge.origin_ns = origin_ns;
+    judge.highest_s = 0;
+    judge.highest_ns = 0;
+}
+
 /* A read must not be below any that had finished when it began, nor far from the OS clock at some
  * moment of the call. */
 static inline int64_t judged_read(void)
 {
     const int64_t highest_ns = judge.highest_ns, began_ns = machine_os_ns();
-    const int64_t ns = wtime_now().ns;
+    const int64_t ns = judge.reads_seconds ? read_seconds_in_order() : wtime_now().ns;
     const int64_t off_ns = max_ns(began_ns - ns, ns - machine_os_ns());
 
     judge.backward += ns < highest_ns;

@@ -21,7 +21,7 @@ static inline void step(void)
         on_step();
 }
 
-enum { LOCATIONS = 48, STORES = 255 };
+enum { LOCATIONS = 64, STORES = 255 };
 
 struct view {
     uint8_t seen[LOCATIONS];
@@ -33,7 +33,8 @@ struct thread_views {
 
 static struct {
     bool weak;
-    bool load_is_pending; /* a relaxed one of the caller's, until the next acquire fence */
+    /* A relaxed load of the caller's is pending until an acquire fence, and a load after that. */
+    bool load_is_pending, is_after_fence;
     bool (*is_stale)(const volatile void *address);
     struct thread_views *thread;
     int used;
@@ -82,6 +83,8 @@ static inline struct location *locate(volatile void *address, size_t size)
 
 static inline uint64_t fetch(volatile void *address, size_t size, memory_order order, bool newest)
 {
+    memory.load_is_pending &= !memory.is_after_fence;
+    memory.is_after_fence = false;
     if (!memory.weak)
         return peek(address, size);
 
@@ -120,7 +123,7 @@ static inline void put(volatile void *address, size_t size, uint64_t value, memo
 static inline void fence(memory_order order)
 {
     if (order == memory_order_acquire)
-        memory.load_is_pending = false;
+        memory.is_after_fence = true;
     if (memory.weak && order == memory_order_acquire)
         join(&memory.thread->now, &memory.thread->at_next_acquire_fence);
     if (memory.weak && order == memory_order_release)

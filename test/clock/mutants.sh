@@ -42,7 +42,7 @@ caught_by() {
     grep '^not ok' out
 }
 
-for program in scenarios gaps restore raw_choice; do
+for program in scenarios gaps restore seconds raw_choice; do
     check "the unchanged source passes $program" passes $program
 done
 while IFS='|' read -r name program file text replacement; do

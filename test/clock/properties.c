@@ -44,6 +44,8 @@ static void boot_any_machine(void)
     set_counter(carries[random_between(&seed, 0, 2)] - (uint64_t)any_size(1, hz / 50),
                 (uint64_t)hz);
     judge.allowed_ns = promised_ns();
+    if (one_in(3))
+        read_seconds_since(max_ns(0, machine.now_ns - any_size(US, 30 * DAY)) - PROMISED_NS);
 }
 
 static int64_t preemption_odds, steps_until_fault;
@@ -98,7 +100,7 @@ static void for_each_seed(void (*property)(void))
 static void sound(void)
 {
     call_in_any_pattern();
-    if (one_in(4)) {
+    if (one_in(4) && !judge.reads_seconds) {
         machine.now_ns += any_size(SECOND, 3650 * DAY);
         call_in_any_pattern();
     }

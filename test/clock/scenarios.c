@@ -454,6 +454,16 @@ static void read_waits_for_the_load_of_a_stamp_on_arm_and_power(void)
     EXPECT(promise_kept());
 }
 
+static void ordered_read_is_not_moved_up(void)
+{
+    boot();
+    start_a_lease();
+    wait_until_percent(50);
+    machine.early_ticks = 30000;
+    judged_read();
+    EXPECT(promise_kept());
+}
+
 static void dropping_a_counter_that_ran_ahead_keeps_order(void)
 {
     boot();
@@ -635,6 +645,7 @@ int main(void)
     RUN(counter_a_tick_behind_a_new_lease_does_not_throw_time_ahead);
     RUN(unordered_read_from_before_a_new_lease_does_not_throw_time_ahead);
     RUN(read_waits_for_the_load_of_a_stamp_on_arm_and_power);
+    RUN(ordered_read_is_not_moved_up);
     RUN(dropping_a_counter_that_ran_ahead_keeps_order);
     RUN(spare_writer_forgets_a_baseline_that_spans_a_fault);
     RUN(flickering_os_clock_is_not_held_against_the_counter);

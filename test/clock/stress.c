@@ -15,7 +15,7 @@
 
 enum { THREADS = 3, READS = 300000, FORKS = 100, PROMISED_NS = 1000 };
 
-static _Alignas(8) _Atomic int64_t highest_ns;
+static _Alignas(8) _Atomic int64_t highest_ns, highest_bits;
 static atomic_long wrong, handled;
 static atomic_bool stop;
 
@@ -27,6 +27,20 @@ static void read_in_order(void)
     if (ns < handed_ns)
         wrong++;
     raise_to(&highest_ns, ns);
+}
+
+/* Doubles that are not negative have the same order as their bits. */
+static void read_seconds_in_order(void)
+{
+    const int64_t handed_bits = atomic_load(&highest_bits);
+    const union {
+        double seconds;
+        int64_t bits;
+    } now = {wtime_seconds_since_start()};
+
+    if (now.bits < handed_bits)
+        wrong++;
+    raise_to(&highest_bits, now.bits);
 }
 
 /* Between two readings of the OS clock, so that preemption cannot pass for an error. */
@@ -43,6 +57,7 @@ static void read_many(int reads)
 {
     for (int i = 0; i < reads; i++) {
         read_in_order();
+        read_seconds_in_order();
         if (i % 16 == 0)
             read_near_the_os_clock();
     }
@@ -52,6 +67,7 @@ static void handler(int signal)
 {
     (void)signal;
     read_in_order();
+    read_seconds_in_order();
     handled++;
 }
 
@@ -119,12 +135,23 @@ static void child_of_a_fork_carries_on_in_order(void)
     with_readers(fork_often);
 }
 
+static void both_reads_since_the_start_are_one_clock(void)
+{
+    for (int i = 0; i < READS; i++) {
+        const int64_t from_ns = wtime_since_start().ns;
+        const int64_t ns = wtime_span_from_s(wtime_seconds_since_start()).ns;
+
+        EXPECT(from_ns - 1 <= ns && ns <= wtime_since_start().ns + 1);
+    }
+}
+
 int main(void)
 {
     wtime_clock_info info;
 
     RUN(threads_and_handlers_agree_from_the_first_call_on);
     RUN(child_of_a_fork_carries_on_in_order);
+    RUN(both_reads_since_the_start_are_one_clock);
     wtime_info(&info, sizeof info);
     printf("# source: %s\n", info.source);
     return expect_finish();

@@ -18,5 +18,5 @@ double MPI_Wtime(void)
 {
     SPC_RECORD(OMPI_SPC_WTIME, 1);
     OPAL_CR_NOOP_PROGRESS();
-    return wtime_instant_to_s(wtime_instant_from_span(wtime_since_start()));
+    return wtime_seconds_since_start();
 }

@@ -32,7 +32,7 @@ static bool read_list(const char *path, char list[LIST_BYTES])
     return size >= 0;
 }
 
-static bool has_word(const char *list, const char *name)
+static inline bool has_word(const char *list, const char *name)
 {
     for (const char *word = list; *word; word += strspn(word, " \n")) {
         const size_t length = strcspn(word, " \n");

@@ -15,9 +15,11 @@ static inline uint64_t counter_read_unordered(void)
     return (uint64_t)high << 32 | low;
 }
 
+#define COUNTER_FENCE() __asm__ volatile("lfence" ::: "memory")
+
 static inline uint64_t counter_read(void)
 {
-    __asm__ volatile("lfence" ::: "memory");
+    COUNTER_FENCE();
     return counter_read_unordered();
 }
 

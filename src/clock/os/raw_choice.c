@@ -41,7 +41,7 @@ static int64_t read_clock(clockid_t id)
 }
 
 /* The number of reads in a batch, or 0 if the clock is too coarse to time one. */
-static int batch_size(void)
+static inline int batch_size(void)
 {
     int64_t last_ns = read_clock(CLOCK_MONOTONIC);
 
@@ -57,7 +57,7 @@ static int batch_size(void)
 }
 
 /* Times a batch that began at `*clock_ns`, which is moved on to its end. */
-static int64_t batch_ns(clockid_t id, int reads, int64_t *clock_ns)
+static inline int64_t batch_ns(clockid_t id, int reads, int64_t *clock_ns)
 {
     const int64_t start_ns = *clock_ns;
 
@@ -67,7 +67,7 @@ static int64_t batch_ns(clockid_t id, int reads, int64_t *clock_ns)
     return *clock_ns - start_ns;
 }
 
-static bool raw_is_slow(int reads)
+static inline bool raw_is_slow(int reads)
 {
     int64_t clock_ns = read_clock(CLOCK_MONOTONIC);
     int slow = 0, fast = 0;
@@ -85,7 +85,7 @@ static bool raw_is_slow(int reads)
 
 /* Each raw reading lies between two of CLOCK_MONOTONIC. Their distance, the width, bounds the error
  * of the raw clock's lead, and a width of 0 is less than the clock's step, so it bounds nothing. */
-static bool raw_is_off_rate(void)
+static inline bool raw_is_off_rate(void)
 {
     int64_t first_ns = 0, first_lead_ns = 0, first_width_ns = INT64_MAX;
 
