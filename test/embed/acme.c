@@ -3,7 +3,7 @@
 
 double acme_seconds(void)
 {
-    return wtime_span_to_s(wtime_since_start());
+    return wtime_seconds_since_start();
 }
 
 const char *acme_kind(void)
