@@ -124,7 +124,7 @@ struct record_lane {
     int64_t entry_ns;    /* of the latest call, which is still open if this is after `exit_ns` */
     int64_t exit_ns;     /* of the latest call that has ended */
     int64_t polled_ns;   /* the end of the latest run of failed polls */
-    int32_t peer, tag;   /* of the open call, or negative; the peer is a world rank */
+    int32_t peer, tag;   /* of the open call, or negative, as the program gave them */
     char function[FUNCTION_NAME_BYTES];
 };
 

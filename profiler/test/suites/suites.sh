@@ -11,7 +11,7 @@ cache=$(cd "$1" && pwd)
 . "${top_srcdir:?}/test/tap.sh"
 # shellcheck source=test/mpi/launch.sh
 . "$top_srcdir/test/mpi/launch.sh"
-here=$top_srcdir/test/suites
+here=$top_srcdir/profiler/test/suites
 mpich=$cache/mpich/test/mpi
 : "${SUITE_FOLDERS:=errors attr comm group info init errhan mpi_t topo datatype pt2pt part coll rma
     io threads spawn impls mpi4py}" "${SUITE_SECONDS:=60}"

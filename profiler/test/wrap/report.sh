@@ -5,7 +5,7 @@
 . "${top_srcdir:?}/test/tap.sh"
 # shellcheck source=test/mpi/launch.sh
 . "$top_srcdir/test/mpi/launch.sh"
-here=$top_srcdir/test/wrap
+here=$top_srcdir/profiler/test/wrap
 run=$top_builddir/wtime-run
 libs=$top_builddir/.libs
 includes="-I$top_builddir/include -I$top_srcdir/include"
