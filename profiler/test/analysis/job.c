@@ -41,6 +41,22 @@ static int64_t no_chores(int64_t local_ns)
     return INT64_MAX;
 }
 
+static void free_samples(const struct lane *lane)
+{
+    free(lane->samples);
+    free(lane->needs);
+    free(lane->starts);
+}
+
+void sim_use_lane(struct sim_rank *thread, struct lane *lane)
+{
+    if (thread->used)
+        free_samples(thread->used);
+    thread->used = lane;
+    if (!wtimep_lane_start(lane, &thread->main->recorder))
+        abort();
+}
+
 struct sim sim_start(int size)
 {
     struct sim sim = {size, .ranks = checked(calloc((size_t)size, sizeof(struct sim_rank *))),
@@ -59,8 +75,7 @@ struct sim sim_start(int size)
         rank->world = (struct collectives){.stream = 1234, .members = 1, .member = i};
         rank->run = (struct record_run){.epoch_ns = EPOCH_NS, .began_ns = EPOCH_NS};
         rank->run.cpus[i % MAX_CPUS / 64] = UINT64_C(1) << i % 64;
-        if (!wtimep_lane_start(&rank->lane, &rank->recorder))
-            abort();
+        sim_use_lane(rank, &rank->lane);
     }
     return sim;
 }
@@ -78,20 +93,18 @@ int sim_add_thread(struct sim *sim, int rank)
     thread->next_thread = main->next_thread;
     main->next_thread = thread;
     main->run.is_threaded = main->recorder.is_threaded = true;
-    if (!wtimep_lane_start(&thread->lane, &main->recorder))
-        abort();
+    sim_use_lane(thread, &thread->lane);
     return index;
 }
 
-/* Fills in the event of a call from now to `exit_ns`, and moves the rank there. */
-static struct lane *stamp(struct sim_rank *rank, enum sim_call call, int64_t exit_ns)
+struct lane *sim_stamp(struct sim_rank *rank, enum sim_call call, int64_t exit_ns)
 {
-    rank->lane.event = (struct event){.call = (uint16_t)call,
-                                      .caller = NAMES[call],
-                                      .entry_ns = EPOCH_NS + rank->main->skew_ns + rank->now_ns,
-                                      .exit_ns = EPOCH_NS + rank->main->skew_ns + exit_ns};
+    rank->used->event = (struct event){.call = (uint16_t)call,
+                                       .caller = NAMES[call],
+                                       .entry_ns = EPOCH_NS + rank->main->skew_ns + rank->now_ns,
+                                       .exit_ns = EPOCH_NS + rank->main->skew_ns + exit_ns};
     rank->now_ns = exit_ns;
-    return &rank->lane;
+    return rank->used;
 }
 
 /* Returns the exit of a call whose last needed start is at `ready_ns`. */
@@ -105,7 +118,7 @@ static int64_t wait_until(struct sim *sim, const struct sim_rank *rank, int64_t 
 
 void sim_alone(struct sim *sim, int rank, enum sim_call call, enum sample_state state, int64_t ns)
 {
-    struct lane *lane = stamp(sim->ranks[rank], call, sim->ranks[rank]->now_ns + ns);
+    struct lane *lane = sim_stamp(sim->ranks[rank], call, sim->ranks[rank]->now_ns + ns);
 
     lane_begin(lane);
     lane_end(lane, NO_SIZE_CLASS, state, NULL, 0);
@@ -113,7 +126,7 @@ void sim_alone(struct sim *sim, int rank, enum sim_call call, enum sample_state 
 
 static struct operation start(struct sim_rank *rank, enum sim_call call, int peer, int64_t exit_ns)
 {
-    struct lane *lane = stamp(rank, call, exit_ns);
+    struct lane *lane = sim_stamp(rank, call, exit_ns);
     const bool sends = call == SIM_ISEND || call == SIM_SEND;
 
     lane_begin(lane);
@@ -137,12 +150,12 @@ static void complete(const struct sim *sim, struct sim_rank *rank, int64_t exit_
     const size_t count = sides < MAX_NEEDS ? (size_t)sides : MAX_NEEDS;
 
     if (!sim->polls) {
-        lane_begin(stamp(rank, SIM_WAITALL, exit_ns));
+        lane_begin(sim_stamp(rank, SIM_WAITALL, exit_ns));
         lane_end(&rank->lane, NO_SIZE_CLASS, STATE_INSIDE, rank->needs, count);
     }
     while (rank->now_ns < exit_ns) {
         const bool fails = rank->now_ns + POLL_NS + sim->poll_gap_ns < exit_ns;
-        struct lane *lane = stamp(rank, SIM_TESTALL, fails ? rank->now_ns + POLL_NS : exit_ns);
+        struct lane *lane = sim_stamp(rank, SIM_TESTALL, fails ? rank->now_ns + POLL_NS : exit_ns);
 
         lane_end(lane, NO_SIZE_CLASS, lane_begin_poll(lane, fails), rank->needs, count);
         rank->now_ns += fails ? sim->poll_gap_ns : 0;
@@ -196,7 +209,7 @@ void sim_collective(struct sim *sim, enum sim_call call, int root)
         if (call == SIM_SCAN && rank->now_ns > ready_ns)
             ready_ns = rank->now_ns;
 
-        struct lane *lane = stamp(rank, call, wait_until(sim, rank, ready_ns));
+        struct lane *lane = sim_stamp(rank, call, wait_until(sim, rank, ready_ns));
 
         lane_begin(lane);
 
@@ -258,8 +271,8 @@ static void save_rank(const struct sim *sim, int number, struct record *record)
     put(&memory.sink, BLOCK_CLOCK, &point, sizeof point);
     put(&memory.sink, BLOCK_RUN, &rank->run, sizeof rank->run);
     for (struct sim_rank *thread = rank->next_thread; thread; thread = thread->next_thread)
-        wtimep_lane_save(&thread->lane, &memory.sink);
-    wtimep_lane_save(&rank->lane, &memory.sink);
+        wtimep_lane_save(thread->used, &memory.sink);
+    wtimep_lane_save(rank->used, &memory.sink);
     put_sites(&memory.sink);
     record->process = record->blocks[0].bytes;
 }
@@ -279,9 +292,7 @@ static void free_rank(struct sim_rank *rank)
     free_entries(rank->recorder.counters.roots, 1 << ROOT_BITS);
     for (struct sim_rank *next; rank; rank = next) {
         next = rank->next_thread;
-        free(rank->lane.samples);
-        free(rank->lane.needs);
-        free(rank->lane.starts);
+        free_samples(rank->used);
         free(rank);
     }
 }

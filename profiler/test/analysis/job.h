@@ -29,7 +29,7 @@ struct sim_rank {
     struct sim_rank *main, *next_thread;
     int number;
     struct recorder recorder;
-    struct lane lane;
+    struct lane lane, *used; /* which is `lane`, but for sim_use_lane() */
     struct collectives world;
     struct record_run run;
     int64_t now_ns;
@@ -55,6 +55,12 @@ struct sim sim_start(int size);
  * sim_message() take that in place of a rank. To give a thread its rank's halos and collectives,
  * swap the two elements. */
 int sim_add_thread(struct sim *sim, int rank);
+
+/* Gives a thread a zeroed lane in place of its own, before its first call. */
+void sim_use_lane(struct sim_rank *thread, struct lane *lane);
+
+/* Fills in the event of a call from now to `exit_ns`, and moves the thread there. */
+struct lane *sim_stamp(struct sim_rank *rank, enum sim_call call, int64_t exit_ns);
 
 /* One call of a rank's that needs nobody and takes `ns`. */
 void sim_alone(struct sim *sim, int rank, enum sim_call call, enum sample_state state, int64_t ns);

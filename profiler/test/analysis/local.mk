@@ -22,6 +22,17 @@ profiler_test_analysis_blame_CFLAGS = $(profiler_test_cflags)
 profiler_test_analysis_blame_LDADD = $(simulated_job_libs)
 profiler_test_analysis_cpu_use_CFLAGS = $(profiler_test_cflags)
 
+if PRELOAD
+check_PROGRAMS += profiler/test/analysis/matching
+TESTS += profiler/test/analysis/matching
+endif
+profiler_test_analysis_matching_SOURCES = profiler/test/analysis/matching.c \
+	profiler/test/analysis/hooked.c profiler/test/analysis/hooked.h $(simulated_job_sources) \
+	profiler/wrap/collectives.c profiler/wrap/groups.c profiler/wrap/messages.c \
+	profiler/wrap/objects.c profiler/wrap/requests.c
+profiler_test_analysis_matching_CFLAGS = $(profiler_test_cflags)
+profiler_test_analysis_matching_LDADD = $(simulated_job_libs) $(PTHREAD_FLAGS)
+
 EXTRA_PROGRAMS += profiler/test/bench/analysis
 profiler_test_bench_analysis_SOURCES = profiler/test/bench/analysis.c $(spread_sources)
 profiler_test_bench_analysis_CFLAGS = $(profiler_test_cflags)
