@@ -17,11 +17,12 @@ test_clock_seconds_CFLAGS = $(test_cflags)
 test_clock_stress_CFLAGS = $(test_cflags)
 test_clock_stress_LDADD = libwtime.la
 EXTRA_DIST += test/clock/outside.sh test/clock/bad_clocks.c test/clock/user.c test/clock/trapped.c \
-	test/clock/linking.c test/clock/mutants.sh test/clock/mutants.txt
+	test/clock/linking.c test/clock/mutants.sh test/clock/mutants.txt test/mutate.sh
 
 PHONY += check-mutants
-check-mutants:
-	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS=test/clock/mutants.sh check_PROGRAMS=
+mutant_tests = test/clock/mutants.sh
+check-mutants: all
+	$(MAKE) $(AM_MAKEFLAGS) check-TESTS TESTS='$(mutant_tests)' check_PROGRAMS=
 
 unit_tests = test/clock/span test/clock/sampler
 if !WINDOWS
