@@ -51,10 +51,7 @@ static double cost_s(void (*loop)(int passes), int passes)
         const wtime_instant start = wtime_now();
 
         loop(passes);
-
-        const double took_s = seconds_between(start, wtime_now());
-
-        least_s = SMALLER(least_s, took_s);
+        least_s = smaller(least_s, seconds_between(start, wtime_now()));
     }
     return least_s / passes;
 }
@@ -84,7 +81,7 @@ bool wtimep_bench_begin(wtime_bench *bench, wtime_instant now, bool may_warn)
     run->batch = 1;
     run->empty_s = 0;
     run->read_s = cost_s(read_clock, READS);
-    run->deadline = wtime_instant_add(now, wtime_span_from_s(SMALLER(WARM_UP_S, run->limit_s)));
+    run->deadline = wtime_instant_add(now, wtime_span_from_s(smaller(WARM_UP_S, run->limit_s)));
     return run->is_running;
 }
 
@@ -99,10 +96,10 @@ static bool update_result(wtime_bench *bench, struct run *run)
     bench->batch = run->batch;
     if (bench->samples == 0)
         return false;
-    bench->low = LARGER(0, bench->low - error_s);
+    bench->low = larger(0, bench->low - error_s);
     bench->high += error_s;
     bench->optimized_away = bench->median + error_s < run->empty_s;
-    return LARGER(bench->median - bench->low, bench->high - bench->median) <=
+    return larger(bench->median - bench->low, bench->high - bench->median) <=
            run->precision * bench->median + allowed_s;
 }
 
@@ -110,14 +107,14 @@ static bool update_result(wtime_bench *bench, struct run *run)
  * each block needs one. Returns whether the batch has grown. */
 static bool grow_batch(const wtime_bench *bench, struct run *run)
 {
-    const double wanted_s = LARGER(MIN_SAMPLE_S, 4 * run->step_s / run->precision);
+    const double wanted_s = larger(MIN_SAMPLE_S, 4 * run->step_s / run->precision);
     const double allowed_s = run->limit_s / BLOCKS;
-    const double growth = SMALLER(wanted_s, allowed_s) / (bench->median * run->batch + run->step_s);
+    const double growth = smaller(wanted_s, allowed_s) / (bench->median * run->batch + run->step_s);
 
     if (run->is_across_ranks || bench->samples < MIN_SAMPLES || growth < 1.25 ||
         run->batch == MAX_BATCH)
         return false;
-    run->batch = (int)SMALLER(MAX_BATCH, run->batch * SMALLER(growth, MAX_GROWTH) + 1);
+    run->batch = (int)smaller(MAX_BATCH, run->batch * smaller(growth, MAX_GROWTH) + 1);
     return true;
 }
 
@@ -128,7 +125,7 @@ bool wtimep_bench_add(wtime_bench *bench, double seconds, bool was_late, wtime_i
     if (was_late)
         bench->late++;
     else
-        wtimep_statistics_add(&run->samples, LARGER(0, seconds) / run->batch);
+        wtimep_statistics_add(&run->samples, larger(0, seconds) / run->batch);
 
     /* The clock may be a step behind. One late pass of a long body should not cost the result. */
     const int64_t count = run->samples.count;
@@ -173,7 +170,7 @@ int wtime_bench_advance_(wtime_bench *bench, int each_pass_is_a_call)
         run->limit_s = bench->max_seconds;
         run->step_s = wtime_resolution();
         wtimep_bench_begin(bench, wtime_now(), true);
-        run->empty_s = LARGER(EMPTY_S, empty_s);
+        run->empty_s = larger(EMPTY_S, empty_s);
     }
     run->opened = wtime_now();
     return run->is_running ? run->batch : 0;

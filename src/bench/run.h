@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <wtime/bench.h>
 
+#include "base/numbers.h"
+
 enum {
     BLOCKS = 21,
     MIN_SAMPLES = 5, /* the range of fewer misses the median in over 10% of runs */
@@ -51,10 +53,6 @@ WTIME_API bool wtimep_bench_begin(wtime_bench *bench, wtime_instant now, bool ma
  * reads no clock, so all ranks decide alike. */
 WTIME_API bool wtimep_bench_add(wtime_bench *bench, double seconds, bool was_late,
                                 wtime_instant now);
-
-/* fmin() and fmax() would need libm. */
-#define SMALLER(a, b) ((a) < (b) ? (a) : (b))
-#define LARGER(a, b) ((a) > (b) ? (a) : (b))
 
 static inline double seconds_between(wtime_instant from, wtime_instant to)
 {

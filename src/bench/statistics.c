@@ -9,21 +9,8 @@
 #include "private_config.h"
 
 #include <math.h>
-#include <stdlib.h>
 
 #include "run.h"
-
-static int ascending(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-/* Sorts `values`. */
-static double median_of(double *values, int count)
-{
-    qsort(values, (size_t)count, sizeof *values, ascending);
-    return (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
 
 /* The digits of `index` in base 3 are the value's places in `pending`. */
 static void add_to_series(struct statistics *samples, int64_t index, double value)
@@ -32,13 +19,13 @@ static void add_to_series(struct statistics *samples, int64_t index, double valu
         samples->pending[level][index % 3] = value;
         if (index % 3 < 2)
             return;
-        value = median_of(samples->pending[level], 3);
+        value = sort_for_median(samples->pending[level], 3);
     }
     samples->series[samples->length++] = value;
     if (samples->length < SERIES_LENGTH)
         return;
     for (int i = 0; i < SERIES_LENGTH; i += 3)
-        samples->series[i / 3] = median_of(&samples->series[i], 3);
+        samples->series[i / 3] = sort_for_median(&samples->series[i], 3);
     samples->length /= 3;
     samples->levels++;
 }
@@ -49,7 +36,7 @@ void wtimep_statistics_add(struct statistics *samples, double seconds)
 
     if (index == 0)
         samples->sum = samples->length = samples->levels = 0;
-    samples->min = index == 0 ? seconds : SMALLER(samples->min, seconds);
+    samples->min = index == 0 ? seconds : smaller(samples->min, seconds);
     samples->sum += seconds;
     add_to_series(samples, index, seconds);
     samples->random = samples->random * UINT64_C(6364136223846793005) + 1; /* Knuth's multiplier */
@@ -61,7 +48,7 @@ void wtimep_statistics_add(struct statistics *samples, double seconds)
 
 static void find_median(const struct statistics *samples, wtime_bench *bench)
 {
-    const int blocks = SMALLER(samples->length, BLOCKS);
+    const int blocks = samples->length < BLOCKS ? samples->length : BLOCKS;
     const int outliers = (blocks - 6) / 3; /* at each end; at least 93% for 5 to 21 blocks */
     double series[SERIES_LENGTH], medians[BLOCKS];
 
@@ -69,18 +56,18 @@ static void find_median(const struct statistics *samples, wtime_bench *bench)
     for (int i = 0; i < blocks; i++) {
         const int first = samples->length * i / blocks, end = samples->length * (i + 1) / blocks;
 
-        medians[i] = median_of(&series[first], end - first);
+        medians[i] = sort_for_median(&series[first], end - first);
     }
     qsort(medians, (size_t)blocks, sizeof *medians, ascending);
-    bench->median = median_of(series, samples->length);
-    bench->low = blocks < MIN_SAMPLES ? 0 : SMALLER(medians[outliers], bench->median);
+    bench->median = sort_for_median(series, samples->length);
+    bench->low = blocks < MIN_SAMPLES ? 0 : smaller(medians[outliers], bench->median);
     bench->high =
-        blocks < MIN_SAMPLES ? INFINITY : LARGER(medians[blocks - 1 - outliers], bench->median);
+        blocks < MIN_SAMPLES ? INFINITY : larger(medians[blocks - 1 - outliers], bench->median);
 }
 
 void wtimep_statistics_summarize(struct statistics *samples, wtime_bench *bench)
 {
-    const size_t kept = (size_t)SMALLER(samples->count, RESERVOIR_SIZE);
+    const size_t kept = samples->count < RESERVOIR_SIZE ? (size_t)samples->count : RESERVOIR_SIZE;
 
     bench->samples = samples->count;
     if (samples->count == 0) {

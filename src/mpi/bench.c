@@ -46,7 +46,7 @@ static int begin(wtime_bench *bench, struct ranks_run *self, wtime_mpi_clock *cl
         return first_error(error, MPI_ERR_ARG);
     bench->oversubscribed = most[OVERSUBSCRIBED] != 0;
     if (bench->oversubscribed)
-        run->limit_s = SMALLER(run->limit_s, OVERSUBSCRIBED_LIMIT_S);
+        run->limit_s = smaller(run->limit_s, OVERSUBSCRIBED_LIMIT_S);
     return MPI_SUCCESS;
 }
 
@@ -57,7 +57,7 @@ static int64_t counter_error_ns(void)
     const wtime_instant before = wtime_now(), reference = wtime_now_reference();
     const wtime_instant after = wtime_now();
 
-    return LARGER(0, LARGER(before.ns - reference.ns, reference.ns - after.ns));
+    return max_ns(0, max_ns(before.ns - reference.ns, reference.ns - after.ns));
 }
 
 /* A message of ours would slow a rank that is still in the body, so a rank that ends early waits.
@@ -97,7 +97,7 @@ static int end_pass(wtime_bench *bench, struct ranks_run *self, wtime_mpi_clock 
         return error;
     end.ns = most[END];
     /* One rank's clock may be ahead by this much, and another's behind. */
-    run->sync_error_s = LARGER(run->sync_error_s, 2 * (double)most[CLOCK_ERROR] / 1e9);
+    run->sync_error_s = larger(run->sync_error_s, 2 * (double)most[CLOCK_ERROR] / 1e9);
     if (wtimep_bench_add(bench, seconds_between(run->opened, end), most[LATE], end) && most[RESYNC])
         return wtimep_mpi_resync(clock, wtime_span_from_ns(RESYNC_NS));
     return MPI_SUCCESS;

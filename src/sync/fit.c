@@ -2,8 +2,6 @@
  * The error bound does not depend on it. */
 #include "private_config.h"
 
-#include <stdlib.h>
-
 #include "fit.h"
 #include "model.h"
 
@@ -24,17 +22,6 @@ struct plane {
     double skew;
 };
 
-static int compare(const void *a, const void *b)
-{
-    return (*(const double *)a > *(const double *)b) - (*(const double *)a < *(const double *)b);
-}
-
-static double median(double *values, int count)
-{
-    qsort(values, (size_t)count, sizeof *values, compare);
-    return count == 0 ? 0 : (values[(count - 1) / 2] + values[count / 2]) / 2;
-}
-
 /* Picks the bursts that were not delayed. On a busy machine there may be few. */
 static void choose(const struct samples *samples, double step_ns, struct midpoints *midpoints)
 {
@@ -42,7 +29,7 @@ static void choose(const struct samples *samples, double step_ns, struct midpoin
 
     for (int i = 0; i < samples->count; i++)
         widths[i] = samples->bursts[i].width;
-    median(widths, samples->count);
+    sort_for_median(widths, samples->count);
 
     const double usual = widths[samples->count > 1 ? samples->count / 8 + 1 : 0];
 
@@ -61,7 +48,7 @@ static struct line through_median(const struct midpoints *midpoints, double drif
 
     for (int i = 0; i < midpoints->count; i++)
         offsets[i] = above((struct line){0, drift}, midpoints->points[i]);
-    return (struct line){median(offsets, midpoints->count), drift};
+    return (struct line){sort_for_median(offsets, midpoints->count), drift};
 }
 
 /* The median slope between points half the series apart: coarse, but outliers cannot drag it. */
@@ -75,7 +62,7 @@ static struct line rough_line(const struct midpoints *midpoints)
          a++, b++)
         if (b->time > a->time)
             drifts[pairs++] = (b->offset - a->offset) / (b->time - a->time);
-    return through_median(midpoints, median(drifts, pairs));
+    return through_median(midpoints, sort_for_median(drifts, pairs));
 }
 
 /* Tukey's biweight: a point's weight falls with its distance, to 0 at six median distances. */
@@ -84,7 +71,7 @@ static void weigh(const double *misses, int count, double *weights)
     for (int i = 0; i < count; i++)
         weights[i] = magnitude(misses[i]);
 
-    const double reach = 6 * median(weights, count) + 1;
+    const double reach = 6 * sort_for_median(weights, count) + 1;
 
     for (int i = 0; i < count; i++) {
         const double nearness = larger(0, 1 - misses[i] * misses[i] / (reach * reach));
@@ -141,7 +128,7 @@ static double noise_ns(const struct midpoints *midpoints, struct line line, doub
         return midpoints->usual_width / 4 + step_ns;
     for (int i = 0; i < midpoints->count; i++)
         distances[i] = magnitude(above(line, midpoints->points[i]));
-    return median(distances, midpoints->count) + step_ns;
+    return sort_for_median(distances, midpoints->count) + step_ns;
 }
 
 /* Replaces the line of `fit`, which has the known drift, if the samples measure a drift. */
@@ -195,5 +182,5 @@ double wtimep_fit_round_trip(const struct samples *samples)
     for (int i = 0; i < samples->count; i++)
         means[i] = (samples->bursts[i].ended - samples->bursts[i].began) /
                    (double)samples->bursts[i].pings;
-    return median(means, samples->count);
+    return sort_for_median(means, samples->count);
 }

@@ -128,11 +128,8 @@ int64_t wtimep_history_worst_bound_ns(const void *bytes, size_t size, int64_t un
     const struct point *points = bytes;
     int64_t worst_ns = wtimep_history_lookup(bytes, size, until_local_ns).bound_ns;
 
-    for (size_t i = 1; i < size / sizeof *points; i++) {
-        const int64_t ns = map(chord(&points[i - 1], &points[i]), points[i].local_ns, 0).bound_ns;
-
-        worst_ns = ns > worst_ns ? ns : worst_ns;
-    }
+    for (const struct point *to = points + 1; to < points + size / sizeof *points; to++)
+        worst_ns = max_ns(worst_ns, map(chord(to - 1, to), to->local_ns, 0).bound_ns);
     return worst_ns;
 }
 
@@ -174,8 +171,8 @@ static float float_above(double x)
     return (float)(x * (1 + 0x1p-23));
 }
 
-/* Makes `kept` reach to the point after `dropped`, and returns true, if that loses no more than
- * `tolerance_ns`. */
+/* Extends the stretch of `kept` over `dropped`, to the point after it. Returns false, and changes
+ * nothing, if that would add more than `tolerance_ns` to the estimated error. */
 static bool bridge(struct point *kept, const struct point *dropped, double tolerance_ns)
 {
     const struct point *next = dropped + 1;
@@ -197,8 +194,8 @@ static bool bridge(struct point *kept, const struct point *dropped, double toler
     return true;
 }
 
-/* Drops what points it can, and returns the new last one. The first point stays as it is, since
- * earlier times follow its model. */
+/* Drops the points that the tolerance allows, and returns the new last one. The first point stays
+ * as it is, since earlier times follow its model. */
 static struct point *thin(struct point *first, const struct point *last, double tolerance_ns)
 {
     struct point *kept = first + 1;
@@ -251,9 +248,7 @@ void wtimep_history_add(struct sync_history *history, const wtime_sync_model *mo
     /* Time must go forward between the points, even if a clock has jumped. */
     const int64_t most_ns = (model->epoch.ns - last->local_ns) / 2;
     const int64_t change_ns = model->offset.ns - last->offset_ns;
-    const int64_t moved_ns = change_ns > most_ns    ? most_ns - change_ns
-                             : change_ns < -most_ns ? -most_ns - change_ns
-                                                    : 0;
+    const int64_t moved_ns = max_ns(-most_ns, min_ns(most_ns, change_ns)) - change_ns;
 
     if (index % MAX_POINTS == MAX_POINTS - 1)
         last = make_room(history, last);

@@ -5,6 +5,8 @@
 #include <stdbool.h>
 #include <wtime/sync.h>
 
+#include "base/numbers.h"
+
 /* Clocks that differ by more than this are not both counting seconds. */
 #define MAX_DRIFT 0.25
 
@@ -36,27 +38,6 @@ static inline int64_t drifted_ns(int64_t age_ns, int64_t fixed)
 #else
     return (int64_t)((double)age_ns * ((double)fixed * 0x1p-63));
 #endif
-}
-
-/* fabs() could need libm, which the library does not link. */
-static inline double magnitude(double x)
-{
-    return x < 0 ? -x : x;
-}
-
-static inline double smaller(double a, double b)
-{
-    return a < b ? a : b;
-}
-
-static inline double larger(double a, double b)
-{
-    return a > b ? a : b;
-}
-
-static inline double squared(double x)
-{
-    return x * x;
 }
 
 /* Rounds up. */

@@ -21,7 +21,6 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clock/raise.h"
 #include "estimate.h"
 #include "link.h"
 #include "message.h"

@@ -1,6 +1,6 @@
 #include "private_config.h"
 
-#include "clock/raise.h"
+#include "base/numbers.h"
 #include "schedule.h"
 
 /* 134 ms: a change of 1 ppm is then caught within about a shared-memory round trip. */

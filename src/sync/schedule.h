@@ -8,11 +8,6 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-static inline int64_t min_ns(int64_t a, int64_t b)
-{
-    return a < b ? a : b;
-}
-
 struct schedule {
     int64_t fixed_ns;       /* the interval that the user asked for, or 0 */
     int64_t max_timeout_ns; /* for one attempt to meet */
