@@ -4,9 +4,5 @@ core_sources += src/sync/model.c src/sync/model.h src/sync/samples.c src/sync/sa
 	src/sync/link.c src/sync/link.h src/sync/measure.c \
 	src/sync/message.c src/sync/message.h \
 	src/sync/schedule.c src/sync/schedule.h src/sync/resync.c src/sync/resync.h \
-	src/sync/course.c src/sync/course.h src/sync/mapped.h src/sync/history.c src/sync/history.h
-if WIDE_ATOMICS
-core_sources += src/sync/mapped.c
-else
-core_sources += src/sync/mapped_locked.c
-endif
+	src/sync/course.c src/sync/course.h src/sync/mapped.c src/sync/mapped.h \
+	src/sync/history.c src/sync/history.h

@@ -14,21 +14,54 @@
 #include <stdlib.h>
 #include <string.h>
 
-#include "clock/raise.h"
 #include "course.h"
 #include "mapped.h"
 
-enum { COURSE_WORDS = sizeof(struct course) / sizeof(int64_t) };
+enum { COURSE_WORDS = sizeof(struct course) / sizeof(uintptr_t) };
+
+#if ATOMIC_LLONG_LOCK_FREE == 2
+typedef _Atomic int64_t shared_floor;
+#define load_floor atomic_load_explicit
+#define raise_floor raise_to
+#else
+/* This CPU's 64-bit atomics would need libatomic. So the floor has a spin lock, for which a reader
+ * may have to wait. */
+typedef struct {
+    atomic_int is_locked;
+    int64_t ns;
+} shared_floor;
+
+static int64_t raise_floor(shared_floor *floor, int64_t ns)
+{
+    while (atomic_exchange(&floor->is_locked, 1))
+        continue;
+    ns = floor->ns = max_ns(floor->ns, ns);
+    atomic_store(&floor->is_locked, 0);
+    return ns;
+}
+
+#define load_floor(floor, order) raise_floor(floor, INT64_MIN)
+#endif
 
 struct wtime_sync_clock {
     atomic_uint sequence;
-    _Alignas(8) _Atomic int64_t floor_ns;
-    _Alignas(8) _Atomic int64_t courses[2][COURSE_WORDS];
+    _Alignas(8) shared_floor floor_ns;
+    atomic_uintptr_t courses[2][COURSE_WORDS];
 };
 
-#define LOAD_FIELD(words, field)                                                                   \
-    atomic_load_explicit(&(words)[offsetof(struct course, field) / sizeof(int64_t)],               \
-                         memory_order_relaxed)
+/* The copy may mix two courses. The caller finds that out by loading `sequence` again. */
+static inline void load_words(void *copy, atomic_uintptr_t *words, size_t size)
+{
+    for (size_t i = 0; i < size / sizeof *words; i++) {
+        const uintptr_t word = atomic_load_explicit(&words[i], memory_order_relaxed);
+
+        memcpy((char *)copy + i * sizeof word, &word, sizeof word);
+    }
+}
+
+#define LOAD_FIELD(course, words, field)                                                           \
+    load_words(&(course).field, (words) + offsetof(struct course, field) / sizeof *(words),        \
+               sizeof(int64_t))
 
 /* A reader's CPU may load `sequence` some cycles ahead of the counter read that comes before it in
  * the program. The writer reads the clock eight times before publishing, which takes longer than
@@ -38,14 +71,14 @@ enum { SETTLING_READS = 8 };
 /* A writer that took over 10 us was preempted, and plans its slew again, up to three times. */
 enum { HELD_UP_NS = 10000, MAX_PLANS = 3 };
 
-static inline _Atomic int64_t *words_of(wtime_sync_clock *clock, unsigned sequence)
+static inline atomic_uintptr_t *words_of(wtime_sync_clock *clock, unsigned sequence)
 {
     return clock->courses[sequence / 2 % 2];
 }
 
 static void store_course(wtime_sync_clock *clock, unsigned sequence, struct course course)
 {
-    int64_t words[COURSE_WORDS];
+    uintptr_t words[COURSE_WORDS];
 
     memcpy(words, &course, sizeof words);
     /* These pair with the readers' fences: a reader that sees a new word also sees that `sequence`
@@ -59,22 +92,19 @@ static int64_t read_with_course(wtime_sync_clock *clock, int64_t local_ns, struc
 {
     for (;;) {
         const unsigned sequence = atomic_load(&clock->sequence);
-        int64_t words[COURSE_WORDS];
 
-        for (int i = 0; i < COURSE_WORDS; i++)
-            words[i] = atomic_load_explicit(&words_of(clock, sequence)[i], memory_order_relaxed);
+        load_words(course, words_of(clock, sequence), sizeof *course);
         atomic_thread_fence(memory_order_acquire); /* pairs with the stores of store_course() */
         if (atomic_load(&clock->sequence) != sequence)
             continue;
-        memcpy(course, words, sizeof words);
 
         const int64_t ns = on_course(course, local_ns);
 
         if (sequence % 2 == 0)
-            return max_ns(ns, atomic_load(&clock->floor_ns));
+            return max_ns(ns, load_floor(&clock->floor_ns, memory_order_seq_cst));
 
         /* The reading may be returned only if it reached the floor before the course changed. */
-        const int64_t floor_ns = raise_to(&clock->floor_ns, ns);
+        const int64_t floor_ns = raise_floor(&clock->floor_ns, ns);
 
         if (atomic_load(&clock->sequence) == sequence)
             return floor_ns;
@@ -92,20 +122,21 @@ __attribute__((always_inline)) static inline int64_t map(wtime_sync_clock *clock
 {
     /* Pairs with the last store in wtime_sync_clock_slew(). */
     const unsigned sequence = atomic_load_explicit(&clock->sequence, memory_order_acquire);
-    _Atomic int64_t *words = words_of(clock, sequence);
-    const int64_t slew_end_ns = LOAD_FIELD(words, slew_end_ns);
-    const struct segment steady = {LOAD_FIELD(words, steady.epoch_ns),
-                                   LOAD_FIELD(words, steady.offset_ns),
-                                   LOAD_FIELD(words, steady.drift)};
+    atomic_uintptr_t *words = words_of(clock, sequence);
+    struct course course;
 
+    LOAD_FIELD(course, words, slew_end_ns);
+    LOAD_FIELD(course, words, steady.epoch_ns);
+    LOAD_FIELD(course, words, steady.offset_ns);
+    LOAD_FIELD(course, words, steady.drift);
     atomic_thread_fence(memory_order_acquire); /* pairs with the stores of store_course() */
     if (__builtin_expect(atomic_load_explicit(&clock->sequence, memory_order_relaxed) ==
                                  (sequence & ~1U) &&
-                             local_ns >= slew_end_ns,
+                             local_ns >= course.slew_end_ns,
                          1)) {
-        const int64_t ns = on_segment(steady, local_ns);
+        const int64_t ns = on_segment(course.steady, local_ns);
 
-        if (__builtin_expect(ns >= atomic_load_explicit(&clock->floor_ns, memory_order_relaxed), 1))
+        if (__builtin_expect(ns >= load_floor(&clock->floor_ns, memory_order_relaxed), 1))
             return ns;
     }
     return map_slowly(clock, local_ns);
@@ -140,7 +171,8 @@ wtime_span wtimep_sync_clock_bound(wtime_sync_clock *clock)
 static struct course plan(wtime_sync_clock *clock, unsigned sequence, const wtime_sync_model *model,
                           wtime_span length)
 {
-    const int64_t floor_ns = atomic_load(&clock->floor_ns), local_ns = wtime_now().ns;
+    const int64_t floor_ns = load_floor(&clock->floor_ns, memory_order_seq_cst);
+    const int64_t local_ns = wtime_now().ns;
     struct course course;
 
     read_with_course(clock, local_ns, &course);
