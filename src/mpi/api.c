@@ -7,7 +7,7 @@
 #include <wtime/mpi.h>
 
 #include "api.h"
-#include "sync.h"
+#include "sync/mapped.h"
 
 static pthread_once_t table_is_filled = PTHREAD_ONCE_INIT;
 
@@ -24,11 +24,6 @@ static void fill_table(void)
     wtimep_abi_header_functions(&wtimep_mpi);
     if (wtimep_find_real_functions)
         wtimep_find_real_functions(&wtimep_mpi);
-}
-
-int wtimep_api_unusable(const wtime_mpi_clock *clock)
-{
-    return clock ? wtimep_mpi_unusable(clock) : MPI_ERR_ARG;
 }
 
 int wtime_mpi_sync(MPI_Comm comm, wtime_span budget, wtime_mpi_clock **clock)
@@ -62,7 +57,7 @@ wtime_instant wtime_mpi_now(const wtime_mpi_clock *clock)
 
 wtime_span wtime_mpi_bound(const wtime_mpi_clock *clock)
 {
-    return wtimep_mpi_bound(clock);
+    return wtimep_sync_clock_bound(clock->global);
 }
 
 void wtime_mpi_info(const wtime_mpi_clock *clock, wtime_mpi_clock_info *info, size_t size)

@@ -7,6 +7,9 @@
 #include "sync.h"
 
 /* wtimep_mpi_unusable() for a clock that came from the user, and so may be NULL. */
-int wtimep_api_unusable(const wtime_mpi_clock *clock);
+static inline int wtimep_api_unusable(const wtime_mpi_clock *clock)
+{
+    return clock ? wtimep_mpi_unusable(clock) : MPI_ERR_ARG;
+}
 
 #endif

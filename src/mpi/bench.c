@@ -109,7 +109,7 @@ int wtime_mpi_bench_next(wtime_bench *bench, wtime_mpi_clock *clock)
     const wtime_instant end = clock ? wtime_mpi_now(clock) : (wtime_instant){0};
     struct ranks_run *self = (struct ranks_run *)bench->state_;
     struct run *run = &self->run;
-    int error = clock ? wtimep_mpi_unusable(clock) : MPI_ERR_ARG;
+    int error = wtimep_api_unusable(clock);
 
     if (!error)
         error = run->is_running ? end_pass(bench, self, clock, end) : begin(bench, self, clock);

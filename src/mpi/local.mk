@@ -15,7 +15,7 @@ endif
 
 # What stands on the ABI table and needs no mpi.h, and the two ways to fill that table.
 libwtime_mpi_core_la_SOURCES = src/mpi/abi.h src/mpi/sync.c src/mpi/sync.h src/mpi/groups.c \
-	src/mpi/endpoint.c src/mpi/endpoint.h src/mpi/keeper.c src/mpi/keeper.h src/mpi/models.c \
+	src/mpi/endpoint.c src/mpi/endpoint.h src/mpi/keeper.c src/mpi/keeper.h \
 	src/mpi/wait.c src/mpi/start.c
 libwtime_abi_la_SOURCES = src/mpi/abi_known.c
 libwtime_abi_header_la_SOURCES = src/mpi/abi_header.c

@@ -5,8 +5,10 @@
 #include <stdlib.h>
 #include <wtime/usage.h>
 
+#include "base/numbers.h"
 #include "endpoint.h"
 #include "sync.h"
+#include "sync/history.h"
 
 #define DEFAULT_BUDGET_NS INT64_C(250000000)
 #define MAX_BUDGET_NS INT64_C(3600000000000)
@@ -20,9 +22,8 @@ enum { SLEW_NS = 100000 };
 
 struct mpi_abi wtimep_mpi;
 
-/* Rank 0 reports a long wait. So does the last rank a little later, as rank 0 may be the cause. A
- * leader hears from its neighbours in every sweep, but the other ranks wait for the whole budget.
- */
+/* Rank 0 reports a long wait. So does the last rank a little later, since rank 0 may be the cause.
+ * A leader normally waits for one sweep at most, and any other rank for the whole budget. */
 static void warn_of_waits(struct wtime_mpi_clock *clock, wtime_span budget)
 {
     const int64_t usual_ns = clock->leader == clock->rank ? budget.ns / 32 : budget.ns;
@@ -72,7 +73,7 @@ static int measure_leaders(struct wtime_mpi_clock *clock, wtime_span budget,
     return any[0] ? WAIT_TIMED_OUT : wtimep_mpi.err_other;
 }
 
-/* What is left of rank 0's budget, on all ranks, once all have come. */
+/* Waits for all ranks, and sets `*budget` on each to what is left of rank 0's. */
 static int agree_on_budget(const struct wtime_mpi_clock *clock, wtime_instant began,
                            wtime_span *budget)
 {
@@ -82,7 +83,7 @@ static int agree_on_budget(const struct wtime_mpi_clock *clock, wtime_instant be
 
     /* However slow the set-up was, the measurement gets at least half of the budget. */
     if (clock->rank == 0 && !most[0])
-        most[1] = asked_ns - (spent_ns < asked_ns / 2 ? spent_ns : asked_ns / 2);
+        most[1] = asked_ns - min_ns(spent_ns, asked_ns / 2);
 
     const int error = wtimep_mpi_reduce(clock, clock->all, wtimep_mpi.max, most, 2);
 
@@ -117,18 +118,13 @@ static int measure(struct wtime_mpi_clock *clock, wtime_instant began, wtime_spa
 }
 
 /* A program that uses only sessions never makes MPI_Initialized true. */
-static bool is_running(bool is_in_session)
+int wtimep_mpi_unusable(const struct wtime_mpi_clock *clock)
 {
     int began = 0, ended = 0;
 
     wtimep_mpi.Initialized(&began);
     wtimep_mpi.Finalized(&ended);
-    return is_in_session || (began && !ended);
-}
-
-int wtimep_mpi_unusable(const struct wtime_mpi_clock *clock)
-{
-    return is_running(clock->is_in_session) ? 0 : wtimep_mpi.err_other;
+    return clock->is_in_session || (began && !ended) ? 0 : wtimep_mpi.err_other;
 }
 
 int wtimep_mpi_free_communicators(struct wtime_mpi_clock *clock)
@@ -145,21 +141,21 @@ int wtimep_mpi_free_communicators(struct wtime_mpi_clock *clock)
     return error;
 }
 
-/* Before MPI_Init, a communicator that is not predefined can only have come from a session. */
-static bool is_from_session(mpi_handle comm)
+static int free_parts(struct wtime_mpi_clock *clock)
 {
-    int began = 0;
-
-    wtimep_mpi.Initialized(&began);
-    return !began && comm != wtimep_mpi.comm_world && comm != wtimep_mpi.comm_self &&
-           comm != wtimep_mpi.comm_null;
+    wtime_sync_clock_destroy(clock->global);
+    wtimep_history_destroy(clock->history);
+    return wtimep_mpi_free_communicators(clock);
 }
 
 static int duplicate(mpi_handle comm, struct wtime_mpi_clock *clock)
 {
-    int is_inter = 0;
+    int began = 0, is_inter = 0;
 
-    clock->is_in_session = is_from_session(comm);
+    /* Before MPI_Init, a communicator that is not predefined can only have come from a session. */
+    wtimep_mpi.Initialized(&began);
+    clock->is_in_session = !began && comm != wtimep_mpi.comm_world &&
+                           comm != wtimep_mpi.comm_self && comm != wtimep_mpi.comm_null;
     if (wtimep_mpi_unusable(clock))
         return wtimep_mpi.err_other;
     if (comm == wtimep_mpi.comm_null || wtimep_mpi.Comm_test_inter(comm, &is_inter) || is_inter)
@@ -192,9 +188,10 @@ int wtimep_mpi_sync(mpi_handle comm, wtime_span budget, struct wtime_mpi_clock *
         error = measure(&draft, began, budget, &draft.model);
 
     struct wtime_mpi_clock *made = malloc(sizeof *made);
-    const bool has_adopted = wtimep_mpi_adopt_first(&draft);
 
-    error = first_error(error, made && has_adopted ? 0 : wtimep_mpi.err_no_mem);
+    draft.global = wtime_sync_clock_create(&draft.model);
+    draft.history = wtimep_history_create(&draft.model);
+    error = first_error(error, made && draft.global && draft.history ? 0 : wtimep_mpi.err_no_mem);
     error = wtimep_mpi_agree(&draft, clock ? error : wtimep_mpi.err_arg);
     if (!error && clock && made) {
         *made = draft;
@@ -202,10 +199,37 @@ int wtimep_mpi_sync(mpi_handle comm, wtime_span budget, struct wtime_mpi_clock *
         *clock = made;
         return 0;
     }
-    wtimep_mpi_free_communicators(&draft);
-    wtimep_mpi_forget_models(&draft);
+    free_parts(&draft);
     free(made);
     return error;
+}
+
+wtime_sync_model wtimep_mpi_shown_model(const struct wtime_mpi_clock *clock)
+{
+    wtime_sync_model shown = clock->model;
+
+    shown.offset.ns -= clock->origin_ns;
+    return shown;
+}
+
+wtime_instant wtimep_mpi_adopt(struct wtime_mpi_clock *clock, const wtime_sync_model *model,
+                               wtime_span slew)
+{
+    if (model->epoch.ns == clock->model.epoch.ns)
+        return wtime_now();
+
+    const int64_t found_ns = llabs(wtime_diff(wtime_sync_to_global(&clock->model, model->epoch),
+                                              wtime_sync_to_global(model, model->epoch))
+                                       .ns);
+
+    clock->worst_found_ns = max_ns(clock->worst_found_ns, found_ns);
+    clock->worst_proven_ns = max_ns(clock->worst_proven_ns, found_ns - model->error.ns);
+    clock->model = *model;
+
+    const wtime_sync_model shown = wtimep_mpi_shown_model(clock);
+
+    wtimep_history_add(clock->history, model);
+    return wtime_sync_clock_slew(clock->global, &shown, slew);
 }
 
 int wtimep_mpi_resync(struct wtime_mpi_clock *clock, wtime_span budget)
@@ -230,9 +254,8 @@ int wtimep_mpi_resync(struct wtime_mpi_clock *clock, wtime_span budget)
 
 int wtimep_mpi_free(struct wtime_mpi_clock *clock)
 {
-    const int error = wtimep_mpi_free_communicators(clock);
+    const int error = free_parts(clock);
 
-    wtimep_mpi_forget_models(clock);
     free(clock);
     return error;
 }

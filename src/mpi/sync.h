@@ -48,20 +48,12 @@ int wtimep_mpi_free_communicators(struct wtime_mpi_clock *clock);
 /* An error if MPI is not running, and otherwise 0. A call into MPI would then abort the job. */
 int wtimep_mpi_unusable(const struct wtime_mpi_clock *clock);
 
-/* models.c. The first sets up all that follows from `clock->model`, and is false if memory ran out.
- * The second frees it, in either case. */
-bool wtimep_mpi_adopt_first(struct wtime_mpi_clock *clock);
-void wtimep_mpi_forget_models(struct wtime_mpi_clock *clock);
-
 /* Slews to `model`, and returns the local time at which that will be done. One caller at a time. */
 wtime_instant wtimep_mpi_adopt(struct wtime_mpi_clock *clock, const wtime_sync_model *model,
                                wtime_span slew);
 
 /* The model, with its offset changed so that global time counts from `origin_ns`. */
 wtime_sync_model wtimep_mpi_shown_model(const struct wtime_mpi_clock *clock);
-
-/* The bound now, for any thread. */
-wtime_span wtimep_mpi_bound(const struct wtime_mpi_clock *clock);
 
 /* groups.c: finds the node groups, and sets the fields that describe them. */
 int wtimep_mpi_find_groups(struct wtime_mpi_clock *clock);

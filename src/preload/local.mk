@@ -25,7 +25,7 @@ libwtime_global_la_SOURCES = src/preload/init.c src/preload/attribute.c src/prel
 	src/preload/loader.h src/preload/missing.c \
 	src/preload/timers.c src/preload/origin.c src/preload/origin.h \
 	src/preload/world.c src/preload/world.h src/preload/job.c src/preload/job.h src/preload/tool.h \
-	src/preload/requests.c src/preload/requests.h src/preload/harmonize.c src/preload/harmonize.h
+	src/preload/requests.h src/preload/harmonize.c src/preload/harmonize.h
 libwtime_global_la_LDFLAGS = $(module_ldflags)
 libwtime_global_la_LIBADD = libwtime-wrap.la libwtime-base.la \
 	libwtime-mpi-core.la libwtime-abi.la libwtime.la $(DL_LIBS) $(PTHREAD_FLAGS)

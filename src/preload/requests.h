@@ -11,8 +11,4 @@
 
 enum feature { FEATURE_REPORT = 1, FEATURE_TRACE = 2, FEATURE_HARMONIZE = 4 };
 
-/* Each feature adds collective calls, so a rank may use only those that all ranks were asked for.
- * This is collective over the world, and returns them. Rank 0 says if any had to be left out. */
-unsigned wtimep_agree_on_features(unsigned asked);
-
 #endif

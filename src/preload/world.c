@@ -161,7 +161,7 @@ void wtimep_world_start(void)
     atomic_store(&is_synced, true);
 }
 
-bool wtimep_world_needs_chances(void)
+bool wtimep_world_has_resyncs(void)
 {
     return atomic_load(&keeper) != NULL;
 }
@@ -220,10 +220,13 @@ static void report_end(const struct wtime_mpi_clock *clock, struct resync_totals
                     likely_cause(totals));
 }
 
-static void measure_once_more(struct wtime_mpi_clock *clock)
+void wtimep_world_stop(void)
 {
+    struct wtime_mpi_clock *clock = wtimep_world_clock();
     struct resync_totals totals = {0};
 
+    if (!clock || clock->clocks == 1)
+        return;
     /* Ranks may come to MPI_Finalize hours apart. They wait here, since a sync warns after 5 s. */
     wtimep_mpi_agree(clock, 0);
 
@@ -238,14 +241,6 @@ static void measure_once_more(struct wtime_mpi_clock *clock)
     if (error)
         complain("the clock could not be checked at the end", error);
     report_end(clock, totals, run);
-}
-
-void wtimep_world_stop(void)
-{
-    struct wtime_mpi_clock *clock = wtimep_world_clock();
-
-    if (clock && clock->clocks > 1)
-        measure_once_more(clock);
 }
 
 void wtimep_world_finish(void)

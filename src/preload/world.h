@@ -22,7 +22,7 @@ int64_t wtimep_world_global_ns(int64_t local_ns);
 
 /* Whether this rank takes part in resyncs, and so needs the two calls below. It does not change
  * between wtimep_world_start() and wtimep_world_stop(), and may differ between ranks. */
-bool wtimep_world_needs_chances(void);
+bool wtimep_world_has_resyncs(void);
 
 /* Called by any thread after a blocking collective on `comm`, which is as the program passed it.
  * `synchronizes` is true if no rank can leave that collective before all have entered it. */

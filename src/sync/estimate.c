@@ -9,7 +9,6 @@
 #include <string.h>
 
 #include "estimate.h"
-#include "filter.h"
 #include "model.h"
 
 /* A drift measured over more than 10 s gains little in precision, and may be out of date. */

@@ -1,6 +1,6 @@
 #include "private_config.h"
 
-#include "filter.h"
+#include "estimate.h"
 #include "model.h"
 
 /* The drift is taken to be a random walk of 0.05 ppm in a second. This is its variance per ns. */

@@ -2,7 +2,7 @@
  * The error bound does not depend on it. */
 #include "private_config.h"
 
-#include "fit.h"
+#include "estimate.h"
 #include "model.h"
 
 /* With fewer than ENOUGH_POINTS midpoints, their scatter is no guide to their noise. */

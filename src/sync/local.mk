@@ -1,5 +1,5 @@
 core_sources += src/sync/model.c src/sync/model.h src/sync/samples.c src/sync/samples.h \
-	src/sync/fit.c src/sync/fit.h src/sync/filter.c src/sync/filter.h src/sync/estimate.c \
+	src/sync/fit.c src/sync/filter.c src/sync/estimate.c \
 	src/sync/estimate.h src/sync/tree.h src/sync/transport.c src/sync/transport.h \
 	src/sync/link.c src/sync/link.h src/sync/measure.c \
 	src/sync/message.c src/sync/message.h \

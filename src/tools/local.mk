@@ -21,7 +21,7 @@ endif
 if MPI
 bin_PROGRAMS += wtime-sync
 endif
-wtime_sync_SOURCES = src/tools/sync.c src/tools/sync_options.c src/tools/sync_options.h
+wtime_sync_SOURCES = src/tools/sync.c
 wtime_sync_CPPFLAGS = $(mpi_cppflags)
 wtime_sync_LDADD = libwtime-mpi-core.la libwtime-abi-header.la libwtime-base.la libwtime.la \
 	$(MPI_LIBS) $(PTHREAD_FLAGS)

@@ -3,19 +3,34 @@
  * resyncs. */
 #include "private_config.h"
 
+#include <getopt.h>
 #include <inttypes.h>
 #include <mpi.h>
 #include <stdlib.h>
 #include <time.h>
 
 #include "base/escape.h"
-#include "clock/raise.h"
+#include "base/numbers.h"
+#include "base/settings.h"
 #include "mpi/keeper.h"
-#include "sync_options.h"
+#include "sync/mapped.h"
 
 #define MAX_STEP_NS INT64_C(10000000000)
 
 enum { MIN_STEPS = 10, PROBE_BUDGET_NS = 20000000, PAUSE_NS = 10000000 };
+enum { GO_ON = -1, EXIT_PAST_BOUND = 1, EXIT_TROUBLE = 2 };
+
+static const char USAGE[] =
+    "Usage: mpiexec ... wtime-sync [OPTION]...\n"
+    "Measure how the clock of each node differs from that of rank 0.\n"
+    "\n"
+    "  -b, --budget=TIME    how long the sync may take (default 0.25 s)\n"
+    "  -d, --duration=TIME  then follow the error for so long, with and without resyncs\n"
+    "  -j, --json           print JSON\n"
+    "  -h, --help           print this help\n"
+    "  -V, --version        print the version\n"
+    "\n"
+    "TIME is in seconds, or ends in us, ms, s, m, min or h.\n";
 
 /* One rank's row. Only the first rank of each clock is printed. */
 struct row {
@@ -39,7 +54,10 @@ enum {
 };
 
 static int rank, size;
-static struct settings settings;
+static struct {
+    wtime_span budget, duration; /* 0 if not given */
+    bool json;
+} settings;
 
 /* Every failure of a sync reaches all ranks. */
 static void must(int error)
@@ -114,7 +132,7 @@ static void print_nodes(const struct row *rows, int clocks, wtime_span took)
 static void report_nodes(const struct wtime_mpi_clock *clock, wtime_span took)
 {
     struct row row = {.model = clock->model,
-                      .bound = wtimep_mpi_bound(clock),
+                      .bound = wtimep_sync_clock_bound(clock->global),
                       .leader = clock->leader,
                       .group_size = clock->group_size,
                       .is_oversubscribed = clock->is_oversubscribed};
@@ -185,7 +203,7 @@ static void keep_until(const struct wtime_mpi_clock *clock, struct keeper *keepe
                        wtime_instant end)
 {
     for (int64_t left_ns = 0;;) {
-        nanosleep(&(struct timespec){0, (long)(left_ns < PAUSE_NS ? left_ns : PAUSE_NS)}, NULL);
+        nanosleep(&(struct timespec){0, (long)min_ns(left_ns, PAUSE_NS)}, NULL);
         left_ns = wtime_diff(wtime_now(), end).ns;
         must(wtimep_mpi_reduce(clock, clock->all, wtimep_mpi.min, &left_ns, 1));
         if (keeper)
@@ -245,6 +263,56 @@ static int run(void)
     return status;
 }
 
+static bool read_time(const char *option, const char *text, int max_hours, wtime_span *span)
+{
+    if (wtimep_setting_time(text, span) && span->ns >= wtime_span_from_ms(1).ns &&
+        span->ns <= wtime_span_from_s(max_hours * 3600).ns)
+        return true;
+    fprintf(stderr, "wtime-sync: --%s needs a time from 1ms to %dh, such as 2.5 or 90s, not '%s'\n",
+            option, max_hours, text);
+    return false;
+}
+
+/* Returns GO_ON, or the status to exit with. */
+static int read_settings(int argc, char **argv)
+{
+    static const struct option options[] = {
+        {"budget", required_argument, NULL, 'b'}, {"duration", required_argument, NULL, 'd'},
+        {"json", no_argument, NULL, 'j'},         {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},      {NULL, 0, NULL, 0}};
+    int option;
+
+    while ((option = getopt_long(argc, argv, "b:d:jhV", options, NULL)) != -1) {
+        switch (option) {
+        case 'b':
+            if (!read_time("budget", optarg, 1, &settings.budget))
+                return EXIT_TROUBLE;
+            break;
+        case 'd':
+            if (!read_time("duration", optarg, 1000, &settings.duration))
+                return EXIT_TROUBLE;
+            break;
+        case 'j':
+            settings.json = true;
+            break;
+        case 'h':
+            fputs(USAGE, stdout);
+            return 0;
+        case 'V':
+            puts("wtime-sync " WTIME_VERSION);
+            return 0;
+        default:
+            fputs("Try 'wtime-sync --help'.\n", stderr);
+            return EXIT_TROUBLE;
+        }
+    }
+    if (optind == argc)
+        return GO_ON;
+    fprintf(stderr, "wtime-sync: unexpected argument '%s'\nTry 'wtime-sync --help'.\n",
+            argv[optind]);
+    return EXIT_TROUBLE;
+}
+
 int main(int argc, char **argv)
 {
     static char out_buffer[BUFSIZ], error_buffer[BUFSIZ];
@@ -257,7 +325,7 @@ int main(int argc, char **argv)
     MPI_Comm_rank(MPI_COMM_WORLD, &rank);
     MPI_Comm_size(MPI_COMM_WORLD, &size);
     if (rank == 0)
-        status = read_settings(argc, argv, &settings);
+        status = read_settings(argc, argv);
     MPI_Bcast(&status, 1, MPI_INT, 0, MPI_COMM_WORLD);
     MPI_Bcast(&settings, sizeof settings, MPI_BYTE, 0, MPI_COMM_WORLD);
     if (status == GO_ON)
