@@ -1,10 +1,10 @@
+/* What wtime_mpi.f90 cannot reach from Fortran: macros, inline functions and C's MPI handles. */
 #include "private_config.h"
 
 #include <stdbool.h>
 #include <stdio.h>
 #include <stdlib.h>
-
-#include "bridge.h"
+#include <wtime/mpi.h>
 
 /* The standard ABI has no MPI_Comm_f2c. */
 #ifdef MPI_ABI_VERSION
@@ -47,6 +47,7 @@ int wtimep_fortran_sync(int comm, wtime_span budget, wtime_mpi_clock **clock)
                           clock);
 }
 
+/* Says that the procedure `name` met the MPI error `error`, and ends the job. */
 void wtimep_fortran_abort(const char *name, int error)
 {
     char cause[MPI_MAX_ERROR_STRING] = "called before MPI_Init or after MPI_Finalize";

@@ -23,7 +23,7 @@ libwtime_fortran_la_LDFLAGS = $(fortran_ldflags)
 libwtime_fortran_la_LIBADD = libwtime.la
 
 libwtime_mpi_fortran_la_SOURCES = src/bindings/fortran/wtime_mpi.f90 src/bindings/fortran/bridge.c \
-	src/bindings/fortran/bridge.h src/bindings/fortran/wtime_mpi_wide.f90
+	src/bindings/fortran/wtime_mpi_wide.f90
 libwtime_mpi_fortran_la_CPPFLAGS = $(mpi_cppflags)
 libwtime_mpi_fortran_la_LDFLAGS = $(fortran_ldflags)
 libwtime_mpi_fortran_la_LIBADD = libwtime-fortran.la $(mpi_libs)

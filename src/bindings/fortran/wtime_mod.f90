@@ -166,7 +166,8 @@ module wtime_mod
     end function
   end interface
 
-  ! In libwtime-mpi-fortran.
+  ! The rest are in libwtime-mpi-fortran. A program that is compiled with 8-byte integers may pass
+  ! either kind for each argument, depending on how its MPI was built, so every mix has a procedure.
   interface wtime_mpi_sync
     module subroutine wtime_mpi_sync_integer(comm, budget, clock, ierror)
       integer, intent(in) :: comm
@@ -180,57 +181,6 @@ module wtime_mod
       type(wtime_mpi_clock), intent(out) :: clock
       integer, intent(out), optional :: ierror
     end subroutine
-  end interface
-
-  interface
-    module subroutine wtime_mpi_resync(clock, budget, ierror)
-      type(wtime_mpi_clock), intent(in) :: clock
-      real(c_double), intent(in) :: budget
-      integer, intent(out), optional :: ierror
-    end subroutine
-    module subroutine wtime_mpi_free(clock, ierror)
-      type(wtime_mpi_clock), intent(inout) :: clock
-      integer, intent(out), optional :: ierror
-    end subroutine
-    recursive module function wtime_mpi_now(clock) result(seconds)
-      type(wtime_mpi_clock), intent(in) :: clock
-      real(c_double) :: seconds
-    end function
-    recursive module function wtime_mpi_bound(clock) result(seconds)
-      type(wtime_mpi_clock), intent(in) :: clock
-      real(c_double) :: seconds
-    end function
-    module subroutine wtime_mpi_start(clock, start, missed, ierror)
-      type(wtime_mpi_clock), intent(in) :: clock
-      real(c_double), intent(out), optional :: start
-      logical, intent(out), optional :: missed
-      integer, intent(out), optional :: ierror
-    end subroutine
-    logical module function wtime_mpi_bench_next(bench, clock)
-      type(wtime_bench), intent(inout) :: bench
-      type(wtime_mpi_clock), intent(in) :: clock
-    end function
-    module subroutine wtime_mpi_makespan(clock, start, finish, makespan, ierror)
-      type(wtime_mpi_clock), intent(in) :: clock
-      real(c_double), intent(in) :: start, finish
-      real(c_double), intent(out) :: makespan
-      integer, intent(out), optional :: ierror
-    end subroutine
-    module subroutine wtime_mpi_profile_write(clock, path, ierror)
-      type(wtime_mpi_clock), intent(in) :: clock
-      character(*), intent(in) :: path
-      integer, intent(out), optional :: ierror
-    end subroutine
-    module subroutine wtime_mpi_trace_write(clock, path, ierror)
-      type(wtime_mpi_clock), intent(in) :: clock
-      character(*), intent(in) :: path
-      integer, intent(out), optional :: ierror
-    end subroutine
-  end interface
-
-  ! The same for arguments of the kind `wide`, in wtime_mpi_wide.f90. A program that is compiled
-  ! with 8-byte integers may have either kind for each argument, depending on how its MPI was built.
-  interface wtime_mpi_sync
     module subroutine sync_wide_error(comm, budget, clock, ierror)
       integer, intent(in) :: comm
       real(c_double), intent(in) :: budget
@@ -257,7 +207,11 @@ module wtime_mod
     end subroutine
   end interface
   interface wtime_mpi_resync
-    procedure wtime_mpi_resync
+    module subroutine wtime_mpi_resync(clock, budget, ierror)
+      type(wtime_mpi_clock), intent(in) :: clock
+      real(c_double), intent(in) :: budget
+      integer, intent(out), optional :: ierror
+    end subroutine
     module subroutine resync_wide(clock, budget, ierror)
       type(wtime_mpi_clock), intent(in) :: clock
       real(c_double), intent(in) :: budget
@@ -265,14 +219,22 @@ module wtime_mod
     end subroutine
   end interface
   interface wtime_mpi_free
-    procedure wtime_mpi_free
+    module subroutine wtime_mpi_free(clock, ierror)
+      type(wtime_mpi_clock), intent(inout) :: clock
+      integer, intent(out), optional :: ierror
+    end subroutine
     module subroutine free_wide(clock, ierror)
       type(wtime_mpi_clock), intent(inout) :: clock
       integer(wide), intent(out) :: ierror
     end subroutine
   end interface
   interface wtime_mpi_start
-    procedure wtime_mpi_start
+    module subroutine wtime_mpi_start(clock, start, missed, ierror)
+      type(wtime_mpi_clock), intent(in) :: clock
+      real(c_double), intent(out), optional :: start
+      logical, intent(out), optional :: missed
+      integer, intent(out), optional :: ierror
+    end subroutine
     module subroutine start_wide_error(clock, start, missed, ierror)
       type(wtime_mpi_clock), intent(in) :: clock
       real(c_double), intent(out), optional :: start
@@ -293,7 +255,12 @@ module wtime_mod
     end subroutine
   end interface
   interface wtime_mpi_makespan
-    procedure wtime_mpi_makespan
+    module subroutine wtime_mpi_makespan(clock, start, finish, makespan, ierror)
+      type(wtime_mpi_clock), intent(in) :: clock
+      real(c_double), intent(in) :: start, finish
+      real(c_double), intent(out) :: makespan
+      integer, intent(out), optional :: ierror
+    end subroutine
     module subroutine makespan_wide(clock, start, finish, makespan, ierror)
       type(wtime_mpi_clock), intent(in) :: clock
       real(c_double), intent(in) :: start, finish
@@ -302,7 +269,11 @@ module wtime_mod
     end subroutine
   end interface
   interface wtime_mpi_profile_write
-    procedure wtime_mpi_profile_write
+    module subroutine wtime_mpi_profile_write(clock, path, ierror)
+      type(wtime_mpi_clock), intent(in) :: clock
+      character(*), intent(in) :: path
+      integer, intent(out), optional :: ierror
+    end subroutine
     module subroutine mpi_profile_write_wide(clock, path, ierror)
       type(wtime_mpi_clock), intent(in) :: clock
       character(*), intent(in) :: path
@@ -310,12 +281,30 @@ module wtime_mod
     end subroutine
   end interface
   interface wtime_mpi_trace_write
-    procedure wtime_mpi_trace_write
+    module subroutine wtime_mpi_trace_write(clock, path, ierror)
+      type(wtime_mpi_clock), intent(in) :: clock
+      character(*), intent(in) :: path
+      integer, intent(out), optional :: ierror
+    end subroutine
     module subroutine mpi_trace_write_wide(clock, path, ierror)
       type(wtime_mpi_clock), intent(in) :: clock
       character(*), intent(in) :: path
       integer(wide), intent(out) :: ierror
     end subroutine
+  end interface
+  interface
+    recursive module function wtime_mpi_now(clock) result(seconds)
+      type(wtime_mpi_clock), intent(in) :: clock
+      real(c_double) :: seconds
+    end function
+    recursive module function wtime_mpi_bound(clock) result(seconds)
+      type(wtime_mpi_clock), intent(in) :: clock
+      real(c_double) :: seconds
+    end function
+    logical module function wtime_mpi_bench_next(bench, clock)
+      type(wtime_bench), intent(inout) :: bench
+      type(wtime_mpi_clock), intent(in) :: clock
+    end function
   end interface
 
 contains
