@@ -12,7 +12,7 @@
 #define MIN_RUN_S 0.015   /* so that a disturbance of a millisecond spoils few blocks */
 #define MIN_SAMPLE_S 4e-6 /* long against a read, yet most such samples meet no interrupt */
 #define EMPTY_S 0.8e-9    /* an empty loop takes one cycle or two, depending on its address */
-#define INLINE_MARGIN 1.3 /* over the empty loop that we measure, for where it takes longer */
+#define INLINE_MARGIN 1.3 /* on a CPU where the measured empty loop is slower than that */
 #define CALL_MARGIN 2.5   /* Fortran's call into a shared library costs up to twice ours */
 
 enum { MAX_BATCH = 1 << 30, MAX_GROWTH = 16, COST_TRIES = 9, READS = 100, EMPTY_PASSES = 8192 };
@@ -42,7 +42,7 @@ static void pass_by_call(int passes)
         continue;
 }
 
-/* Of one pass of `loop`. The fastest try counts, as the least disturbed. */
+/* The cost of one pass of `loop`. The fastest try counts, since it was disturbed least. */
 static double cost_s(void (*loop)(int passes), int passes)
 {
     double least_s = INFINITY;
@@ -103,8 +103,8 @@ static bool update_result(wtime_bench *bench, struct run *run)
            run->precision * bench->median + allowed_s;
 }
 
-/* A sample should be so long that the clock's step uses up only a quarter of the precision, but
- * each block needs one. Returns whether the batch has grown. */
+/* A sample should be so long that the clock's step uses up only a quarter of the precision, yet so
+ * short that BLOCKS samples fit in the time limit. Returns whether the batch has grown. */
 static bool grow_batch(const wtime_bench *bench, struct run *run)
 {
     const double wanted_s = larger(MIN_SAMPLE_S, 4 * run->step_s / run->precision);
@@ -127,7 +127,8 @@ bool wtimep_bench_add(wtime_bench *bench, double seconds, bool was_late, wtime_i
     else
         wtimep_statistics_add(&run->samples, larger(0, seconds) / run->batch);
 
-    /* The clock may be a step behind. One late pass of a long body should not cost the result. */
+    /* The deadline allows for one step of the clock. If every pass so far began late, the run goes
+     * on for up to MIN_SAMPLES passes, so that a long body still gets a result. */
     const int64_t count = run->samples.count;
     const bool is_time_up = seconds_between(now, run->deadline) <= run->step_s &&
                             (count > 0 || bench->late >= MIN_SAMPLES || !run->is_warm);

@@ -21,7 +21,7 @@ struct __attribute__((may_alias)) ranks_run {
 
 _Static_assert(sizeof(struct ranks_run) <= sizeof((wtime_bench *)0)->state_, "the state must fit");
 
-/* Rank 0's settings count, and the coarsest clock. */
+/* All ranks use the settings of rank 0, and the step of the coarsest clock. */
 static int begin(wtime_bench *bench, struct ranks_run *self, wtime_mpi_clock *clock)
 {
     enum { PRECISION, LIMIT, NOW, STEP, OVERSUBSCRIBED, COUNT };
@@ -61,7 +61,7 @@ static int64_t counter_error_ns(void)
 }
 
 /* A message of ours would slow a rank that is still in the body, so a rank that ends early waits.
- * What it has sent may move only while it is in MPI, so it waits for a message that never comes. */
+ * It waits for a message that never comes, since its own sends may progress only inside MPI. */
 static int keep_quiet(const wtime_bench *bench, const struct run *run, wtime_mpi_clock *clock)
 {
     if (bench->oversubscribed || run->samples.count < MIN_SAMPLES)

@@ -80,8 +80,8 @@ static int split(mpi_handle *comm, int colour)
     return wtimep_mpi.Comm_free(&whole);
 }
 
-/* The first rank's reading of a round is taken after every rank has entered the round before, and
- * before any leaves this one. On one clock, the readings are in that order too. */
+/* The first rank reads its clock after every rank has entered the previous round, and before any
+ * leaves this one. A rank on the same clock finds that reading between its own two. */
 static int keeps_order(struct wtime_mpi_clock *clock, bool *in_order)
 {
     int64_t before_ns = INT64_MIN;

@@ -1,30 +1,31 @@
-/* The harmonized start. One reduction finds when the last rank arrived; the start is that plus a
- * *slack*, which has to cover the reduction itself. The same reduction tells how much slack the
- * previous start needed, so all ranks adapt it alike. */
+/* The harmonized start. One reduction finds when the last rank arrived, and the start is that plus
+ * a *lead time*, which has to cover the reduction itself. The same reduction tells how much lead
+ * time the previous start needed, so all ranks adapt it alike. */
 #include "private_config.h"
 
 #include <sched.h>
 
+#include "base/numbers.h"
 #include "sync.h"
 
 enum {
-    FIRST_SLACK_NS = 50000,
-    MIN_SLACK_NS = 2000,
-    MAX_SLACK_NS = 100000000,
-    DECAY = 16,      /* unneeded slack shrinks by 1/16 at each start */
-    ON_TIME_NS = 500 /* beyond the clock's own step; a rank that was interrupted is later */
+    FIRST_LEAD_NS = 50000,
+    MIN_LEAD_NS = 2000,
+    MAX_LEAD_NS = 100000000,
+    DECAY = 16,      /* a lead time that is too long shrinks by 1/16 at each start */
+    ON_TIME_NS = 500 /* a rank that leaves within this and one clock step is on time */
 };
 
-/* After a miss the slack only doubles, so that one preempted rank costs little. */
-static int64_t adapt(int64_t slack_ns, int64_t needed_ns)
+/* After a miss the lead time only doubles, so that one preempted rank costs little. */
+static int64_t adapt(int64_t lead_ns, int64_t needed_ns)
 {
-    if (slack_ns == 0)
-        return FIRST_SLACK_NS;
-    if (needed_ns > slack_ns)
-        return slack_ns < MAX_SLACK_NS / 2 ? 2 * slack_ns : MAX_SLACK_NS;
-    if (needed_ns < slack_ns / 2 && slack_ns > MIN_SLACK_NS)
-        return slack_ns - slack_ns / DECAY;
-    return slack_ns;
+    if (lead_ns == 0)
+        return FIRST_LEAD_NS;
+    if (needed_ns > lead_ns)
+        return min_ns(2 * lead_ns, MAX_LEAD_NS);
+    if (needed_ns < lead_ns / 2 && lead_ns > MIN_LEAD_NS)
+        return lead_ns - lead_ns / DECAY;
+    return lead_ns;
 }
 
 int wtimep_mpi_start(const struct wtime_mpi_clock *clock, mpi_handle comm,
@@ -38,9 +39,9 @@ int wtimep_mpi_start(const struct wtime_mpi_clock *clock, mpi_handle comm,
 
     if (error)
         return error;
-    history->slack_ns = adapt(history->slack_ns, most[1]);
+    history->lead_ns = adapt(history->lead_ns, most[1]);
 
-    const int64_t start_ns = most[0] + history->slack_ns;
+    const int64_t start_ns = most[0] + history->lead_ns;
     int64_t now_ns = wtime_sync_clock_now(clock->global).ns;
 
     history->needed_ns = now_ns - most[0];

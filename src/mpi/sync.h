@@ -12,8 +12,8 @@ enum { SYNC_TAG = 1, RESYNC_TAG };
 
 /* What one harmonized start passes on to the next. It begins as zeros. */
 struct start_history {
-    int64_t slack_ns;  /* how far ahead the next start is set; the same on all ranks */
-    int64_t needed_ns; /* how much of its slack the last start took on this rank */
+    int64_t lead_ns;   /* from the last arrival to the start; the same on all ranks */
+    int64_t needed_ns; /* the lead time that this rank needed for the last start */
     bool blocks;       /* the ranks agree by a blocking reduction; the same on all ranks */
 };
 
@@ -36,8 +36,8 @@ struct wtime_mpi_clock {
     struct start_history starts;
 };
 
-/* sync.c. They are wtime_mpi_sync(), wtime_mpi_resync() and so on, for arguments that are known to
- * be usable. */
+/* sync.c: the bodies of wtime_mpi_sync(), wtime_mpi_resync() and wtime_mpi_free(). The caller has
+ * checked the arguments. */
 int wtimep_mpi_sync(mpi_handle comm, wtime_span budget, struct wtime_mpi_clock **clock);
 int wtimep_mpi_resync(struct wtime_mpi_clock *clock, wtime_span budget);
 int wtimep_mpi_free(struct wtime_mpi_clock *clock);
@@ -62,7 +62,7 @@ int wtimep_mpi_find_groups(struct wtime_mpi_clock *clock);
 int wtimep_mpi_start(const struct wtime_mpi_clock *clock, mpi_handle comm,
                      struct start_history *history, wtime_instant *start, bool *missed);
 
-/* wait.c. These give the CPU away when they have to wait, as an MPI library may not. The first
+/* wait.c. These yield the CPU while they wait, which an MPI library may not do. wtimep_mpi_wait()
  * cancels a receive that has not come by `deadline_ns`, on the OS clock, and then returns
  * WAIT_TIMED_OUT, which is no MPI error code. */
 enum { WAIT_TIMED_OUT = -1 };

@@ -16,8 +16,7 @@ static int after_c(int error, int key, void *value, const int *found)
     return error;
 }
 
-/* Up to MPICH 5.0, Fortran's key is one above C's. Later versions have the same ABI, but one key.
- */
+/* Fortran's key is C's plus one up to MPICH 5.0, and equals C's later, under the same ABI. */
 static bool is_fortran_key(int key)
 {
     return key == wtimep_mpi.wtime_is_global ||

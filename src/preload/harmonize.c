@@ -12,8 +12,7 @@ static const struct wtime_mpi_clock *world;
 static atomic_ulong starts, misses;
 static _Thread_local barrier_function *plain_barrier;
 
-/* A communicator gets this attribute at its first barrier. It is NULL unless that spans the world.
- */
+/* The attribute with a communicator's start_history, which is NULL unless it spans the world. */
 static int history_key;
 
 static int free_history(mpi_handle comm, int key, void *history, void *context)
@@ -62,9 +61,9 @@ static struct start_history *history_of(mpi_handle comm)
     return history;
 }
 
-/* The start comes after all else that could take long. It is agreed by a blocking reduction right
- * after the barrier and on its communicator, so it cannot be matched with a call of the program's,
- * and threads in barriers on different communicators cannot meet. */
+/* The start comes last, after the barrier and any resync. The ranks agree on it by a blocking
+ * reduction on the barrier's communicator. That cannot match a collective of the program's, nor
+ * that of a thread in a barrier on another communicator. */
 static int harmonized_barrier(mpi_handle comm)
 {
     int error = plain_barrier(comm);

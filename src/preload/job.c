@@ -89,8 +89,8 @@ void wtimep_job_finish(void)
     wtimep_world_finish();
 }
 
-/* Only the process that wtime-run became can tell that MPI_Init never came, and only if it had no
- * child, as a script has, that could have called it. */
+/* Warns if MPI_Init was never called. Only the process that wtime-run started can tell, and only if
+ * it had no child: a script leaves MPI_Init to its children. */
 __attribute__((destructor)) static void say_if_unused(void)
 {
     struct rusage children = {0};

@@ -208,7 +208,7 @@ static void report_end(const struct wtime_mpi_clock *clock, struct resync_totals
                     "the worst error that they and MPI_Finalize found was %" PRId64 " ns",
                     totals.met, totals.missed, (double)most[SPENT] / 1e6,
                     100 * (double)most[SPENT] / (double)run.ns, most[FOUND]);
-    /* A measurement has its own error, so only what exceeds that is held against the clock. */
+    /* A resync has an error of its own, so only a correction beyond that proves the clock wrong. */
     if (most[PROVEN] <= half_round_trip_ns)
         return;
     if (is_global)

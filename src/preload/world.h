@@ -4,8 +4,8 @@
 
 #include "mpi/sync.h"
 
-/* The first is for MPI_Init, once MPI runs, and the others for MPI_Finalize, while it still does.
- * The second ends the resyncs with a last measurement. The third frees the communicators. */
+/* MPI_Init calls start, once MPI runs. MPI_Finalize calls stop, which ends the resyncs with a last
+ * measurement, and then finish, which frees the communicators. */
 void wtimep_world_start(void);
 void wtimep_world_stop(void);
 void wtimep_world_finish(void);

@@ -2,8 +2,8 @@
 
 #include "course.h"
 
-/* A clock that lags by more than this was stopped, as in a suspend. Catching up slowly would only
- * make many intervals wrong instead of one. */
+/* A clock that lags by over a second was stopped, as in a suspend, and steps forward at once. A
+ * step makes one measured interval wrong, where a long slew would make many wrong. */
 enum { MAX_LAG_NS = 1000000000 };
 
 struct course wtimep_course_to(const wtime_sync_model *model, int64_t local_ns, int64_t shown_ns,

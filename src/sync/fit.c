@@ -83,7 +83,7 @@ static void weigh(const double *misses, int count, double *weights)
 /* One step of reweighted least squares, of the misses y on the time t and the excess e. */
 static void reweight(struct plane *plane, const struct midpoints *midpoints)
 {
-    const double noise_in_excess = 10; /* squared; keeps the skew at 0 where widths hardly vary */
+    const double noise_in_excess = 10; /* in ns^2; keeps skew at 0 if widths hardly vary */
     double y[MAX_BURSTS] = {0}, weights[MAX_BURSTS];
     double n = 0, mean_t = 0, mean_e = 0, mean_y = 0, tt = 0, te = 0, ee = 0, ty = 0, ey = 0;
 
@@ -135,7 +135,8 @@ static double noise_ns(const struct midpoints *midpoints, struct line line, doub
 static void fit_drift(const struct samples *samples, const struct midpoints *midpoints,
                       double step_ns, struct fit *fit)
 {
-    /* 12 for a slope through evenly spread points, and 2.2 for a median distance's square. */
+    /* A slope through n even points has the variance 12 s^2 / (n span^2). For normal noise, s^2 is
+     * 2.2 times the square of the median distance. */
     const double variance_factor = 12 * 2.2;
     const struct drift_limits limits = wtimep_samples_drift_limits(samples, fit->line, step_ns);
     const double span = midpoints->points[midpoints->count - 1].time - midpoints->points[0].time;

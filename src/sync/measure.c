@@ -65,11 +65,12 @@ static void barrier_up(struct rank *self)
     wtimep_link_send(&self->links.parent, KIND_READY, 0);
 }
 
-/* Both ends do the same between receiving and sending, or the difference would bias the offset. */
+/* Parent and child do equal work between a receive and a send, or the offset would be biased. */
 static void ping(struct rank *self, int64_t burst_ns)
 {
     const int64_t began_ns = now_ns(self);
-    int64_t sent_ns = began_ns, answer_ns, most_pings = burst_ns; /* if the clock has stopped */
+    const int64_t most_pings = burst_ns; /* ends the burst even if the clock has stopped */
+    int64_t sent_ns = began_ns, answer_ns;
     bool more = wtimep_link_send(&self->links.parent, KIND_STAMP, sent_ns);
 
     for (int64_t pings = 1; more; pings++) {
@@ -101,8 +102,8 @@ static void pong(struct rank *self, struct link *child, struct sweep sweep)
         wtimep_link_send(child, KIND_STAMP, now_ns(self));
 }
 
-/* Two sweeps' share of the budget is kept for the barriers, the fit and the models. On a slow
- * network, the sweep is the last once the time that is left would cover only six more. */
+/* The time of two sweeps is set aside for the barriers, the fit and the models. On a slow network,
+ * a sweep is the last one if the rest of the budget would cover only six more. */
 static struct sweep plan_sweep(struct rank *self, int done, int64_t spent_ns, int64_t budget_ns)
 {
     const int64_t left_ns = spent_ns >= 0 && spent_ns < budget_ns ? budget_ns - spent_ns : 0;

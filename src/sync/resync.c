@@ -33,10 +33,10 @@ enum {
     BURST_NS = 30000, /* a burst ends with the first whole group of pings after this */
     MAX_PINGS = 8 * GROUP_PINGS,
     ATTEMPTS = 2,
-    LOOKS_PER_INTERVAL = 8,         /* by a follower in loose calls, for its leader's model */
+    LOOKS_PER_INTERVAL = 8,         /* how often a follower in loose calls looks for a model */
     LOOSE_DELAY_NS = 1 << 30,       /* a multiple of every shorter interval, about a second */
     MAX_ROUND_TRIP_NS = 1000000000, /* keeps the arithmetic on a round's cost from overflowing */
-    MAX_QUEUE_NS = 5000000 /* the first sync's round trips may be those of a busy machine */
+    MAX_QUEUE_NS = 5000000          /* caps queue_ns, in case the first sync met a busy machine */
 };
 
 #define MAX_FIXED_INTERVAL_NS (INT64_C(1) << 61)
@@ -54,8 +54,8 @@ struct wtime_sync_keeper {
     uint32_t attempt;                    /* how many this rank has made in all */
     int64_t children_need[MAX_CHILDREN]; /* the intervals that they last asked for */
 
-    /* How long this rank may have to wait for its turn when all are there. On a slow network that
-     * exceeds the timeout of the first, short intervals. */
+    /* How long this rank may have to wait while other links are served, even if all ranks come on
+     * time. On a slow network that exceeds the timeout of the first, short intervals. */
     int64_t queue_ns;
 
     /* The round in progress. */
@@ -127,8 +127,8 @@ static struct message with_model(const wtime_sync_keeper *self, const wtime_sync
     return message;
 }
 
-/* Fills the samples, and leaves the parent's last answer in `*pong`. Both ends do the same between
- * receiving and sending, or the difference would bias the offset. */
+/* Fills the samples, and leaves the parent's last answer in `*pong`. Parent and child do equal work
+ * between a receive and a send, or the offset would be biased. */
 static bool ping_parent(wtime_sync_keeper *self, struct message *pong)
 {
     const wtime_sync_transport *tree = &self->tree;
@@ -230,8 +230,8 @@ static bool follow_leader(wtime_sync_keeper *self, wtime_sync_model *model)
     return false;
 }
 
-/* A further attempt serves only the links that were missed, unless it comes so late that the other
- * neighbours are due again. */
+/* A second attempt serves only the links that were missed. But if it comes so late that the next
+ * round is due, it serves all of them. */
 static void attempt(wtime_sync_keeper *self, wtime_sync_model *model)
 {
     const int64_t global_now_ns = global_ns(model, self->began_ns);
@@ -264,7 +264,7 @@ static void end_round(wtime_sync_keeper *self, int64_t global_now_ns, bool has_m
     if (!has_missed && self->cost_ns > 0)
         self->queue_ns = min_ns(self->queue_ns, 2 * self->cost_ns);
     wtimep_schedule_book(schedule, global_now_ns, self->cost_ns);
-    /* After a meeting a rank takes its parent's interval. After a miss it goes by its own costs. */
+    /* A rank takes its parent's interval. After a miss, it lengthens that to suit its own costs. */
     wtimep_schedule_next(schedule, global_now_ns,
                          has_missed ? max_ns(schedule->interval_ns, schedule->needed_ns)
                                     : schedule->interval_ns,
@@ -275,9 +275,9 @@ static void end_round(wtime_sync_keeper *self, int64_t global_now_ns, bool has_m
     self->is_owed = has_missed && !synchronizes;
 }
 
-/* In global time. Loose calls leave a round to a better call for a while, if the program has been
- * making such calls. Both times are multiples of the interval, so that ranks meet even if their
- * intervals differ. */
+/* The global time at which this kind of call makes an attempt. If the program has been making calls
+ * that synchronize, loose calls wait a while for one. Both times are multiples of the interval, so
+ * that ranks meet even if their intervals differ. */
 static int64_t due_ns(const wtime_sync_keeper *self, bool synchronizes)
 {
     const struct schedule *schedule = &self->schedule;
@@ -352,7 +352,7 @@ static void take_part(wtime_sync_keeper *self, wtime_sync_model *model, bool syn
     const int64_t ended_ns = now_ns(self);
     const bool has_missed = self->awaits_parent || self->awaited_strides != 0;
 
-    /* Time far past the deadlines was taken by the scheduler, and would have been in any case. */
+    /* Time far past the deadlines means that the rank was preempted, which is no cost of ours. */
     self->cost_ns += min_ns(ended_ns - self->began_ns, 4 * self->timeout_ns);
     if (early_ns <= 0 && (!has_missed || self->attempts_made == ATTEMPTS))
         end_round(self, global_ns(model, ended_ns), has_missed, synchronizes);
@@ -376,7 +376,7 @@ int wtime_sync_keeper_resync(wtime_sync_keeper *self, int synchronizes, wtime_sy
     return model->epoch.ns != epoch_ns;
 }
 
-/* The ranks must plan alike, so each goes by the largest of these that any rank has. */
+/* The ranks must plan alike, so all use the largest value that any of them has for each term. */
 enum { CLOCKS, ROUND_TRIP_NS, INTERVAL_NS, SHARES_ROOTS_CLOCK, TERMS };
 
 static void start(wtime_sync_keeper *self, const int64_t terms[TERMS],
@@ -387,7 +387,7 @@ static void start(wtime_sync_keeper *self, const int64_t terms[TERMS],
 
     for (int stride = tree_first_stride(0, (int)terms[CLOCKS]); stride > 0; stride /= 2)
         self->levels++;
-    /* Those who read rank 0's own clock have nothing to learn. */
+    /* Followers of rank 0 read the global clock itself, and so need no model. */
     if (terms[SHARES_ROOTS_CLOCK] && !is_leader(self))
         self->levels = 0;
     self->queue_ns = min_ns(burst_ns * (self->levels - 1), MAX_QUEUE_NS);

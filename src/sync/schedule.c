@@ -36,7 +36,7 @@ struct schedule wtimep_schedule_start(int64_t now_ns, int64_t cost_ns, int64_t f
     return schedule;
 }
 
-/* A rank may wait for its share of the interval, or of the time since its last round if that is
+/* A rank may wait for 1/SHARE of the interval, or of the time since its last round if that is
  * longer, as it is in a program that seldom communicates. */
 int64_t wtimep_schedule_timeout(const struct schedule *schedule, int64_t now_ns)
 {
@@ -44,9 +44,9 @@ int64_t wtimep_schedule_timeout(const struct schedule *schedule, int64_t now_ns)
                   schedule->max_timeout_ns);
 }
 
-/* A miss costs more than its share, so misses lengthen the interval and with it the timeout, until
- * the ranks meet. One slow round among fast ones is only charged to the overhead budget. Unused
- * budget delays lengthening the interval, but never shortens it. */
+/* A missed round costs more than its share, so misses lengthen the interval, and with it the
+ * timeout, until the ranks meet. A single slow round only adds to the debt. A credit delays the
+ * lengthening of the interval, but never shortens it. */
 void wtimep_schedule_book(struct schedule *schedule, int64_t now_ns, int64_t cost_ns)
 {
     const int64_t earned_ns = max_ns(0, now_ns - schedule->last_round_ns) / SHARE;

@@ -5,7 +5,8 @@
 
 #include "base/decimal.h"
 
-/* Between runs `scope->cpu` holds the time used, and during one that less the run's start. */
+/* While the scope is suspended, `scope->cpu` is the CPU time that it has used. While it runs, it is
+ * that minus the process's CPU time when it was resumed. */
 static void tally_cpu(wtime_scope *scope, int sign)
 {
     const int saved_errno = errno;

@@ -190,9 +190,9 @@ static void ranks_on_different_nodes_never_share_a_model(void)
     wtime_mpi_free(&fresh);
 }
 
-/* Every rank's reduction takes a millisecond, which is more than the first slack. So whichever rank
- * arrives last misses the first start, and the slack then has to grow past that millisecond. */
-static void late_rank_is_told_and_the_slack_grows_to_fit(void)
+/* Every rank's reduction takes a millisecond, which is more than the first lead time. So the rank
+ * that arrives last misses the first start, and the lead time has to grow past that millisecond. */
+static void late_rank_is_told_and_the_lead_time_grows_to_fit(void)
 {
     enum { DELAY_NS = 1000000, STARTS = 8 };
     wtime_mpi_clock *fresh;
@@ -389,7 +389,7 @@ int main(int argc, char **argv)
     RUN_ON_ALL(ranks_on_different_nodes_never_share_a_model);
     RUN_ON_ALL(resync_never_turns_time_back_for_any_thread);
     RUN_ON_ALL(no_rank_leaves_before_the_agreed_start);
-    RUN_ON_ALL(late_rank_is_told_and_the_slack_grows_to_fit);
+    RUN_ON_ALL(late_rank_is_told_and_the_lead_time_grows_to_fit);
     RUN_ON_ALL(stats_name_the_extremes_and_do_not_overflow);
     RUN_ON_ALL(bad_argument_on_one_rank_is_an_error_on_all);
     RUN_ON_ALL(any_intracommunicator_works_and_no_other);
