@@ -3,7 +3,7 @@ portable_tests += $(sync_portable_tests)
 sync_tests = $(sync_portable_tests)
 if WIDE_ATOMICS
 if !WINDOWS
-sync_tests += test/sync/switching
+sync_tests += test/sync/switching test/sync/switching_narrow
 endif
 endif
 if COROUTINES
@@ -20,6 +20,7 @@ test_sync_mapping_LDADD = libwtime.la
 test_sync_history_CFLAGS = $(test_cflags)
 test_sync_history_LDADD = libwtime.la
 test_sync_switching_CFLAGS = $(test_cflags)
+test_sync_switching_narrow_CFLAGS = $(test_cflags)
 network_sources = test/sync/network.c test/sync/network.h
 test_sync_simulated_SOURCES = test/sync/simulated.c $(network_sources)
 test_sync_simulated_CFLAGS = $(test_cflags)
