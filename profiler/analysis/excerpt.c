@@ -3,8 +3,8 @@
 #include <stdlib.h>
 
 #include "excerpt.h"
-#include "map.h"
 #include "record/instants.h"
+#include "regions/map.h"
 #include "sync/history.h"
 
 /* Later than any job time. A few such values can be added up. */

@@ -3,8 +3,8 @@
 #ifndef WTIME_EXCERPT_INCLUDED
 #define WTIME_EXCERPT_INCLUDED
 
-#include "parcel.h"
 #include "record/calls.h"
+#include "regions/channel.h"
 
 struct stretch {
     int level, first, length;

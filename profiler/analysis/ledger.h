@@ -7,8 +7,8 @@
 
 #include "findings.h"
 #include "graph.h"
-#include "map.h"
 #include "record/cpu_times.h"
+#include "regions/map.h"
 
 /* A rank may be late in only a part of the run. So the run is cut into this many phases, and each
  * is also judged by itself. */

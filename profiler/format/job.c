@@ -43,12 +43,12 @@ static int add_regions(struct summary *sum, const struct record *record)
     int error = 0;
 
     if (record->is_live)
-        error = wtimep_summary_take(&own.summary, own.rank);
+        error = wtimep_summary_add(&own.summary, NULL, own.rank);
     else if (block)
         error = wtimep_summary_absorb(&own.summary, block->bytes, block->size);
-    own.summary.ranks = 1;
+    own.summary.totals.ranks = 1;
     error = error ? error : wtimep_calls_walk_outside(record, add_calls, &own);
-    error = error ? error : wtimep_summary_add(sum, &own.summary);
+    error = error ? error : wtimep_summary_add(sum, &own.summary, own.rank);
     wtimep_summary_free(&own.summary);
     return error;
 }
@@ -90,7 +90,7 @@ static int print_report(struct printer *printer, void *context)
     const int error = print_findings(printer, job);
 
     /* As text, a tree of nothing but MPI calls would only repeat the findings. */
-    if (is_json || wtimep_summary_walk(&job->regions, is_programs_own, NULL)) {
+    if (is_json || wtimep_summary_walk(&job->regions, 0, is_programs_own, NULL)) {
         wtimep_print(printer, "%s", is_json ? "" : "\n");
         wtimep_report_print_rest(printer, is_json, &job->regions);
     }
@@ -106,9 +106,12 @@ static int merge_regions(struct job *job)
     error = wtimep_summary_merge(&job->regions, job->channel, error);
     /* "ranks" is the size of the job, even if records are missing. */
     if (!error && job->channel->rank == 0) {
-        job->regions.totals.overhead.ns =
-            wtime_span_scale(wtimep_summary_totals(&job->regions).overhead, job->findings.ranks).ns;
-        job->regions.ranks = job->findings.ranks;
+        struct summary_totals *totals = &job->regions.totals;
+        const int ranks = job->records->process->ranks;
+
+        totals->overhead_ns =
+            wtime_span_scale((wtime_span){totals->overhead_ns / totals->ranks}, ranks).ns;
+        totals->ranks = ranks;
     }
     return error;
 }
@@ -129,7 +132,7 @@ static int write_reports(struct job *job, struct job_files *files)
     return wtimep_channel_announce(job->channel, error);
 }
 
-struct lane_source {
+struct track_source {
     const struct record *record;
     const struct block *clock; /* NULL if the sync failed */
     bool has_warned;
@@ -138,7 +141,7 @@ struct lane_source {
 /* The trace is on the clock of MPI_Wtime. */
 static int64_t to_global(void *context, int64_t local_ns, int64_t *bound_ns)
 {
-    const struct lane_source *source = context;
+    const struct track_source *source = context;
     const struct mapped_time time =
         source->clock ? wtimep_history_lookup(source->clock->bytes, source->clock->size, local_ns)
                       : (struct mapped_time){.global_ns = local_ns, .bound_ns = INT64_MAX};
@@ -168,7 +171,7 @@ static int walk_open_calls(const struct record *record, event_visitor *visit, vo
 /* One rank's events are in memory at a time. A rank whose events are unsound is only named. */
 static int walk_saved_events(void *context, event_visitor *visit, void *visit_context)
 {
-    struct lane_source *source = context;
+    struct track_source *source = context;
     const struct record *record = source->record;
     struct record loaded = {0};
     const char *problem = record->path && record_find(record, BLOCK_EVENTS)
@@ -186,43 +189,44 @@ static int walk_saved_events(void *context, event_visitor *visit, void *visit_co
     return error && error != EINVAL ? error : walk_open_calls(record, visit, visit_context);
 }
 
-static struct timeline_lane lane_of(struct lane_source *source, const struct record *record)
+static struct timeline_track track_of(struct track_source *source, const struct record *record)
 {
     const struct record_process *process = record->process;
     const struct block *regions = record_find(record, BLOCK_REGIONS);
-    struct timeline_lane lane = {.rank = process->rank,
-                                 .partial = *process->partial ? process->partial : NULL,
-                                 .dropped = regions ? wtimep_summary_dropped(regions->bytes) : 0,
-                                 .last_ns = process->saved_ns,
-                                 .walk = walk_saved_events};
+    struct timeline_track track = {
+        .rank = process->rank,
+        .partial = *process->partial ? process->partial : NULL,
+        .dropped = regions ? ((const struct summary_totals *)regions->bytes)->dropped : 0,
+        .last_ns = process->saved_ns,
+        .walk = walk_saved_events};
 
     if (record->is_live)
-        lane = wtimep_timeline_own_lane(process->rank, NULL);
-    *source = (struct lane_source){.record = record, .clock = record_find(record, BLOCK_CLOCK)};
-    lane.context = source;
-    lane.to_global = to_global;
-    return lane;
+        track = wtimep_timeline_own_track(process->rank, NULL);
+    *source = (struct track_source){.record = record, .clock = record_find(record, BLOCK_CLOCK)};
+    track.context = source;
+    track.to_global = to_global;
+    return track;
 }
 
 static int write_trace(struct job *job, struct destination *destination)
 {
-    struct timeline_lane *lanes = calloc(job->count, sizeof *lanes);
-    struct lane_source *sources = calloc(job->count, sizeof *sources);
+    struct timeline_track *tracks = calloc(job->count, sizeof *tracks);
+    struct track_source *sources = calloc(job->count, sizeof *sources);
     const struct timeline timeline = {.channel = job->channel,
-                                      .lanes = lanes,
-                                      .lane_count = job->count,
+                                      .tracks = tracks,
+                                      .track_count = job->count,
                                       .partial = job->findings.partial,
                                       .marks = job->findings.marks,
                                       .mark_count = job->findings.mark_count,
                                       .marks_origin_ns = job->records->process->origin_ns};
 
-    for (size_t i = 0; lanes && sources && i < job->count; i++)
-        lanes[i] = lane_of(&sources[i], &job->records[i]);
+    for (size_t i = 0; tracks && sources && i < job->count; i++)
+        tracks[i] = track_of(&sources[i], &job->records[i]);
 
     const int error =
-        wtimep_timeline_write(&timeline, lanes && sources ? 0 : ENOMEM, job->output, destination);
+        wtimep_timeline_write(&timeline, tracks && sources ? 0 : ENOMEM, job->output, destination);
 
-    free(lanes);
+    free(tracks);
     free(sources);
     return error;
 }
@@ -254,7 +258,7 @@ int wtimep_job_write(struct job_files *files, const struct channel *channel,
 {
     struct job job = {channel, records, count, .output = calloc(1, sizeof(struct output))};
 
-    error = wtimep_channel_agree(channel, error || job.output ? error : ENOMEM);
+    error = wtimep_channel_reduce(channel, error || job.output ? error : ENOMEM, NULL, NULL, NULL);
     error = error ? error : write_files(&job, files, after_report);
     wtimep_arena_free(job.findings.arena);
     wtimep_summary_free(&job.regions);

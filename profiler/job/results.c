@@ -114,7 +114,7 @@ static void make_plan(unsigned features)
 static void start(const struct wtime_mpi_clock *clock, unsigned features)
 {
     static struct job_files own_files;
-    const struct channel channel = wtimep_mpi_channel(clock);
+    const struct channel channel = mpi_channel(clock);
 
     world = clock;
     if (clock->rank == 0)
@@ -146,7 +146,7 @@ static bool stop(const struct wtime_mpi_clock *clock)
 /* Writes the job's files, and removes its records. */
 static void finish(void)
 {
-    const struct channel channel = wtimep_mpi_channel(world);
+    const struct channel channel = mpi_channel(world);
     struct record record;
     int error = wtimep_record_take(&record, wtimep_lanes_save, NULL);
 

@@ -2,68 +2,78 @@
 
 #include <errno.h>
 #include <stdint.h>
-#include <stdlib.h>
 
 #include "channel.h"
 #include "sync/tree.h"
 
 const struct channel wtimep_channel_alone = {.size = 1};
 
-/* A child offers its state. The parent answers with an error of its own, or with 0 to ask for it.
- */
-struct offer {
-    int64_t error, size;
+/* A rank without memory for a message can still receive pieces of this size, and drop them. */
+enum { PIECE_BYTES = 1 << 15 };
+
+struct header {
+    int64_t size, error;
 };
 
-static int take_from(const struct channel *channel, int child, int error, channel_absorb *absorb,
-                     void *state)
+static size_t piece_size(size_t left)
 {
-    struct offer offer = {0};
-    int failure = channel->receive(channel->context, child, &offer, sizeof offer);
-
-    error = error ? error : failure ? failure : (int)offer.error;
-
-    const size_t size = (size_t)offer.size;
-    void *bytes = error ? NULL : malloc(size + 1);
-
-    error = error || bytes ? error : ENOMEM;
-    failure = channel->send(channel->context, child, &error, sizeof error);
-    if (!error && !failure && size)
-        failure = channel->receive(channel->context, child, bytes, size);
-    error = error ? error : failure ? failure : absorb(state, bytes, size);
-    free(bytes);
-    return error;
+    return left < PIECE_BYTES ? left : PIECE_BYTES;
 }
 
-static int give_to_parent(const struct channel *channel, int error, channel_pack *pack,
-                          const void *state)
+int wtimep_channel_send(const struct channel *channel, int peer, const void *bytes, size_t size,
+                        int error)
 {
-    const size_t size = error ? 0 : pack(state, NULL);
-    void *bytes = malloc(size + 1);
-    const struct offer offer = {error || bytes ? error : ENOMEM, (int64_t)size};
-    const int parent = tree_parent(channel->rank);
-    int refusal = 0;
+    const struct header header = {error ? 0 : (int64_t)size, error};
+    int failure = channel->send(channel->context, peer, &header, sizeof header);
 
-    if (!offer.error)
-        pack(state, bytes);
-    error = channel->send(channel->context, parent, &offer, sizeof offer);
-    error = error ? error : channel->receive(channel->context, parent, &refusal, sizeof refusal);
-    if (!error && !refusal && size)
-        error = channel->send(channel->context, parent, bytes, size);
-    free(bytes);
-    return error;
+    for (size_t at = 0; at < size && !error && !failure; at += PIECE_BYTES)
+        failure =
+            channel->send(channel->context, peer, (const char *)bytes + at, piece_size(size - at));
+    return failure;
+}
+
+int wtimep_channel_receive(const struct channel *channel, int peer, struct parcel *parcel,
+                           int *error)
+{
+    struct header header = {0};
+    int failure = channel->receive(channel->context, peer, &header, sizeof header);
+    const size_t size = failure ? 0 : (size_t)header.size;
+
+    parcel->size = 0;
+
+    char *bytes = wtimep_parcel_add(parcel, NULL, size), dropped[PIECE_BYTES];
+
+    for (size_t at = 0; at < size && !failure; at += PIECE_BYTES)
+        failure = channel->receive(channel->context, peer, bytes ? bytes + at : dropped,
+                                   piece_size(size - at));
+    parcel->size = size;
+    if (!*error)
+        *error = failure ? failure : bytes ? (int)header.error : ENOMEM;
+    return failure;
 }
 
 int wtimep_channel_reduce(const struct channel *channel, int error, channel_pack *pack,
                           channel_absorb *absorb, void *state)
 {
     const int widest = tree_first_stride(channel->rank, channel->size);
+    struct parcel parcel = {0};
+    int failure = 0;
 
-    for (int64_t stride = 1; stride <= widest; stride *= 2)
-        error = take_from(channel, channel->rank + (int)stride, error, absorb, state);
-
-    const int failure = channel->rank ? give_to_parent(channel, error, pack, state) : 0;
-
+    /* A signal handler comes here too, and may not call free(). */
+    if (channel->size == 1)
+        return error;
+    for (int64_t stride = 1; stride <= widest; stride *= 2) {
+        wtimep_channel_receive(channel, channel->rank + (int)stride, &parcel, &error);
+        if (!error && absorb)
+            error = absorb(state, parcel.bytes, parcel.size);
+    }
+    parcel.size = 0;
+    if (channel->rank && !error && pack)
+        pack(state, &parcel);
+    if (channel->rank)
+        failure = wtimep_channel_send(channel, tree_parent(channel->rank), parcel.bytes,
+                                      parcel.size, parcel.is_incomplete ? ENOMEM : error);
+    free(parcel.bytes);
     error = wtimep_channel_announce(channel, error);
     return error ? error : failure;
 }
@@ -89,19 +99,47 @@ int wtimep_channel_announce(const struct channel *channel, int error)
     return error ? error : failure;
 }
 
-static size_t pack_nothing(const void *state, void *bytes)
+static void unpack(const struct delivery *delivery, const struct parcel *parcel, int error)
 {
-    (void)state, (void)bytes;
-    return 0;
+    if (!error && parcel->size)
+        delivery->unpack(delivery->context, parcel->bytes, (char *)parcel->bytes + parcel->size);
 }
 
-static int absorb_nothing(void *state, const void *bytes, size_t size)
+static int send_all(const struct channel *channel, const struct delivery *delivery,
+                    struct parcel *parcel, int *error)
 {
-    (void)state, (void)bytes, (void)size;
-    return 0;
+    int failure = 0;
+
+    for (size_t item = 0; item < delivery->items; item++)
+        for (int taker = 0; taker < delivery->takers && !failure; taker++) {
+            parcel->size = 0;
+            if (!*error)
+                delivery->pack(delivery->context, item, taker, parcel);
+            if (!*error && parcel->is_incomplete)
+                *error = ENOMEM;
+            if (taker == channel->rank)
+                unpack(delivery, parcel, *error);
+            else
+                failure = wtimep_channel_send(channel, taker, parcel->bytes, parcel->size, *error);
+        }
+    return failure;
 }
 
-int wtimep_channel_agree(const struct channel *channel, int error)
+/* All ranks go through the pairs of sender and taker in one order, so sends that block cannot
+ * deadlock, and the takers work as a pipeline. */
+int wtimep_deliver(const struct channel *channel, const struct delivery *delivery, int *error)
 {
-    return wtimep_channel_reduce(channel, error, pack_nothing, absorb_nothing, NULL);
+    struct parcel parcel = {0};
+    int failure = 0;
+
+    for (int sender = 0; sender < channel->size && !failure; sender++) {
+        if (sender == channel->rank) {
+            failure = send_all(channel, delivery, &parcel, error);
+        } else if (channel->rank < delivery->takers) {
+            failure = wtimep_channel_receive(channel, sender, &parcel, error);
+            unpack(delivery, &parcel, *error);
+        }
+    }
+    free(parcel.bytes);
+    return failure;
 }

@@ -2,7 +2,8 @@
 stateless_region_sources = $(output_sources) profiler/regions/arena.c profiler/regions/arena.h \
 	profiler/regions/channel.c profiler/regions/channel.h profiler/regions/mark.h \
 	profiler/regions/report.c profiler/regions/report.h profiler/regions/summary.c \
-	profiler/regions/summary.h profiler/regions/table.c profiler/regions/table.h \
+	profiler/regions/summary.h profiler/regions/map.c profiler/regions/map.h \
+	profiler/regions/parcel.h profiler/regions/timeline_write.c \
 	profiler/regions/timeline.c profiler/regions/timeline.h profiler/regions/tree.c \
 	profiler/regions/tree.h
 region_sources = $(stateless_region_sources) profiler/regions/begin.c \
@@ -24,5 +25,4 @@ endif
 measure_sources += $(region_sources)
 pkginclude_HEADERS += include/wtime/profile.h
 libwtime_base_la_SOURCES += $(stateless_region_sources)
-libwtime_mpi_core_la_SOURCES += profiler/regions/mpi_channel.c profiler/regions/mpi_channel.h
-libwtime_mpi_la_SOURCES += profiler/regions/mpi_write.c
+libwtime_mpi_la_SOURCES += profiler/regions/mpi_write.c profiler/regions/mpi_channel.h

@@ -2,12 +2,9 @@
 #include "private_config.h"
 
 #include <errno.h>
-#include <stdlib.h>
 
 #include "mpi/api.h"
 #include "mpi_channel.h"
-#include "output/output.h"
-#include "report.h"
 #include "sync/history.h"
 #include "timeline.h"
 
@@ -38,44 +35,14 @@ static int from_errno(int number)
     }
 }
 
-struct call {
-    struct output output;
-    struct destination destination;
-};
-
-/* Only rank 0's pattern counts. Returns an errno value. */
-static int prepare(struct call *call, const wtime_mpi_clock *clock, const char *pattern)
-{
-    if (!call)
-        return ENOMEM;
-    if (clock->rank == 0 && !pattern)
-        return EINVAL;
-    if (clock->rank == 0)
-        wtimep_filename_expand(&call->destination.name, pattern, 0);
-    return 0;
-}
-
 int wtime_mpi_profile_write(wtime_mpi_clock *clock, const char *path)
 {
     if (wtimep_api_unusable(clock))
         return wtimep_api_unusable(clock);
 
-    const struct channel channel = wtimep_mpi_channel(clock);
-    struct call *call = calloc(1, sizeof *call);
-    struct summary summary = {.ranks = 0};
-    int error = prepare(call, clock, path);
+    const struct channel channel = mpi_channel(clock);
 
-    error = error ? error : wtimep_summary_take(&summary, clock->rank);
-    error = wtimep_summary_merge(&summary, &channel, error);
-    if (!error && call && clock->rank == 0) {
-        struct report report = {wtimep_filename_is_json(path), &summary, NULL};
-
-        error =
-            wtimep_output_write(&call->output, &call->destination, wtimep_report_print, &report);
-    }
-    wtimep_summary_free(&summary);
-    free(call);
-    return from_errno(wtimep_channel_announce(&channel, error));
+    return from_errno(wtimep_write_file(path, &channel, NULL));
 }
 
 static int64_t to_global(void *context, int64_t local_ns, int64_t *bound_ns)
@@ -95,16 +62,10 @@ int wtime_mpi_trace_write(wtime_mpi_clock *clock, const char *path)
     if (wtimep_api_unusable(clock))
         return wtimep_api_unusable(clock);
 
-    const struct channel channel = wtimep_mpi_channel(clock);
-    struct timeline_lane lane = wtimep_timeline_own_lane(clock->rank, NULL);
-    const struct timeline timeline = {.channel = &channel, .lanes = &lane, .lane_count = 1};
-    struct call *call = calloc(1, sizeof *call);
-    int error = prepare(call, clock, path);
+    const struct channel channel = mpi_channel(clock);
+    struct timeline_track track = wtimep_timeline_own_track(clock->rank, NULL);
 
-    lane.to_global = to_global;
-    lane.context = clock;
-    error = wtimep_timeline_write(&timeline, error, call ? &call->output : NULL,
-                                  call ? &call->destination : NULL);
-    free(call);
-    return from_errno(error);
+    track.to_global = to_global;
+    track.context = clock;
+    return from_errno(wtimep_write_file(path, &channel, &track));
 }

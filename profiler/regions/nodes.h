@@ -21,7 +21,7 @@ struct sums {
  * version puts them in force. So a reader never waits, even for a thread that a signal has stopped
  * for good in the middle of an end. */
 struct node {
-    struct entry entry;
+    struct keyed keyed;
     struct process_path *path;
     struct sums sums[2];
     struct wide start_ns;
@@ -78,7 +78,8 @@ struct thread {
     size_t credit; /* events that it may add to that chunk */
     size_t slots;  /* in all its chunks */
     bool in_hook;
-    struct table nodes; /* its arena holds this record too */
+    struct map nodes;
+    struct arena arena; /* holds the nodes, and this record too */
     struct wide losses[LOSSES];
     uint64_t number;
     struct thread *next, **link;

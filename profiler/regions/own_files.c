@@ -141,8 +141,8 @@ static void write_files(enum occasion occasion, const char *partial)
     else if (is_wanted(&own.files[REPORT]))
         wtimep_output_write_report(&own.output, &own.files[REPORT], wtimep_report_print, &report);
     if (is_wanted(&own.files[TRACE]) && occasion != OCCASION_COPY) {
-        const struct timeline_lane lane = wtimep_timeline_own_lane(own.rank, partial);
-        const struct timeline timeline = {.lanes = &lane, .lane_count = 1, .partial = partial};
+        const struct timeline_track track = wtimep_timeline_own_track(own.rank, partial);
+        const struct timeline timeline = {.tracks = &track, .track_count = 1, .partial = partial};
 
         wtimep_timeline_write(&timeline, 0, &own.output, &own.files[TRACE]);
     }

@@ -119,7 +119,7 @@ COLD void call_hook(struct thread *thread, wtime_region_hook *hook, void *contex
 
     thread->in_hook = true;
     if (hook)
-        hook(node->path->path.entry.name, context);
+        hook(node->path->path.name, context);
     thread->in_hook = false;
     errno = saved_errno;
 }
@@ -199,7 +199,7 @@ COLD struct node *find_node(struct thread *thread, const char *name, bool is_wra
     } else {
         const void *key = parent_key(innermost(thread)->node, is_wrapped);
 
-        node = (struct node *)wtimep_table_find(&thread->nodes, key, name);
+        node = wtimep_map_named(&thread->nodes, NULL, key, name, sizeof *node, false);
         if (!node) {
             node = wtimep_thread_add_node(thread, name, is_wrapped);
             *now_ns = wtime_now().ns; /* the allocation is no part of the region */
@@ -410,7 +410,7 @@ static void restart_in_child(struct thread *thread)
         const struct frame old = thread->frames[i];
         const struct path *path = &old.node->path->path;
         int64_t now_ns = 0;
-        struct node *node = find_node(thread, path->entry.name, path->is_wrapped, &now_ns);
+        struct node *node = find_node(thread, path->name, path->is_wrapped, &now_ns);
 
         if (node) {
             struct frame *frame = open_node(thread, node, old.mark, now_ns, true);

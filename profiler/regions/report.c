@@ -49,10 +49,10 @@ static int put_row(const char *name, const struct region_sum *region, void *cont
     return printer->error;
 }
 
-static void put_loss(struct printer *printer, uint64_t count, const char *what)
+static void put_loss(struct printer *printer, int64_t count, const char *what)
 {
     if (count)
-        wtimep_print(printer, "%s: %" PRIu64 "\n", what, count);
+        wtimep_print(printer, "%s: %" PRId64 "\n", what, count);
 }
 
 static void put_table(struct printer *printer, const struct summary *job)
@@ -66,18 +66,19 @@ static void put_table(struct printer *printer, const struct summary *job)
     else
         wtimep_print(printer, "%10s %13s %13s %13s %13s %13s  region\n", "count", "total s",
                      "self s", "min s", "mean s", "max s");
-    wtimep_summary_walk(job, put_row, &writer);
+    wtimep_summary_walk(job, 0, put_row, &writer);
 
-    const wtime_profile_summary totals = wtimep_summary_totals(job);
+    const struct summary_totals totals = wtimep_summary_totals(job);
+    const wtime_span overhead = {totals.overhead_ns / totals.ranks};
 
     if (job)
-        wtimep_print(printer, "ranks: %" PRId64 "\n", job->ranks);
+        wtimep_print(printer, "ranks: %" PRId64 "\n", job->totals.ranks);
     wtimep_print(printer,
-                 "threads: %" PRIu64 "\ntimer overhead: %" PRId64 " ns a call, about %s s in all\n",
-                 totals.threads, totals.overhead.ns,
-                 wtimep_decimal_seconds(wtime_span_scale(totals.overhead, writer.calls)).text);
+                 "threads: %" PRId64 "\ntimer overhead: %" PRId64 " ns a call, about %s s in all\n",
+                 totals.threads, overhead.ns,
+                 wtimep_decimal_seconds(wtime_span_scale(overhead, writer.calls)).text);
     put_loss(printer, totals.unbalanced, "unbalanced begins and ends");
-    put_loss(printer, job ? totals.too_deep + totals.no_room : 0, "calls not timed");
+    put_loss(printer, job ? saturated_sum(totals.too_deep, totals.no_room) : 0, "calls not timed");
     put_loss(printer, totals.too_deep, "calls not timed, nested too deep");
     put_loss(printer, totals.no_room, "calls not timed, no room for their call path");
     put_loss(printer, totals.dropped, "calls not traced, the trace was full");
@@ -119,13 +120,15 @@ static int put_object(const char *name, const struct region_sum *region, void *c
     return printer->error;
 }
 
-void wtimep_report_print_totals(struct printer *printer, const wtime_profile_summary *totals)
+void wtimep_report_print_totals(struct printer *printer, const struct summary *job)
 {
+    const struct summary_totals totals = wtimep_summary_totals(job);
+
     wtimep_print(printer,
-                 "\"threads\":%" PRIu64 ",\"overhead_ns\":%" PRId64 ",\"unbalanced\":%" PRIu64
-                 ",\"too_deep\":%" PRIu64 ",\"no_room\":%" PRIu64 ",\"dropped\":%" PRIu64,
-                 totals->threads, totals->overhead.ns, totals->unbalanced, totals->too_deep,
-                 totals->no_room, totals->dropped);
+                 "\"threads\":%" PRId64 ",\"overhead_ns\":%" PRId64 ",\"unbalanced\":%" PRId64
+                 ",\"too_deep\":%" PRId64 ",\"no_room\":%" PRId64 ",\"dropped\":%" PRId64,
+                 totals.threads, totals.overhead_ns / totals.ranks, totals.unbalanced,
+                 totals.too_deep, totals.no_room, totals.dropped);
 }
 
 static void put_fields(struct printer *printer, const struct summary *job)
@@ -133,15 +136,12 @@ static void put_fields(struct printer *printer, const struct summary *job)
     struct writer writer = {.printer = printer, .is_job = job != NULL, .depth = -1};
 
     wtimep_print(printer, "\"regions\":[");
-    wtimep_summary_walk(job, put_object, &writer);
+    wtimep_summary_walk(job, 0, put_object, &writer);
     close_objects(&writer, 0);
     wtimep_print(printer, "],\n");
     if (job)
-        wtimep_print(printer, "\"ranks\":%" PRId64 ",", job->ranks);
-
-    const wtime_profile_summary totals = wtimep_summary_totals(job);
-
-    wtimep_report_print_totals(printer, &totals);
+        wtimep_print(printer, "\"ranks\":%" PRId64 ",", job->totals.ranks);
+    wtimep_report_print_totals(printer, job);
     wtimep_print(printer, "}\n");
 }
 

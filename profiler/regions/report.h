@@ -24,6 +24,6 @@ void wtimep_report_print_start(struct printer *printer, bool is_json, const char
 void wtimep_report_print_rest(struct printer *printer, bool is_json, const struct summary *job);
 
 /* The JSON fields of the totals, with no comma around them. */
-void wtimep_report_print_totals(struct printer *printer, const wtime_profile_summary *totals);
+void wtimep_report_print_totals(struct printer *printer, const struct summary *job);
 
 #endif

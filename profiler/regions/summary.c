@@ -1,5 +1,5 @@
-/* In the flat form, a header is followed by each path in the order of a walk: its struct
- * region_sum, and then its name with a NUL. */
+/* In the flat form, struct summary_totals is followed by each path in the order of a walk: its
+ * struct region_sum, and then its name with a NUL. */
 #include "private_config.h"
 
 #include <errno.h>
@@ -12,36 +12,37 @@ struct summed_path {
     struct region_sum sum;
 };
 
-/* As in wtime_profile_summary, which may grow. */
-struct header {
-    int64_t threads, unbalanced, too_deep, no_room, dropped, overhead_ns, ranks;
-};
-
 /* Takes the paths of a walk. */
 struct adder {
     struct summary *summary;
     struct path *last;
 };
 
-static struct header header_of(const struct summary *summary)
+struct summary_totals wtimep_summary_totals(const struct summary *summary)
 {
-    const wtime_profile_summary totals = summary ? summary->totals : wtimep_summary_totals(NULL);
+    wtime_profile_summary own;
 
-    return (struct header){(int64_t)totals.threads,     (int64_t)totals.unbalanced,
-                           (int64_t)totals.too_deep,    (int64_t)totals.no_room,
-                           (int64_t)totals.dropped,     totals.overhead.ns,
-                           summary ? summary->ranks : 1};
+    if (summary)
+        return summary->totals;
+    wtime_profile_summarize(&own, sizeof own);
+    return (struct summary_totals){(int64_t)own.threads,
+                                   (int64_t)own.unbalanced,
+                                   (int64_t)own.too_deep,
+                                   (int64_t)own.no_room,
+                                   (int64_t)own.dropped,
+                                   own.overhead.ns,
+                                   1};
 }
 
-static void add_header(struct summary *summary, struct header header)
+static void add_totals(struct summary_totals *sum, struct summary_totals part)
 {
-    summary->ranks += header.ranks;
-    summary->totals.threads += (uint64_t)header.threads;
-    summary->totals.unbalanced += (uint64_t)header.unbalanced;
-    summary->totals.too_deep += (uint64_t)header.too_deep;
-    summary->totals.no_room += (uint64_t)header.no_room;
-    summary->totals.dropped += (uint64_t)header.dropped;
-    summary->totals.overhead.ns = saturated_sum(summary->totals.overhead.ns, header.overhead_ns);
+    sum->threads = saturated_sum(sum->threads, part.threads);
+    sum->unbalanced = saturated_sum(sum->unbalanced, part.unbalanced);
+    sum->too_deep = saturated_sum(sum->too_deep, part.too_deep);
+    sum->no_room = saturated_sum(sum->no_room, part.no_room);
+    sum->dropped = saturated_sum(sum->dropped, part.dropped);
+    sum->overhead_ns = saturated_sum(sum->overhead_ns, part.overhead_ns);
+    sum->ranks += part.ranks;
 }
 
 static void add_region(struct region_sum *sum, const struct region_sum *part)
@@ -71,7 +72,7 @@ static int add_path(const char *name, const struct region_sum *region, void *con
     while (parent->parent && parent->level > region->depth)
         parent = parent->parent;
     adder->last = wtimep_tree_child(&adder->summary->tree, parent, name, region->is_wrapped,
-                                    sizeof(struct summed_path));
+                                    sizeof(struct summed_path), true);
     if (!adder->last)
         return ENOMEM;
     add_region(&((struct summed_path *)adder->last)->sum, region);
@@ -80,8 +81,8 @@ static int add_path(const char *name, const struct region_sum *region, void *con
 
 void wtimep_summary_free(struct summary *summary)
 {
-    wtimep_arena_free(summary->tree.table.arena);
-    *summary = (struct summary){.ranks = 0};
+    wtimep_arena_free(summary->tree.arena);
+    *summary = (struct summary){.totals = {0}};
 }
 
 static struct region_sum sum_of_one_rank(struct tally calls, int64_t self_ns, int rank)
@@ -113,32 +114,22 @@ static int visit_own(const wtime_region_stats *stats, void *context)
     return walk->visit(stats->name, &region, walk->context);
 }
 
-static int walk(const struct summary *summary, int rank, summary_visitor *visit, void *context)
+int wtimep_summary_walk(const struct summary *summary, int rank, summary_visitor *visit,
+                        void *context)
 {
     int result = 0;
 
     if (!summary)
         return wtime_profile_walk(visit_own, &(struct own_walk){visit, context, rank});
     for (const struct path *path = &summary->tree.root; !result && (path = wtimep_tree_next(path));)
-        result = visit(path->entry.name, &((const struct summed_path *)path)->sum, context);
+        result = visit(path->name, &((const struct summed_path *)path)->sum, context);
     return result;
 }
 
-int wtimep_summary_walk(const struct summary *summary, summary_visitor *visit, void *context)
+int wtimep_summary_add(struct summary *summary, const struct summary *part, int rank)
 {
-    return walk(summary, 0, visit, context);
-}
-
-int wtimep_summary_take(struct summary *summary, int rank)
-{
-    add_header(summary, header_of(NULL));
-    return walk(NULL, rank, add_path, &(struct adder){summary, &summary->tree.root});
-}
-
-int wtimep_summary_add(struct summary *summary, const struct summary *part)
-{
-    add_header(summary, header_of(part));
-    return walk(part, 0, add_path, &(struct adder){summary, &summary->tree.root});
+    add_totals(&summary->totals, wtimep_summary_totals(part));
+    return wtimep_summary_walk(part, rank, add_path, &(struct adder){summary, &summary->tree.root});
 }
 
 int wtimep_summary_add_calls(struct summary *summary, int rank, const char *name,
@@ -148,7 +139,7 @@ int wtimep_summary_add_calls(struct summary *summary, int rank, const char *name
         return 0;
 
     struct summed_path *path = (struct summed_path *)wtimep_tree_child(
-        &summary->tree, &summary->tree.root, name, true, sizeof *path);
+        &summary->tree, &summary->tree.root, name, true, sizeof *path, true);
 
     if (!path)
         return ENOMEM;
@@ -156,19 +147,6 @@ int wtimep_summary_add_calls(struct summary *summary, int rank, const char *name
     path->sum = sum_of_one_rank(path->sum.calls, path->sum.calls.total_ns, rank);
     path->sum.is_wrapped = true;
     return 0;
-}
-
-wtime_profile_summary wtimep_summary_totals(const struct summary *summary)
-{
-    wtime_profile_summary totals;
-
-    if (!summary) {
-        wtime_profile_summarize(&totals, sizeof totals);
-        return totals;
-    }
-    totals = summary->totals;
-    totals.overhead.ns /= summary->ranks ? summary->ranks : 1;
-    return totals;
 }
 
 static int flatten_path(const char *name, const struct region_sum *region, void *printer)
@@ -180,16 +158,17 @@ static int flatten_path(const char *name, const struct region_sum *region, void 
 
 void wtimep_summary_flatten(const struct summary *summary, int rank, struct printer *printer)
 {
-    const struct header header = header_of(summary);
+    const struct summary_totals header = wtimep_summary_totals(summary);
 
     wtimep_print_bytes(printer, &header, sizeof header);
-    walk(summary, rank, flatten_path, printer);
+    wtimep_summary_walk(summary, rank, flatten_path, printer);
 }
 
 /* Returns EINVAL if a path is cut short. */
 static int walk_flat(const void *bytes, size_t size, summary_visitor *visit, void *context)
 {
-    const char *at = (const char *)bytes + sizeof(struct header), *end = (const char *)bytes + size;
+    const char *at = (const char *)bytes + sizeof(struct summary_totals),
+               *end = (const char *)bytes + size;
     int result = 0;
 
     while (at < end && !result) {
@@ -219,50 +198,32 @@ static int check_path(const char *name, const struct region_sum *region, void *c
 
 bool wtimep_summary_is_valid(const void *bytes, size_t size)
 {
-    const struct header *header = bytes;
+    const struct summary_totals *header = bytes;
 
     return size >= sizeof *header && header->ranks == 1 &&
            walk_flat(bytes, size, check_path, &(int64_t){-1}) == 0;
-}
-
-uint64_t wtimep_summary_dropped(const void *bytes)
-{
-    return (uint64_t)((const struct header *)bytes)->dropped;
 }
 
 int wtimep_summary_absorb(void *state, const void *bytes, size_t size)
 {
     struct summary *summary = state;
 
-    add_header(summary, *(const struct header *)bytes);
+    add_totals(&summary->totals, *(const struct summary_totals *)bytes);
     return walk_flat(bytes, size, add_path, &(struct adder){summary, &summary->tree.root});
 }
 
-/* With NULL bytes, it only counts. */
-struct packer {
-    char *bytes;
-    size_t size;
-};
-
-static int drain_to_packer(void *context, const char *bytes, size_t size)
+static int drain_to_parcel(void *parcel, const char *bytes, size_t size)
 {
-    struct packer *packer = context;
-
-    if (packer->bytes)
-        memcpy(packer->bytes + packer->size, bytes, size);
-    packer->size += size;
-    return 0;
+    return wtimep_parcel_add(parcel, bytes, size) ? 0 : ENOMEM;
 }
 
-static size_t pack(const void *summary, void *bytes)
+static void pack(const void *summary, struct parcel *parcel)
 {
     char buffer[4 * PRINTER_ROOM];
-    struct packer packer = {bytes, 0};
-    struct printer printer = printer_over(buffer, sizeof buffer, drain_to_packer, &packer);
+    struct printer printer = printer_over(buffer, sizeof buffer, drain_to_parcel, parcel);
 
     wtimep_summary_flatten(summary, 0, &printer);
     wtimep_printer_flush(&printer);
-    return packer.size;
 }
 
 int wtimep_summary_merge(struct summary *summary, const struct channel *channel, int error)

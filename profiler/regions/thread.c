@@ -38,7 +38,7 @@ struct thread *wtimep_thread_start(void)
     wtimep_lock(PROFILE_LOCK);
     if (thread && wtimep_platform_attach(thread)) {
         enlist(thread);
-        thread->nodes.arena = arena;
+        thread->arena = arena;
         thread->frames[0].node = &thread->root;
         thread->guess = &thread->root.first;
         /* Each thread's marks begin far from all others'. */
@@ -63,8 +63,8 @@ struct node *wtimep_thread_add_node(struct thread *thread, const char *name, boo
     struct process_path *path = wtimep_paths_child(parent->path, name, is_wrapped);
 
     if (path)
-        node = (struct node *)wtimep_table_add(&thread->nodes, parent_key(parent, is_wrapped), name,
-                                               sizeof *node);
+        node = wtimep_map_named(&thread->nodes, &thread->arena, parent_key(parent, is_wrapped),
+                                name, sizeof *node, true);
     if (node) {
         node->path = path;
         node->path_number = path->number;
@@ -81,11 +81,6 @@ void wtimep_threads_count_loss(enum loss loss)
     wtimep_lock(PROFILE_LOCK);
     ended_losses[loss]++;
     wtimep_unlock(PROFILE_LOCK);
-}
-
-static struct node *next_node(const struct thread *thread, const struct node *node)
-{
-    return (struct node *)wtimep_table_next(&thread->nodes, node ? &node->entry : NULL);
 }
 
 /* Tries again only if the node's thread has meanwhile completed a begin or an end. The acquiring
@@ -119,14 +114,14 @@ static void add_node_to(struct tally *sum, struct node *node)
 void wtimep_threads_sum(void)
 {
     for (const struct thread *thread = live; thread != inherited; thread = thread->next)
-        for (struct node *node = NULL; (node = next_node(thread, node));)
+        EACH_VALUE (struct node, node, thread->nodes)
             add_node_to(&node->path->sum, node);
 }
 
 void wtimep_thread_retire(struct thread *thread)
 {
     wtimep_lock(PROFILE_LOCK);
-    for (struct node *node = NULL; (node = next_node(thread, node));)
+    EACH_VALUE (struct node, node, thread->nodes)
         add_node_to(wtimep_paths_ended(node->path), node);
     for (int loss = 0; loss < LOSSES; loss++)
         ended_losses[loss] += wide_own(&thread->losses[loss]);
@@ -136,7 +131,7 @@ void wtimep_thread_retire(struct thread *thread)
     if (thread == thread_current())
         wtimep_platform_attach(NULL);
     wtimep_unlock(PROFILE_LOCK);
-    wtimep_arena_free(thread->nodes.arena);
+    wtimep_arena_free(thread->arena);
 }
 
 void wtimep_threads_restart(struct thread *thread)
@@ -151,7 +146,7 @@ void wtimep_threads_restart(struct thread *thread)
     wtimep_trace_restart();
     if (thread) {
         enlist(thread);
-        thread->nodes = (struct table){.arena = thread->nodes.arena};
+        thread->nodes = (struct map){0};
         memset(thread->losses, 0, sizeof thread->losses);
         memset(thread->shortcuts, 0, sizeof thread->shortcuts);
         thread->root.first = NULL;

@@ -3,15 +3,13 @@
 #include "tree.h"
 
 struct path *wtimep_tree_child(struct tree *tree, struct path *parent, const char *name,
-                               bool is_wrapped, size_t size)
+                               bool is_wrapped, size_t size, bool may_add)
 {
-    const void *key = parent_key(parent, is_wrapped);
-    struct path *path = (struct path *)wtimep_table_find(&tree->table, key, name);
+    struct path *path = wtimep_map_named(&tree->map, &tree->arena, parent_key(parent, is_wrapped),
+                                         name, size, may_add);
 
-    if (path || !size)
-        return path;
-    path = (struct path *)wtimep_table_add(&tree->table, key, name, size);
-    if (path) {
+    if (path && !path->parent) {
+        path->name = (char *)path + size;
         path->parent = parent;
         path->level = parent->level + 1;
         path->is_wrapped = is_wrapped;

@@ -4,32 +4,33 @@
 
 #include <wtime/profile.h>
 
-#include "table.h"
+#include "map.h"
 
 /* The first member of whatever the tree holds. */
 struct path {
-    struct entry entry;
+    struct keyed keyed;
+    const char *name;
     struct path *parent, *first_child, *last_child, *sibling;
     int level;       /* 0 for the root, and 1 for an outermost region */
     bool is_wrapped; /* a call that wtime-run wraps, and no region of the program's */
 };
 
-/* Empty when zeroed. It must not move. To free it, free its table's arena. */
+/* Empty when zeroed. It must not move. To free it, free its arena. */
 struct tree {
-    struct table table;
+    struct map map;
+    struct arena arena;
     struct path root;
 };
 
-/* A wrapped call and a region of the same name are two paths, so their keys in a table differ. */
+/* A wrapped call and a region of the same name are two paths, so their keys in a map differ. */
 static inline const void *parent_key(const void *parent, bool is_wrapped)
 {
     return (const char *)parent + is_wrapped;
 }
 
-/* Finds that child of `parent`, or adds it with `size` zeroed bytes. NULL if memory ran out, or
- * if it is missing and `size` is 0. */
+/* Like wtimep_map_named(), for a child of `parent`. */
 struct path *wtimep_tree_child(struct tree *tree, struct path *parent, const char *name,
-                               bool is_wrapped, size_t size);
+                               bool is_wrapped, size_t size, bool may_add);
 
 /* Goes from the root through each path before its children, and returns NULL after the last. */
 struct path *wtimep_tree_next(const struct path *path);

@@ -23,7 +23,7 @@ static struct walked_region describe(const struct path *path)
     for (const struct path *child = path->first_child; child; child = child->sibling)
         self_ns -= sum_of(child)->total_ns;
     return (struct walked_region){
-        .stats = {.name = path->entry.name,
+        .stats = {.name = path->name,
                   .depth = path->level - 1,
                   .count = (uint64_t)sum->count,
                   .open = (uint64_t)sum->open,

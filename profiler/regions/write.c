@@ -27,47 +27,53 @@ int wtime_profile_print(FILE *stream)
     return wtimep_printer_flush(&printer);
 }
 
-static int write_report(struct output *output, struct destination *destination)
+static int write_report(const struct channel *channel, int error, struct output *output,
+                        struct destination *destination)
 {
-    struct report report = {.is_json = wtimep_filename_is_json(destination->name.text)};
+    struct summary summary = {.totals = {0}};
 
-    return wtimep_output_write(output, destination, wtimep_report_print, &report);
+    if (channel) {
+        error = error ? error : wtimep_summary_add(&summary, NULL, channel->rank);
+        error = wtimep_summary_merge(&summary, channel, error);
+    }
+    if (!error && (!channel || channel->rank == 0))
+        error =
+            wtimep_output_write(output, destination, wtimep_report_print,
+                                &(struct report){wtimep_filename_is_json(destination->name.text),
+                                                 channel ? &summary : NULL, NULL});
+    wtimep_summary_free(&summary);
+    return channel ? wtimep_channel_announce(channel, error) : error;
 }
 
-static int write_trace(struct output *output, struct destination *destination)
+int wtimep_write_file(const char *pattern, const struct channel *channel,
+                      const struct timeline_track *track)
 {
-    const struct timeline_lane lane = wtimep_timeline_own_lane(wtimep_launcher_rank(), NULL);
+    const bool writes = !channel || channel->rank == 0;
+    struct output *output = calloc(1, sizeof *output);
+    struct destination destination = {.attempts = 0};
+    int error = writes && !pattern ? EINVAL : output ? 0 : ENOMEM;
 
-    return wtimep_timeline_write(&(struct timeline){.lanes = &lane, .lane_count = 1}, 0, output,
-                                 destination);
-}
-
-static int expand_and_write(const char *pattern,
-                            int (*write)(struct output *output, struct destination *destination))
-{
-    struct {
-        struct output output;
-        struct destination destination;
-    } *call = pattern ? calloc(1, sizeof *call) : NULL;
-
-    if (!call)
-        return pattern ? ENOMEM : EINVAL;
-    wtimep_filename_expand(&call->destination.name, pattern, wtimep_launcher_rank());
-
-    const int error = write(&call->output, &call->destination);
-
-    if (!error)
-        wtimep_own_files_note_write(&call->destination);
-    free(call);
+    if (!error && writes)
+        wtimep_filename_expand(&destination.name, pattern, channel ? 0 : wtimep_launcher_rank());
+    if (track)
+        error = wtimep_timeline_write(&(struct timeline){channel, track, .track_count = 1}, error,
+                                      output, &destination);
+    else
+        error = write_report(channel, error, output, &destination);
+    if (!error && writes)
+        wtimep_own_files_note_write(&destination);
+    free(output);
     return error;
 }
 
 int wtime_profile_write(const char *path)
 {
-    return expand_and_write(path, write_report);
+    return wtimep_write_file(path, NULL, NULL);
 }
 
 int wtime_trace_write(const char *path)
 {
-    return expand_and_write(path, write_trace);
+    const struct timeline_track track = wtimep_timeline_own_track(wtimep_launcher_rank(), NULL);
+
+    return wtimep_write_file(path, NULL, &track);
 }

@@ -74,8 +74,8 @@ int wtimep_mpi_dup(const struct wtime_mpi_clock *clock, mpi_handle comm, mpi_han
 /* Returns the same error class on all ranks. It is 0 only if `error` is 0 on all of them. */
 int wtimep_mpi_agree(const struct wtime_mpi_clock *clock, int error);
 
-/* Exactly `size` bytes to or from one rank of `clock->all`. A send ends only once it is received,
- * so that many senders cannot flood one rank. These two are not collective. */
+/* Exactly `size` bytes, which fits an int, to or from one rank of `clock->all`. A send ends only
+ * once it is received, so that many senders cannot flood one rank. These two are not collective. */
 int wtimep_mpi_send(const struct wtime_mpi_clock *clock, int peer, const void *bytes, size_t size);
 int wtimep_mpi_receive(const struct wtime_mpi_clock *clock, int peer, void *bytes, size_t size);
 

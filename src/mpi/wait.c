@@ -20,9 +20,6 @@ enum {
  * The system makes no nap much shorter than the minimum. */
 enum { NAP_FRACTION = 16, MIN_NAP_NS = 50000, MAX_NAP_NS = 500000 };
 
-/* A count is an int, so a longer message travels in pieces. */
-enum { PIECE_BYTES = 1 << 30, PIECE_TAG = 0 };
-
 static void warn_once(const struct wtime_mpi_clock *clock)
 {
     static atomic_flag has_warned = ATOMIC_FLAG_INIT;
@@ -124,35 +121,22 @@ int wtimep_mpi_dup(const struct wtime_mpi_clock *clock, mpi_handle comm, mpi_han
     return error;
 }
 
-static int piece_size(size_t left)
-{
-    return left < PIECE_BYTES ? (int)left : PIECE_BYTES;
-}
-
 int wtimep_mpi_send(const struct wtime_mpi_clock *clock, int peer, const void *bytes, size_t size)
 {
     mpi_slot request;
-    int error = 0;
 
-    for (size_t at = 0; at < size && !error; at += PIECE_BYTES)
-        error = complete(clock,
-                         wtimep_mpi.Issend((const char *)bytes + at, piece_size(size - at),
-                                           wtimep_mpi.byte, peer, PIECE_TAG, clock->all, &request),
-                         &request);
-    return error;
+    return complete(
+        clock, wtimep_mpi.Issend(bytes, (int)size, wtimep_mpi.byte, peer, 0, clock->all, &request),
+        &request);
 }
 
 int wtimep_mpi_receive(const struct wtime_mpi_clock *clock, int peer, void *bytes, size_t size)
 {
     mpi_slot request;
-    int error = 0;
 
-    for (size_t at = 0; at < size && !error; at += PIECE_BYTES)
-        error = complete(clock,
-                         wtimep_mpi.Irecv((char *)bytes + at, piece_size(size - at),
-                                          wtimep_mpi.byte, peer, PIECE_TAG, clock->all, &request),
-                         &request);
-    return error;
+    return complete(
+        clock, wtimep_mpi.Irecv(bytes, (int)size, wtimep_mpi.byte, peer, 0, clock->all, &request),
+        &request);
 }
 
 int wtimep_mpi_agree(const struct wtime_mpi_clock *clock, int error)

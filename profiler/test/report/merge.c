@@ -110,13 +110,13 @@ static int64_t to_global(void *context, int64_t local_ns, int64_t *bound_ns)
 
 static int merge_traces(const struct channel *channel)
 {
-    struct timeline_lane lane = wtimep_timeline_own_lane(me, NULL);
+    struct timeline_track track = wtimep_timeline_own_track(me, NULL);
     const struct wait_mark mark = {.rank = 1, .cause = 2, .thread = 0, .at_ns = uptime_ns + 1005};
-    const struct timeline timeline = {channel, &lane, 1, NULL, &mark, 1, 1000};
+    const struct timeline timeline = {channel, &track, 1, NULL, &mark, 1, 1000};
     struct destination destination = {.attempts = 0};
     struct output *output = calloc(1, sizeof *output);
 
-    lane.to_global = to_global;
+    track.to_global = to_global;
     wtimep_filename_format(&destination.name, "%s", trace_path);
 
     const int error = wtimep_timeline_write(&timeline, output ? 0 : ENOMEM, output, &destination);
@@ -135,7 +135,7 @@ static void *run_rank(void *context)
 
     self->result = trace_path ? merge_traces(&channel)
                               : wtimep_summary_merge(&self->summary, &channel,
-                                                     wtimep_summary_take(&self->summary, me));
+                                                     wtimep_summary_add(&self->summary, NULL, me));
     if (me)
         wtimep_summary_free(&self->summary);
     return NULL;
@@ -197,7 +197,7 @@ static void profiles_of_4096_ranks_add_up_along_a_tree(void)
 static void failure_of_any_rank_reaches_all_and_leaves_no_file(void)
 {
     for (int size = 1; size <= 9; size++) {
-        EXPECT(run_job(size, NULL) == 0 && ranks[0].summary.ranks == size);
+        EXPECT(run_job(size, NULL) == 0 && ranks[0].summary.totals.ranks == size);
         for (failing_rank = 0; failing_rank < size; failing_rank++) {
             EXPECT(run_job(size, NULL) == ENOMEM);
             EXPECT(run_job(size, scratch_name(".json")) == ENOMEM);
@@ -214,7 +214,7 @@ static const char *merged_trace(int size)
     return take_file(scratch_name(".json"));
 }
 
-static void lanes_are_on_one_clock_and_show_their_bound_and_losses(void)
+static void tracks_are_on_one_clock_and_show_their_bound_and_losses(void)
 {
     const char *text = merged_trace(33);
 
@@ -227,7 +227,7 @@ static void lanes_are_on_one_clock_and_show_their_bound_and_losses(void)
     EXPECT(strstr(text, "\"bound_ns\":132,\"dropped\":528}}"));
 }
 
-static void lane_of_many_pieces_arrives_whole(void)
+static void track_of_many_pieces_arrives_whole(void)
 {
     int events = 0;
 
@@ -254,8 +254,8 @@ int main(void)
     alarm(300);
     RUN(profiles_of_4096_ranks_add_up_along_a_tree);
     RUN(failure_of_any_rank_reaches_all_and_leaves_no_file);
-    RUN(lanes_are_on_one_clock_and_show_their_bound_and_losses);
-    RUN(lane_of_many_pieces_arrives_whole);
+    RUN(tracks_are_on_one_clock_and_show_their_bound_and_losses);
+    RUN(track_of_many_pieces_arrives_whole);
     RUN(times_keep_their_origin_while_a_viewer_reads_them_exactly);
     return expect_finish();
 }

@@ -5,7 +5,10 @@
 #include <stdbool.h>
 #include <stdint.h>
 
-#include "regions/arena.h"
+#include "arena.h"
+
+/* Multiplying by this spreads close numbers far apart. */
+#define GOLDEN_RATIO UINT64_C(0x9e3779b97f4a7c15)
 
 /* The first member of a value. */
 struct keyed {
@@ -24,6 +27,11 @@ struct map {
  * `size` is 0. */
 void *wtimep_map_at(struct map *map, struct arena *arena, uint64_t key, uint64_t subkey,
                     size_t size);
+
+/* Likewise for a value that is known by its parent and its name. A copy of the name follows its
+ * `size` bytes. */
+void *wtimep_map_named(struct map *map, struct arena *arena, const void *parent, const char *name,
+                       size_t size, bool may_add);
 
 uint64_t wtimep_hash_text(uint64_t seed, const char *text);
 
