@@ -40,32 +40,27 @@ static int compare_sites(const void *left, const void *right)
     return (a_ns < b_ns) - (a_ns > b_ns);
 }
 
-/* A compiler makes several calls of one line when it inlines, unrolls or fills in a template. The
- * late ranks point into the old list, so the merged one is a new one. */
+/* A compiler makes several calls of one line when it inlines, unrolls or fills in a template. */
 static void merge_sites(struct findings *job)
 {
-    struct site_finding *merged =
-        wtimep_arena_allocate(&job->arena, job->site_count * sizeof *merged);
     size_t count = 0;
 
-    if (!merged)
-        return;
     for (size_t i = 0; i < job->site_count; i++) {
-        const struct site_finding *site = &job->sites[i];
-        struct site_finding *same = merged;
+        const struct site_finding site = job->sites[i];
+        struct site_finding *same = job->sites;
 
-        while (same < merged + count && !is_same_site(same, site))
+        while (same < job->sites + count && !is_same_site(same, &site))
             same++;
-        if (same == merged + count) {
-            merged[count++] = *site;
+        if (same == job->sites + count) {
+            job->sites[count++] = site;
         } else {
-            same->wait_ns += site->wait_ns;
-            same->caused_ns += site->caused_ns;
+            same->wait_ns += site.wait_ns;
+            same->caused_ns += site.caused_ns;
         }
     }
-    qsort(merged, count, sizeof *merged, compare_sites);
-    job->sites = merged;
     job->site_count = count;
+    if (count)
+        qsort(job->sites, count, sizeof *job->sites, compare_sites);
 }
 
 /* Explains the first site that has no line at all. It is the program's own call that the user can

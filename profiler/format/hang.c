@@ -165,9 +165,9 @@ static void tell_missing(struct answer *answer, const struct findings *job)
                    wtimep_ranks_label(&missing).text);
     if (oldest)
         wtimep_say(answer,
-                   "%s left only a copy from %s into the run, about %lld s ago. Nothing later is "
-                   "known, and a rank that hangs in a call makes no new copy.\n",
-                   wtimep_ranks_label(&copies).text, wtimep_label_time(oldest->run_ns).text,
+                   "%s left only a copy from %s into the run, about %lld s ago. The figures "
+"end there: a rank that has hung since then makes no new copy.\n",
+wtimep_ranks_label(&copies).text, wtimep_label_time(oldest->run_ns).text,
                    (long long)oldest->copy_age_s);
 }
 

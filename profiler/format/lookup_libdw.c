@@ -336,6 +336,9 @@ void wtimep_look_up(struct findings *job)
     } else {
         for (size_t i = 0; i < job->site_count; i++)
             look_up_site(job, &list, &job->sites[i]);
+        for (size_t i = 0; i < job->late_count && i < MAX_LATE_RANKS; i++)
+            if (job->late[i].site)
+                look_up_site(job, &list, job->late[i].site);
         for (size_t i = 0; i < job->open_call_count; i++)
             if (job->open_calls[i].is_first_at_site)
                 look_up_site(job, &list, job->open_calls[i].site);
