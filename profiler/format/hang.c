@@ -166,8 +166,8 @@ static void tell_missing(struct answer *answer, const struct findings *job)
     if (oldest)
         wtimep_say(answer,
                    "%s left only a copy from %s into the run, about %lld s ago. The figures "
-"end there: a rank that has hung since then makes no new copy.\n",
-wtimep_ranks_label(&copies).text, wtimep_label_time(oldest->run_ns).text,
+                   "end there: a rank that has hung since then makes no new copy.\n",
+                   wtimep_ranks_label(&copies).text, wtimep_label_time(oldest->run_ns).text,
                    (long long)oldest->copy_age_s);
 }
 

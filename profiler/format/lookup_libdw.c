@@ -45,6 +45,7 @@ struct search {
     struct place place;
     struct place inlined_at; /* where the innermost function was inlined, if it was */
     const char *callee;      /* the function that is called at the address, if that is known */
+    bool is_main; /* the innermost function is a Fortran program, which only the compiler calls */
 };
 
 static bool find_functions(void *library)
@@ -107,7 +108,8 @@ static bool enter_function(struct search *search, Dwarf_Die *die, bool is_inline
         search->place = call_of(search, die);
         return false;
     }
-    if (is_inlined)
+    search->is_main = dw.dwarf_attr_integrate(die, DW_AT_main_subprogram, &(Dwarf_Attribute){0});
+    if (is_inlined && !search->is_main)
         search->inlined_at = call_of(search, die);
     /* Only a mangled name has the class and namespace. In Fortran the plain name is the better. */
     if (wtimep_is_mangled(linked))
@@ -302,6 +304,8 @@ static struct place look_up_place(struct findings *job, struct object **list,
     else
         site->problem = search_module(&search, object->module, site->offset);
     fill_in(site, search.place, &job->arena);
+    if (search.is_main)
+        site->caller = NULL;
     if (!site->function)
         site->function = wtimep_keep_name(search.callee, &job->arena);
     return search.inlined_at;

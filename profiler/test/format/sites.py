@@ -19,4 +19,4 @@ found = {place(site) for site in sites}
 assert found and found == marks(r"site: (.*?)(?: \*/)?$"), found
 callers = {(site["symbol"], *place(site["called_from"])) for site in sites if site["called_from"]}
 assert callers >= marks(r"(\S+) is called from (\S+)"), callers
-assert all(site["called_from"] is None for site in sites if site["symbol"] == "main")
+assert all(site["called_from"] is None for site in sites if site["symbol"] in ("main", "heat"))
