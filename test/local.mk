@@ -4,7 +4,7 @@ AM_TESTS_ENVIRONMENT = export top_srcdir='$(abs_top_srcdir)' top_builddir='$(abs
 	CC='$(CC)' CXX='$(CXX)' CFLAGS='$(CFLAGS)' WTIME_KIND='$(WTIME_KIND)' \
 	PROFILER='$(enable_profiler)'; unset WTIME_TIMER;
 EXTRA_DIST += test/need-packages.sh test/packages.txt test/tap.sh test/expect.h test/random.h
-EXTRA_DIST += test/debian-source.sh test/layout.sh
+EXTRA_DIST += test/fake_clock.h test/helpers.h test/debian-source.sh test/layout.sh
 TESTS += test/layout.sh
 
 # For test programs that use Check, which link $(CHECK_LIBS). expect.h serves both kinds.

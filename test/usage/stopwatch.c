@@ -6,8 +6,8 @@
 #include <string.h>
 
 #include "expect.h"
-#include "regions/fake_clock.h"
-#include "regions/helpers.h"
+#include "fake_clock.h"
+#include "helpers.h"
 
 static wtime_cpu_time cpu_now;
 static int cpu_error;

@@ -9,7 +9,7 @@
 #include <wtime/usage.h>
 
 #include "expect.h"
-#include "regions/helpers.h"
+#include "helpers.h"
 
 /* The coarsest step of any system's accounting is Windows' 15.6 ms. */
 static const int64_t STEP_NS = 16000000, BURN_NS = 100000000;

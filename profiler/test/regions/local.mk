@@ -5,7 +5,7 @@ if !WINDOWS
 check_PROGRAMS += profiler/test/regions/race
 TESTS += profiler/test/regions/race profiler/test/regions/programs.sh
 endif
-EXTRA_DIST += profiler/test/regions/programs.sh profiler/test/regions/fake_clock.h profiler/test/regions/helpers.h
+EXTRA_DIST += profiler/test/regions/programs.sh
 
 profiler_test_regions_race_CFLAGS = $(profiler_test_cflags)
 profiler_test_regions_race_LDADD = libwtime.la

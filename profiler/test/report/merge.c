@@ -6,7 +6,7 @@
 #include <string.h>
 
 #include "expect.h"
-#include "regions/helpers.h"
+#include "helpers.h"
 #include "regions/report.h"
 #include "regions/timeline.h"
 

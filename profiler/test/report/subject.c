@@ -13,8 +13,8 @@
 #define WTIME_PROFILE
 #include <wtime/profile.h>
 
+#include "helpers.h"
 #include "regions/ending.h"
-#include "regions/helpers.h"
 
 static void require(int condition)
 {
