@@ -17,6 +17,9 @@ endif
 libwtime_mpi_core_la_SOURCES = src/mpi/abi.h src/mpi/sync.c src/mpi/sync.h src/mpi/groups.c \
 	src/mpi/endpoint.c src/mpi/endpoint.h src/mpi/keeper.c src/mpi/keeper.h \
 	src/mpi/wait.c src/mpi/start.c
+if !WIDE_ATOMICS
+libwtime_mpi_core_la_LIBADD = -latomic
+endif
 libwtime_abi_la_SOURCES = src/mpi/abi_known.c
 libwtime_abi_header_la_SOURCES = src/mpi/abi_header.c
 libwtime_abi_header_la_CPPFLAGS = $(mpi_cppflags)

@@ -73,10 +73,6 @@ static void before_session(void)
 WRAP(MPI)
 WRAP(PMPI)
 
-void wtimep_global_is_loaded(void)
-{
-}
-
 __attribute__((destructor)) static void confirm(void)
 {
     if (!wtimep_is_verbose())
