@@ -20,11 +20,8 @@ submodule (wtime_mod) wtime_regions
       import
       integer(c_size_t), value :: max_events
     end subroutine
-    integer(c_int) function c_trace_write(path) bind(c, name='wtime_trace_write')
-      import
-      character(kind=c_char), intent(in) :: path(*)
-    end function
   end interface
+  procedure(c_profile_write), bind(c, name='wtime_trace_write') :: c_trace_write
 
 contains
 

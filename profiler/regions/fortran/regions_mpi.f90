@@ -8,12 +8,8 @@ submodule (wtime_mod:wtime_mpi) wtime_regions_mpi
       type(c_ptr), value :: clock
       character(kind=c_char), intent(in) :: path(*)
     end function
-    integer(c_int) function c_merge_trace(clock, path) bind(c, name='wtime_mpi_trace_write')
-      import
-      type(c_ptr), value :: clock
-      character(kind=c_char), intent(in) :: path(*)
-    end function
   end interface
+  procedure(c_merge_profile), bind(c, name='wtime_mpi_trace_write') :: c_merge_trace
 
 contains
 

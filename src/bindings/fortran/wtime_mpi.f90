@@ -31,10 +31,6 @@ submodule (wtime_mod) wtime_mpi
       import
       type(c_ptr), value :: clock
     end function
-    type(c_time) function c_bound(clock) bind(c, name='wtime_mpi_bound')
-      import
-      type(c_ptr), value :: clock
-    end function
     integer(c_int) function c_start(clock, start, missed) bind(c, name='wtime_mpi_start')
       import
       type(c_ptr), value :: clock
@@ -54,6 +50,7 @@ submodule (wtime_mod) wtime_mpi
       type(c_ptr), value :: clock
     end function
   end interface
+  procedure(c_global_now), bind(c, name='wtime_mpi_bound') :: c_bound
 
 contains
 
