@@ -11,7 +11,7 @@
 #include <time.h>
 #include <wtime.h>
 
-enum { ROUNDS = 101, CALLS = 2048, BARRIERS = 2001 };
+enum { ROUNDS = 101, CALLS = 2048, BATCH = 16, BARRIERS = 2001 };
 
 static int ascending(const void *a, const void *b)
 {
@@ -69,37 +69,66 @@ static inline int exchange(struct exchange calls, int rank)
     return calls.wait(2, requests, statuses);
 }
 
-/* The least that any tool can add, which is two stamps around the call. */
-static inline int stamped(__typeof__(MPI_Send) *send, const int *word)
+/* Sends to the next rank, which has posted its receives. Only the sends are timed. */
+static double ns_per_send_to_peer(__typeof__(MPI_Send) *send, struct exchange reals, int rank)
 {
-    static volatile int64_t total_ns;
-    const wtime_instant entry = wtime_now_unordered();
-    const int error = send(word, 1, MPI_INT, MPI_PROC_NULL, 0, MPI_COMM_WORLD);
+    MPI_Request requests[BATCH];
+    MPI_Status statuses[BATCH];
+    int got[BATCH], size;
+    double ns = 0;
 
-    total_ns += wtime_now_unordered().ns - entry.ns;
-    return error;
+    MPI_Comm_size(MPI_COMM_WORLD, &size);
+    for (int batch = 0; batch < CALLS / BATCH; batch++) {
+        for (int i = 0; i < BATCH; i++)
+            reals.receive(&got[i], 1, MPI_INT, (rank + size - 1) % size, 1, MPI_COMM_WORLD,
+                          &requests[i]);
+        ns -= true_ns();
+        for (int i = 0; i < BATCH; i++)
+            send(&rank, 1, MPI_INT, (rank + 1) % size, 1, MPI_COMM_WORLD);
+        ns += true_ns();
+        reals.wait(BATCH, requests, statuses);
+    }
+    return ns / CALLS;
 }
+
+/* The least that any tool can add, which is two stamps around the call. */
+static volatile int64_t stamped_ns;
+#define STAMPED(call)                                                                              \
+    __extension__({                                                                                \
+        const wtime_instant entry = wtime_now_unordered();                                         \
+        (call);                                                                                    \
+        stamped_ns += wtime_now_unordered().ns - entry.ns;                                         \
+    })
+#define STAMPED_SEND(...) STAMPED(real_send(__VA_ARGS__))
+#define STAMPED_REDUCE(...) STAMPED(real_reduce(__VA_ARGS__))
 
 static void measure_cost(int rank)
 {
+    enum { TO_NULL, TO_PEER, REDUCTION, EXCHANGE, SEND_STAMPS, REDUCTION_STAMPS, COLUMNS };
     __typeof__(MPI_Send) *real_send = real("PMPI_Send");
     __typeof__(MPI_Allreduce) *real_reduce = real("PMPI_Allreduce");
     __typeof__(MPI_Wtime) *real_wtime = real("PMPI_Wtime");
     const struct exchange own = {MPI_Irecv, MPI_Isend, MPI_Waitall};
     const struct exchange reals = {real("PMPI_Irecv"), real("PMPI_Isend"), real("PMPI_Waitall")};
-    double added_ns[4][ROUNDS], wtime_ns[ROUNDS];
+    double added_ns[COLUMNS][ROUNDS], wtime_ns[ROUNDS];
     int word = 0, sum;
 
     for (int round = 0; round < ROUNDS; round++) {
-        added_ns[0][round] = SEND(MPI_Send);
-        added_ns[0][round] -= SEND(real_send);
-        added_ns[1][round] = REDUCE(MPI_Allreduce);
-        added_ns[1][round] -= REDUCE(real_reduce);
-        added_ns[2][round] = NS_PER(exchange(own, rank));
-        added_ns[2][round] -= NS_PER(exchange(reals, rank));
-        added_ns[3][round] = NS_PER(stamped(real_send, &word));
-        added_ns[3][round] -= SEND(real_send);
+        added_ns[TO_NULL][round] = SEND(MPI_Send);
+        added_ns[TO_NULL][round] -= SEND(real_send);
+        added_ns[EXCHANGE][round] = NS_PER(exchange(own, rank));
+        added_ns[EXCHANGE][round] -= NS_PER(exchange(reals, rank));
+        added_ns[SEND_STAMPS][round] = SEND(STAMPED_SEND);
+        added_ns[SEND_STAMPS][round] -= SEND(real_send);
         wtime_ns[round] = NS_PER(real_wtime());
+        /* The ranks have drifted apart, and no measurement may pay for their meeting again. */
+        (void)REDUCE(real_reduce);
+        added_ns[REDUCTION][round] = REDUCE(MPI_Allreduce);
+        added_ns[REDUCTION][round] -= REDUCE(real_reduce);
+        added_ns[REDUCTION_STAMPS][round] = REDUCE(STAMPED_REDUCE);
+        added_ns[REDUCTION_STAMPS][round] -= REDUCE(real_reduce);
+        added_ns[TO_PEER][round] = ns_per_send_to_peer(MPI_Send, reals, rank);
+        added_ns[TO_PEER][round] -= ns_per_send_to_peer(real_send, reals, rank);
     }
     if (rank != 0)
         return;
@@ -107,7 +136,7 @@ static void measure_cost(int rank)
     const double unit_ns = median_of(wtime_ns, ROUNDS);
 
     printf("result %9.0f", unit_ns);
-    for (int i = 0; i < 4; i++)
+    for (int i = 0; i < COLUMNS; i++)
         printf(" %8.0f %5.2f", median_of(added_ns[i], ROUNDS),
                median_of(added_ns[i], ROUNDS) / unit_ns);
     putchar('\n');

@@ -70,9 +70,10 @@ lammps() {
 for part in ${CALLS_PARTS:-cost spread lammps}; do
     case $part in
     cost)
-        echo "Added to a call, in ns and in calls of the MPI's own MPI_Wtime (targets 0.7, 1.1 and 2.5)"
-        printf '  %-34s %9s %14s %14s %14s %14s\n' 'MPI, ranks, tool' MPI_Wtime MPI_Send MPI_Allreduce \
-            'an exchange' 'two stamps'
+        echo "Added to a call, in ns and in calls of the MPI's own MPI_Wtime (targets: 1.25 for"
+        echo "MPI_Allreduce, 2.5 for an exchange). The last two columns are the two stamps alone."
+        printf '  %-34s %9s %14s %14s %14s %14s %14s %14s\n' 'MPI, ranks, tool' MPI_Wtime 'a null send' \
+            'one to a peer' MPI_Allreduce 'an exchange' 'on a send' 'on Allreduce'
         each_mpi cost
         ;;
     spread)
