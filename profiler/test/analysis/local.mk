@@ -25,7 +25,9 @@ profiler_test_analysis_cpu_use_CFLAGS = $(profiler_test_cflags)
 if PRELOAD
 check_PROGRAMS += profiler/test/analysis/matching
 TESTS += profiler/test/analysis/matching
+mutant_tests += profiler/test/analysis/mutants.sh
 endif
+EXTRA_DIST += profiler/test/analysis/mutants.sh profiler/test/analysis/mutants.txt
 profiler_test_analysis_matching_SOURCES = profiler/test/analysis/matching.c \
 	profiler/test/analysis/hooked.c profiler/test/analysis/hooked.h $(simulated_job_sources) \
 	profiler/wrap/collectives.c profiler/wrap/groups.c profiler/wrap/messages.c \

@@ -115,6 +115,24 @@ static void send_may_end_when_its_receiver_is_back_in_mpi(void)
     expect_true_total();
 }
 
+/* The receiver posts a wildcard late, and completes it later still. */
+static void send_waits_for_the_posting_of_a_wildcard(void)
+{
+    hooked_start(&sim, 2, false);
+    for (int step = 0; step < STEPS; step++) {
+        sim_alone(&sim, 1, SIM_TESTALL, STATE_UNSPLIT, MS);
+        hooked_send(0, (struct envelope){WORLD, 1, 5}, exit_after(0, *now(1), US));
+
+        const int request = hooked_irecv(1, (struct envelope){WORLD, ANY, ANY});
+
+        *now(1) += MS;
+        *now(0) += MS;
+        hooked_waitall(1, 1, &request, &(struct status){.tag = 5}, *now(1) + US);
+        meet();
+    }
+    expect_true_total();
+}
+
 /* The sender comes back by a call that has nothing to do with the message. */
 static double unsplit_if_data_needs_its_sender(bool has_request)
 {
@@ -368,6 +386,7 @@ int main(void)
     RUN(other_tags_do_not_shift_a_stream);
     RUN(tags_may_be_new_in_every_message);
     RUN(send_may_end_when_its_receiver_is_back_in_mpi);
+    RUN(send_waits_for_the_posting_of_a_wildcard);
     RUN(return_of_a_sender_is_waited_for_or_else_unsplit);
     RUN(other_member_counts_only_in_the_later_half_of_a_call);
     RUN(polls_that_yield_are_a_wait_and_those_that_give_up_are_unsplit);
