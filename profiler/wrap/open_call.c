@@ -41,15 +41,16 @@ void wtimep_open_call_save(const struct mpi_thread *thread, int64_t now_ns,
     const struct lane *lane = &thread->lane;
     const struct event event = lane->event;
     const bool polls = is_polling(lane, now_ns), is_inside = event.entry_ns > lane->exit_ns;
-    const uintptr_t frame = is_inside && thread == wtimep_mpi_thread ? wtimep_wrapper.frame : 0;
+    const uintptr_t address = is_inside && thread == wtimep_mpi_thread ? wtimep_wrapper.frame : 0;
+    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the wrappers keep it as an integer */
+    const void *frame = (const void *)address;
     struct record_open_call call = {.is_polling = polls,
                                     .since_ns = polls ? lane->poll_begin_ns : event.entry_ns};
 
     if (!polls && !is_inside)
         return;
     list_awaited(&call, thread);
-    /* NOLINTNEXTLINE(performance-no-int-to-ptr): the wrappers keep it as an integer */
     wtimep_site_of_open_call(&call, polls && lane->site_entry_ns >= call.since_ns ? lane->site : 0,
-                             event.caller, (const void *)frame);
+                             event.caller, frame);
     sink->put(sink, BLOCK_OPEN_CALL, &call, sizeof call);
 }

@@ -4,8 +4,8 @@
 #include <pthread.h>
 #include <string.h>
 
+#include "code_map.h"
 #include "sites.h"
-#include "stack.h"
 
 enum { MAX_SITES = 8192 };
 

@@ -6,7 +6,7 @@
 #include <stdatomic.h>
 #include <unwind.h>
 
-#include "stack.h"
+#include "code_map.h"
 
 enum { MAX_FRAMES = 64, KNOWN_FRAMES = 8192, SIZE_BITS = 24 };
 #define SIZE_MASK ((UINT64_C(1) << SIZE_BITS) - 1)
