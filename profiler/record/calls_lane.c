@@ -56,6 +56,11 @@ static size_t find_link(struct lane *lane, int peer)
     return lane->link_slots[slot];
 }
 
+static uint64_t stream_key(struct operation message)
+{
+    return (uint64_t)message.peer << 34 | (uint64_t)message.kind << 32 | message.stream;
+}
+
 /* A stream that is not among the recent ones replaces the one that was used longest ago, and takes
  * over what that has seen. So the first LOGGED_STREAMS streams after each instant are logged. */
 static struct recent_stream *find_recent(struct link *link, uint64_t key)
@@ -91,24 +96,26 @@ struct route wtimep_lane_route(struct lane *lane, struct operation message)
         return (struct route){.message = message};
 
     const size_t number = find_link(lane, message.peer);
-    struct link *link = &lane->links[number][message.kind == OP_RECEIVE];
 
-    return (struct route){message, find_recent(link, stream_key(message)), link,
+    return (struct route){message, 0, &lane->links[number][message.kind == OP_RECEIVE],
                           &lane->peers[number],
                           find_count(&lane->recorder->counters, stream_key(message))};
 }
 
 void wtimep_lane_log_message(struct lane *lane, struct operation message, struct moment moment)
 {
-    const struct route route = wtimep_lane_route(lane, message);
+    struct link *link = wtimep_lane_route(lane, message).link;
 
-    if (!route.link)
+    if (!link)
         return;
-    if (route.recent->seen_ns < moment.passed_ns) {
-        wtimep_log_start(lane, moment, route.recent->seen_ns, route.link->mark_ns, message);
-        route.recent->seen_ns = moment.passed_ns;
+
+    struct recent_stream *recent = find_recent(link, stream_key(message));
+
+    if (recent->seen_ns < moment.passed_ns) {
+        wtimep_log_start(lane, moment, recent->seen_ns, link->mark_ns, message);
+        recent->seen_ns = moment.passed_ns;
     }
-    route.link->mark_ns = moment.mpi_ns;
+    link->mark_ns = moment.mpi_ns;
 }
 
 uint32_t wtimep_lane_recount(struct lane *lane, struct operation message, int change)

@@ -72,7 +72,7 @@ struct link {
  * message is a send or a receive without a wildcard. */
 struct route {
     struct operation message;
-    struct recent_stream *recent; /* which may have gone to another stream since */
+    int64_t seen_ns; /* at most what the stream has seen */
     struct link *link;
     struct traffic *traffic;
     _Atomic uint32_t *count; /* also NULL if the rank has too many streams to count them all */
@@ -193,11 +193,6 @@ HOT uint32_t tag_stream(const struct collectives *communicator, int tag)
     return (uint32_t)tag + communicator->stream / 2;
 }
 
-HOT uint64_t stream_key(struct operation message)
-{
-    return (uint64_t)message.peer << 34 | (uint64_t)message.kind << 32 | message.stream;
-}
-
 HOT uint32_t count_up(const struct recorder *recorder, _Atomic uint32_t *counter)
 {
     if (UNLIKELY(!counter))
@@ -227,32 +222,22 @@ HOT void lane_begin(struct lane *lane)
         wtimep_sample_computing(lane);
 }
 
-HOT void lane_log_once(struct lane *lane, int64_t *seen_ns, int64_t mark_ns,
-                       struct operation operation)
-{
-    if (UNLIKELY(*seen_ns < lane->passed_ns)) {
-        wtimep_log_start(lane, lane_now(lane), *seen_ns, mark_ns, operation);
-        *seen_ns = lane->passed_ns;
-    }
-}
-
 /* Counts the route's next message, and returns it as a need. */
 HOT struct operation lane_start_message(struct lane *lane, struct route *route, int64_t bytes)
 {
-    struct operation message = route->message;
-
     if (UNLIKELY(!route->link))
-        return message;
-    if (UNLIKELY(route->recent->key != stream_key(message)))
-        *route = wtimep_lane_route(lane, message);
-    message.ordinal = count_up(lane->recorder, route->count);
-    lane_log_once(lane, &route->recent->seen_ns, route->link->mark_ns, message);
+        return route->message;
+    route->message.ordinal = count_up(lane->recorder, route->count);
+    if (UNLIKELY(route->seen_ns < lane->passed_ns)) {
+        wtimep_lane_log_message(lane, route->message, lane_now(lane));
+        route->seen_ns = lane->passed_ns;
+    }
     route->link->mark_ns = lane->mpi_ns;
-    if (message.kind == OP_SEND) {
+    if (route->message.kind == OP_SEND) {
         route->traffic->messages++;
         route->traffic->bytes += bytes;
     }
-    return message;
+    return route->message;
 }
 
 /* The call leaves the operation to a request. Its data may then move only while the thread is in
@@ -281,7 +266,11 @@ HOT struct operation lane_start_collective(struct lane *lane, struct collectives
     const struct operation operation = {OP_COLLECTIVE, collectives->stream, ++collectives->ordinal,
                                         collectives->member};
 
-    lane_log_once(lane, &collectives->seen_ns, *group_mark(lane, collectives), operation);
+    if (UNLIKELY(collectives->seen_ns < lane->passed_ns)) {
+        wtimep_log_start(lane, lane_now(lane), collectives->seen_ns, *group_mark(lane, collectives),
+                         operation);
+        collectives->seen_ns = lane->passed_ns;
+    }
     *group_mark(lane, collectives) = lane->mpi_ns;
     return operation;
 }

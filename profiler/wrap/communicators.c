@@ -2,7 +2,7 @@
 
 #include "communicators.h"
 
-/* A new communicator is described at its first use, since MPI_Comm_idup may not be done with it. */
+/* MPI_Comm_idup may not be done with the copy, so MPI is asked about the original. */
 void wtimep_end_making(struct mpi_thread *thread, mpi_handle comm, enum object_kind kind,
                        void *made, void *request)
 {
@@ -13,14 +13,12 @@ void wtimep_end_making(struct mpi_thread *thread, mpi_handle comm, enum object_k
         wtimep_end_icollective(thread, parent, NEEDS_ALL, request);
     else
         wtimep_end_collective(thread, parent, NEEDS_ALL, NO_SIZE_CLASS);
-
-    struct object heir = heir_of(parent);
-
-    if (kind == OBJECT_COMM)
-        heir = (struct object){.collectives = {.stream = heir.collectives.stream,
-                                               .seen_ns = heir.collectives.seen_ns}};
-    if (kind != OBJECT_COMM || handle != wtimep_mpi.comm_null)
-        wtimep_put_object(kind, handle, heir, true);
+    wtimep_forget_object(NULL, kind, made);
+    if (kind != OBJECT_COMM)
+        wtimep_put_object(kind, handle, heir_of(parent));
+    else if (handle != wtimep_mpi.comm_null)
+        wtimep_learn_comm(handle, request ? mpi_argument(comm) : handle,
+                          heir_of(parent).collectives);
 }
 
 /* Such communicators have no parent, so those with the same members take turns in one stream. */

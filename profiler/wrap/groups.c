@@ -17,8 +17,8 @@ void wtimep_groups_start(void)
 {
     wtimep_mpi.Comm_group(wtimep_mpi.comm_world, &world_group);
     wtimep_mpi.Comm_size(wtimep_mpi.comm_world, &world_size);
-    wtimep_put_object(OBJECT_COMM, wtimep_mpi.comm_world, (struct object){0}, true);
-    wtimep_put_object(OBJECT_COMM, wtimep_mpi.comm_self, (struct object){0}, true);
+    wtimep_learn_comm(wtimep_mpi.comm_world, wtimep_mpi.comm_world, (struct collectives){0});
+    wtimep_learn_comm(wtimep_mpi.comm_self, wtimep_mpi.comm_self, (struct collectives){0});
 }
 
 void wtimep_groups_finish(void)
@@ -57,33 +57,25 @@ static void describe_group(struct object *object, int (*get_group)(mpi_handle, m
     object->collectives.members += (uint32_t)hash;
 }
 
-struct object *wtimep_learn_comm(struct mpi_thread *thread, mpi_handle comm)
+void wtimep_learn_comm(mpi_handle comm, mpi_handle like, struct collectives inherited)
 {
-    struct object model = {
-        .collectives = wtimep_inheritance_of(comm), .is_described = true, .is_local = true};
-    struct object *object = wtimep_find_described(OBJECT_COMM, comm);
-    int is_inter = 0, member = 0;
+    struct object model = {.collectives = {inherited.stream, .seen_ns = inherited.seen_ns},
+                           .is_local = true};
+    int is_inter = 0;
 
-    if (!object) {
-        wtimep_mpi.Comm_test_inter(comm, &is_inter);
-        wtimep_mpi.Comm_rank(comm, &member);
-        describe_group(&model, wtimep_mpi.Comm_group, comm);
-        if (is_inter) {
-            wtimep_mpi.Group_free(&model.group);
-            describe_group(&model, wtimep_mpi.Comm_remote_group, comm);
-        }
-        model.is_inter = is_inter;
-        model.is_world = model.is_local && !is_inter && model.size == world_size;
-        model.collectives.member = member;
-        model.collectives.stream += model.collectives.members;
-        model.world_ranks = calloc((size_t)model.size, sizeof *model.world_ranks);
-        object = model.world_ranks ? wtimep_put_object(OBJECT_COMM, comm, model, false) : NULL;
+    wtimep_mpi.Comm_test_inter(like, &is_inter);
+    wtimep_mpi.Comm_rank(like, &model.collectives.member);
+    describe_group(&model, wtimep_mpi.Comm_group, like);
+    if (is_inter) {
+        wtimep_mpi.Group_free(&model.group);
+        describe_group(&model, wtimep_mpi.Comm_remote_group, like);
     }
-    if (!object)
-        return wtimep_object_of(thread, OBJECT_COMM, comm);
-    *cached_for(thread, COMM_CACHE, comm) =
-        (struct cached){comm, generation_of(COMM_CACHE), .object = object};
-    return object;
+    model.is_inter = is_inter;
+    model.is_world = model.is_local && !is_inter && model.size == world_size;
+    model.collectives.stream += model.collectives.members;
+    model.world_ranks = calloc((size_t)model.size, sizeof *model.world_ranks);
+    if (model.world_ranks)
+        wtimep_put_object(OBJECT_COMM, comm, model);
 }
 
 int wtimep_learn_peer(struct object *object, int peer)

@@ -11,7 +11,7 @@ static void let_go(struct half *half)
 /* The half's communicator is valid. */
 static void find_route(struct mpi_thread *thread, struct half *half, enum operation_kind kind)
 {
-    const uint64_t generation = generation_of(COMM_CACHE);
+    const uint64_t generation = wtimep_generation;
     struct object *object = comm_of(thread, half->comm);
     const struct operation message = wtimep_message_on(object, kind, half->peer, half->tag);
 
@@ -29,13 +29,10 @@ static void find_route(struct mpi_thread *thread, struct half *half, enum operat
 void wtimep_learn_half(struct mpi_thread *thread, struct half *half, enum operation_kind kind,
                        mpi_handle comm, int peer, int tag)
 {
-    const mpi_handle handle = mpi_argument(comm);
-
     let_go(half);
     *half = (struct half){comm, peer, tag, .route = {.message = {OP_UNKNOWN, .peer = ANY_PEER}},
                           .is_unchecked = true};
-    if (holds(cached_for(thread, COMM_CACHE, handle), COMM_CACHE, handle) ||
-        wtimep_is_listed(handle))
+    if (find_object(OBJECT_COMM, mpi_argument(comm)))
         find_route(thread, half, kind);
 }
 

@@ -17,12 +17,12 @@ HOT struct half *find_half(struct mpi_thread *thread, enum operation_kind kind, 
     if (!thread)
         return NULL;
 
-    const uint32_t key = (uint32_t)comm + 1021 * (uint32_t)peer + (uint32_t)tag;
+    const uint32_t key = (uint32_t)comm + ((uint32_t)peer << 10) + (uint32_t)tag;
     struct half *half =
-        &thread->halves[kind == OP_RECEIVE][hash_of_handle((mpi_handle)key, ROUTE_BITS)];
+        &thread->halves[kind == OP_RECEIVE][key * UINT32_C(2654435761) >> (32 - ROUTE_BITS)];
 
     if (UNLIKELY(half->comm != comm || half->peer != peer || half->tag != tag ||
-                 half->generation != generation_of(COMM_CACHE)))
+                 half->generation != wtimep_generation))
         wtimep_learn_half(thread, half, kind, comm, peer, tag);
     return half;
 }

@@ -1,26 +1,11 @@
-/* A hash table of objects. MPI is never called under its lock, since MPI may call back into a
- * wrapper under a lock of its own. */
 #include "private_config.h"
 
-#include <pthread.h>
 #include <stdlib.h>
 
 #include "thread.h"
 
-enum { BUCKET_BITS = 12 };
-
-static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
-static struct object *buckets[1 << BUCKET_BITS];
-
-/* Under the lock: the link that leads to the object, or else the one at the end of its bucket. */
-static struct object **link_to(enum object_kind kind, mpi_handle handle)
-{
-    struct object **link = &buckets[hash_of_handle(handle, BUCKET_BITS)];
-
-    while (*link && ((*link)->kind != kind || (*link)->handle != handle))
-        link = &(*link)->next;
-    return link;
-}
+struct registry wtimep_objects[OBJECT_KINDS];
+_Atomic uint64_t wtimep_generation = 1;
 
 static void free_parts(struct object *object)
 {
@@ -39,21 +24,9 @@ void wtimep_release_object(struct object *object)
     }
 }
 
-struct object *wtimep_find_described(enum object_kind kind, mpi_handle handle)
-{
-    pthread_mutex_lock(&lock);
-
-    struct object *object = *link_to(kind, handle);
-
-    if (object && !object->is_described)
-        object = NULL;
-    pthread_mutex_unlock(&lock);
-    return object;
-}
-
 struct object *wtimep_object_of(struct mpi_thread *thread, enum object_kind kind, mpi_handle handle)
 {
-    struct object *object = wtimep_find_described(kind, handle);
+    struct object *object = find_object(kind, handle);
 
     if (object)
         return object;
@@ -62,65 +35,19 @@ struct object *wtimep_object_of(struct mpi_thread *thread, enum object_kind kind
     return &thread->spare;
 }
 
-struct object *wtimep_put_object(enum object_kind kind, mpi_handle handle, struct object model,
-                                 bool is_new)
+void wtimep_put_object(enum object_kind kind, mpi_handle handle, struct object model)
 {
-    struct object *made = malloc(sizeof *made);
+    struct listed_object *listed =
+        registry_at(&wtimep_objects[kind], (uint64_t)handle, sizeof *listed);
+    struct object *object = listed ? malloc(sizeof *object) : NULL, *none = NULL;
 
-    if (!made) {
+    if (!object) {
         free_parts(&model);
-        return NULL;
+        return;
     }
-    *made = model;
-    made->kind = kind;
-    made->handle = handle;
-    pthread_mutex_lock(&lock);
-
-    struct object **link = link_to(kind, handle), *old = *link;
-    const bool replaces = !old || is_new || !old->is_described;
-
-    if (replaces) {
-        made->next = old ? old->next : NULL;
-        *link = made;
-    }
-    pthread_mutex_unlock(&lock);
-    if (is_new && old)
-        wtimep_generations[COMM_CACHE]++;
-    wtimep_release_object(replaces ? old : made);
-    return replaces ? made : old;
-}
-
-bool wtimep_is_listed(mpi_handle comm)
-{
-    pthread_mutex_lock(&lock);
-
-    const bool is_listed = *link_to(OBJECT_COMM, comm);
-
-    pthread_mutex_unlock(&lock);
-    return is_listed;
-}
-
-struct collectives wtimep_inheritance_of(mpi_handle comm)
-{
-    pthread_mutex_lock(&lock);
-
-    const struct object *object = *link_to(OBJECT_COMM, comm);
-    const struct collectives inherited =
-        object && !object->is_described ? object->collectives : (struct collectives){0};
-
-    pthread_mutex_unlock(&lock);
-    return inherited;
-}
-
-void wtimep_count_failure(mpi_handle comm)
-{
-    pthread_mutex_lock(&lock);
-
-    struct object *object = *link_to(OBJECT_COMM, comm);
-
-    if (object)
-        object->collectives.ordinal++;
-    pthread_mutex_unlock(&lock);
+    *object = model;
+    if (!atomic_compare_exchange_strong(&listed->object, &none, object))
+        wtimep_release_object(object);
 }
 
 void wtimep_forget_object(struct mpi_thread *thread, enum object_kind kind, const void *address)
@@ -128,17 +55,12 @@ void wtimep_forget_object(struct mpi_thread *thread, enum object_kind kind, cons
     if (!address || !(wrapping() & WRAP_TOOL))
         return;
 
-    const mpi_handle handle = handle_at(kind, address);
-
-    if (kind == OBJECT_COMM)
-        wtimep_generations[COMM_CACHE]++;
-    pthread_mutex_lock(&lock);
-
-    struct object **link = link_to(kind, handle), *object = *link;
+    struct listed_object *listed =
+        registry_at(&wtimep_objects[kind], (uint64_t)handle_at(kind, address), 0);
+    struct object *object = listed ? atomic_exchange(&listed->object, NULL) : NULL;
 
     if (object)
-        *link = object->next;
-    pthread_mutex_unlock(&lock);
+        wtimep_generation++;
     if (thread) {
         thread->spare.is_local = object && object->is_local;
         thread->spare.collectives = object ? object->collectives : (struct collectives){0};

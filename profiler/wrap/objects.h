@@ -9,7 +9,7 @@
 
 struct mpi_thread;
 
-enum object_kind { OBJECT_COMM, OBJECT_WINDOW, OBJECT_FILE };
+enum object_kind { OBJECT_COMM, OBJECT_WINDOW, OBJECT_FILE, OBJECT_KINDS };
 
 /* A few world ranks, to which a call amounts to a message each. */
 struct partners {
@@ -20,8 +20,7 @@ struct partners {
 
 struct object {
     struct collectives collectives;
-    bool is_described; /* false for a communicator that was made, but has not been used */
-    bool is_local;     /* all of its members are ranks of this job */
+    bool is_local; /* all of its members are ranks of this job */
     bool is_inter;
     bool is_world;              /* it has as many members as the world, and no others */
     int size;                   /* of the group in which a peer's rank counts */
@@ -31,37 +30,36 @@ struct object {
     struct partners origins;    /* of MPI_Win_post */
 
     atomic_int holders; /* beside its owner: wildcard receives, which may outlive its handle */
-    enum object_kind kind;
-    mpi_handle handle;
-    struct object *next;
 };
 
-/* objects.c: the table. Any thread may call these. */
+/* objects.c: the objects by their handles. Any thread may call these. */
 
-/* NULL for a handle that is not in the table, or not described. */
-struct object *wtimep_find_described(enum object_kind kind, mpi_handle handle);
+struct listed_object {
+    struct registered registered;
+    struct object *_Atomic object;
+};
+extern struct registry wtimep_objects[OBJECT_KINDS] __attribute__((visibility("hidden")));
+
+/* It rises when an object is freed, which outdates what the threads have cached. It is never 0. */
+extern _Atomic uint64_t wtimep_generation __attribute__((visibility("hidden")));
+
+/* NULL unless MPI has given the program that handle, and the program has not freed it. */
+HOT struct object *find_object(enum object_kind kind, mpi_handle handle)
+{
+    struct listed_object *listed = registry_at(&wtimep_objects[kind], (uint64_t)handle, 0);
+
+    return listed ? listed->object : NULL;
+}
 
 /* Likewise, but returns the thread's spare object, whose members are unknown, in place of NULL. */
 struct object *wtimep_object_of(struct mpi_thread *thread, enum object_kind kind,
                                 mpi_handle handle);
 
-/* Puts a copy of `model` in the table, which takes over its memory. It replaces an earlier object,
- * unless that is a described communicator and `is_new` is false. NULL if memory ran out. */
-struct object *wtimep_put_object(enum object_kind kind, mpi_handle handle, struct object model,
-                                 bool is_new);
+/* Lists a copy of `model`, unless the handle has an object already. It takes over the memory. */
+void wtimep_put_object(enum object_kind kind, mpi_handle handle, struct object model);
 
 /* The last of its owner and its holders frees the object, which may be NULL. */
 void wtimep_release_object(struct object *object);
-
-/* Whether a communicator is in the table, described or not. MPI has then given the program that
- * handle, and the program has not freed it. */
-bool wtimep_is_listed(mpi_handle comm);
-
-/* What a communicator that is not yet described has inherited from its parent, or else zeros. */
-struct collectives wtimep_inheritance_of(mpi_handle comm);
-
-/* Counts a collective on a communicator that is in the table, whether described or not. */
-void wtimep_count_failure(mpi_handle comm);
 
 /* Before the handle at `address`, which may be NULL, is freed. Leaves its collectives in the
  * thread's spare object, unless `thread` is NULL. */
@@ -72,7 +70,6 @@ void wtimep_forget_object(struct mpi_thread *thread, enum object_kind kind, cons
 static inline struct object heir_of(const struct object *parent)
 {
     struct object heir = {.collectives = parent->collectives,
-                          .is_described = true,
                           .is_local = parent->is_local,
                           .is_world = parent->is_world};
 
@@ -95,10 +92,26 @@ enum { NOT_IN_WORLD = -1 };
 
 void wtimep_groups_start(void);
 void wtimep_groups_finish(void);
-struct object *wtimep_learn_comm(struct mpi_thread *thread, mpi_handle comm);
+
+/* Lists a communicator that has the members of `like`, and what it has inherited from its parent.
+ */
+void wtimep_learn_comm(mpi_handle comm, mpi_handle like, struct collectives inherited);
+
 int wtimep_learn_peer(struct object *object, int peer);
 void wtimep_learn_neighbours(struct object *object, mpi_handle comm);
 void wtimep_learn_partners(struct partners *partners, mpi_handle group);
+
+/* For the argument of a call that has succeeded. It never returns NULL. */
+HOT struct object *comm_of(struct mpi_thread *thread, mpi_handle argument)
+{
+    const mpi_handle comm = mpi_argument(argument);
+    struct object *object = find_object(OBJECT_COMM, comm);
+
+    if (LIKELY(object))
+        return object;
+    wtimep_learn_comm(comm, comm, (struct collectives){0});
+    return wtimep_object_of(thread, OBJECT_COMM, comm);
+}
 
 /* `peer` may be any number. */
 HOT int world_rank_of(struct object *object, int peer)

@@ -3,41 +3,38 @@
 #include "preload/loader.h"
 #include "sizes.h"
 
-/* Before a call, its datatype may be invalid. After it, another thread may have freed the datatype.
- * So the size of each derived one is noted when it is committed, and outlives it. */
-static struct registry derived_types;
+struct registry wtimep_datatypes;
 
-struct derived_type {
-    struct registered registered;
-    _Atomic int64_t bytes;
-};
-
-void wtimep_learn_type(const struct mpi_thread *thread, struct cached *cached, mpi_handle type)
+int64_t wtimep_learn_type(mpi_handle type)
 {
-    struct derived_type *derived =
-        thread->lane.recorder->is_threaded ? registry_at(&derived_types, (uint64_t)type, 0) : NULL;
+    struct datatype *known = registry_at(&wtimep_datatypes, (uint64_t)type, sizeof *known);
+    int64_t bytes = 0;
 
-    *cached = (struct cached){.handle = type, .generation = generation_of(TYPE_CACHE)};
-    if (derived)
-        cached->bytes = derived->bytes;
-    else
-        wtimep_mpi.Type_size_x(type, &cached->bytes);
+    wtimep_mpi.Type_size_x(type, &bytes);
+    if (known)
+        known->bytes_plus_1 = bytes + 1;
+    return bytes;
 }
 
-/* After a call that leaves at `address` a datatype that may be used. Returns the call's `error`. */
+/* Before a call, its datatype may be invalid. After it, another thread may have freed the datatype.
+ * So the size of a derived one is asked for when it becomes usable. Returns the call's `error`. */
 static int note_type(int error, const void *address)
 {
-    if (error || !(wrapping() & WRAP_TOOL))
-        return error;
+    if (!error && wrapping() & WRAP_TOOL)
+        wtimep_learn_type(mpi_load(address));
+    return error;
+}
 
-    const mpi_handle type = mpi_load(address);
-    struct derived_type *derived = registry_at(&derived_types, (uint64_t)type, sizeof *derived);
-    int64_t bytes;
+/* Where there are threads, one may still be in a call that needs the size. */
+static void forget_type(const void *address)
+{
+    const struct mpi_thread *any = wrapping() & WRAP_TOOL ? wtimep_first_thread() : NULL;
+    struct datatype *known = any && address && !any->lane.recorder->is_threaded
+                                 ? registry_at(&wtimep_datatypes, (uint64_t)mpi_load(address), 0)
+                                 : NULL;
 
-    if (derived && !wtimep_mpi.Type_size_x(type, &bytes))
-        derived->bytes = bytes;
-    wtimep_generations[TYPE_CACHE]++;
-    return 0;
+    if (known)
+        known->bytes_plus_1 = 0;
 }
 
 #define WRAP_TYPES(prefix)                                                                         \
@@ -51,15 +48,15 @@ static int note_type(int error, const void *address)
     }                                                                                              \
     WTIME_API int prefix##_Type_free(void *type)                                                   \
     {                                                                                              \
-        wtimep_generations[TYPE_CACHE]++;                                                          \
+        forget_type(type);                                                                         \
         return NEXT(prefix##_Type_free)(type);                                                     \
     }
 
 WRAP_TYPES(MPI)
 WRAP_TYPES(PMPI)
 
-int64_t wtimep_mean_bytes(struct mpi_thread *thread, int ranks, const void *counts,
-                          size_t count_bytes, const void *types, mpi_handle type)
+int64_t wtimep_mean_bytes(int ranks, const void *counts, size_t count_bytes, const void *types,
+                          mpi_handle type)
 {
     int64_t sum = 0;
 

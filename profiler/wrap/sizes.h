@@ -12,31 +12,37 @@ static inline bool is_in_place(const void *buffer)
     return (intptr_t)buffer == wtimep_mpi.in_place;
 }
 
-void wtimep_learn_type(const struct mpi_thread *thread, struct cached *cached, mpi_handle type);
+/* Asking MPI for a datatype's size each time would be a sixth of a wrapper's cost. */
+struct datatype {
+    struct registered registered;
+    _Atomic int64_t bytes_plus_1; /* 0 if it is not known */
+};
+extern struct registry wtimep_datatypes __attribute__((visibility("hidden")));
 
-/* Asking MPI each time would be a sixth of a wrapper's cost. With a count of 0, the type may be
- * null. */
-HOT int64_t bytes_of(struct mpi_thread *thread, int64_t count, mpi_handle argument)
+/* Returns the size. */
+int64_t wtimep_learn_type(mpi_handle type);
+
+/* With a count of 0, the type may be null. */
+HOT int64_t bytes_of(int64_t count, mpi_handle argument)
 {
     const mpi_handle type = mpi_argument(argument);
-    struct cached *cached = cached_for(thread, TYPE_CACHE, type);
+    const struct datatype *known = registry_at(&wtimep_datatypes, (uint64_t)type, 0);
+    const int64_t bytes = known ? known->bytes_plus_1 - 1 : UNKNOWN_BYTES;
 
-    if (UNLIKELY(!holds(cached, TYPE_CACHE, type)) && count > 0)
-        wtimep_learn_type(thread, cached, type);
-    return count * cached->bytes;
+    return count * (UNLIKELY(bytes < 0) && count > 0 ? wtimep_learn_type(type) : bytes);
 }
 
-#define BYTES(count, type) bytes_of(thread, count, type)
+#define BYTES(count, type) bytes_of(count, type)
 
 /* The next three read an array with an element for each member of `object`, which is in scope. */
 #define OWN_BYTES(counts, type) BYTES((counts)[object->collectives.member], type)
 #define MEAN_BYTES(counts, type)                                                                   \
-    wtimep_mean_bytes(thread, object->size, counts, sizeof *(counts), NULL, type)
+    wtimep_mean_bytes(object->size, counts, sizeof *(counts), NULL, type)
 #define MEAN_BYTES_OF_TYPES(counts, types)                                                         \
-    wtimep_mean_bytes(thread, object->size, counts, sizeof *(counts), types, 0)
+    wtimep_mean_bytes(object->size, counts, sizeof *(counts), types, 0)
 
 /* `counts` holds integers of `count_bytes` each. `types` is an array of handles, or else NULL. */
-int64_t wtimep_mean_bytes(struct mpi_thread *thread, int ranks, const void *counts,
-                          size_t count_bytes, const void *types, mpi_handle type);
+int64_t wtimep_mean_bytes(int ranks, const void *counts, size_t count_bytes, const void *types,
+                          mpi_handle type);
 
 #endif

@@ -11,8 +11,6 @@
 
 _Thread_local struct mpi_thread *wtimep_mpi_thread;
 
-_Atomic uint64_t wtimep_generations[CACHES] = {1, 1};
-
 /* Only the reading of `threads` takes no lock. */
 static pthread_mutex_t lock = PTHREAD_MUTEX_INITIALIZER;
 static struct mpi_thread *_Atomic threads, *unused;

@@ -6,34 +6,19 @@
 #include "objects.h"
 #include "preload/wrap.h"
 
-enum { CACHE_BITS = 4, ROUTE_BITS = 7, MAX_KEPT_REQUESTS = 256 };
-
-/* Each thread caches what it has found out about handles. Whoever makes or frees a handle begins a
- * new *generation* of that kind, which outdates the entries of all threads. No generation is 0. */
-enum cache { COMM_CACHE, TYPE_CACHE, CACHES };
-extern _Atomic uint64_t wtimep_generations[CACHES] __attribute__((visibility("hidden")));
-
-struct cached {
-    mpi_handle handle;
-    uint64_t generation;
-    union {
-        struct object *object; /* of a communicator */
-        int64_t bytes;         /* of a datatype */
-    };
-};
+enum { ROUTE_BITS = 7, MAX_KEPT_REQUESTS = 256 };
 
 /* The send or the receive of a point-to-point call, by the arguments that the program gave. */
 struct half {
     mpi_handle comm;
     int peer, tag;
-    uint64_t generation; /* of communicators, or 0 if the route holds for this call alone */
+    uint64_t generation; /* of the objects, or 0 if the route holds for this call alone */
     struct route route;
     struct object *held; /* the communicator of a wildcard receive */
     bool is_unchecked;   /* the communicator is not known to be valid, so there is no route yet */
 };
 
 struct mpi_thread {
-    struct cached caches[CACHES][1 << CACHE_BITS];
     struct lane lane;
     struct object spare; /* for an object that is being freed, or is not known */
 
@@ -95,37 +80,6 @@ HOT void stamp_exit(struct mpi_thread *thread)
     const int64_t now_ns = wtime_now_unordered().ns;
 
     event->exit_ns = now_ns > event->entry_ns ? now_ns : event->entry_ns;
-}
-
-/* Spreads both small integers and aligned addresses over that many bits. */
-HOT size_t hash_of_handle(mpi_handle handle, int bits)
-{
-    return (uint32_t)handle * UINT32_C(2654435761) >> (32 - bits);
-}
-
-HOT struct cached *cached_for(struct mpi_thread *thread, enum cache cache, mpi_handle handle)
-{
-    return &thread->caches[cache][hash_of_handle(handle, CACHE_BITS)];
-}
-
-HOT uint64_t generation_of(enum cache cache)
-{
-    return atomic_load_explicit(&wtimep_generations[cache], memory_order_acquire);
-}
-
-HOT bool holds(const struct cached *cached, enum cache cache, mpi_handle handle)
-{
-    return cached->handle == handle && cached->generation == generation_of(cache);
-}
-
-/* For a communicator that is known to be valid. It never returns NULL. */
-HOT struct object *comm_of(struct mpi_thread *thread, mpi_handle argument)
-{
-    const mpi_handle comm = mpi_argument(argument);
-    const struct cached *cached = cached_for(thread, COMM_CACHE, comm);
-
-    return UNLIKELY(!holds(cached, COMM_CACHE, comm)) ? wtimep_learn_comm(thread, comm)
-                                                      : cached->object;
 }
 
 #endif

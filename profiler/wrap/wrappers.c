@@ -14,7 +14,8 @@
  * cause of the failure, so MPI is asked nothing about it. */
 #define FAILED_LOCAL NOTHING
 #define FAILED_BLOCKING NOTHING
-#define FAILED_ON_COMM wtimep_count_failure(mpi_argument(comm))
+#define FAILED_ON_COMM                                                                             \
+    (void)wtimep_object_of(thread, OBJECT_COMM, mpi_argument(comm))->collectives.ordinal++
 #define FAILED_SYNCHRONIZING FAILED_ON_COMM
 #define FAILED_BARRIER FAILED_ON_COMM
 #define FAILED_SPAWNING NOTHING

@@ -51,9 +51,11 @@ static inline void leave_wrapper(const bool *is_outermost)
         enter_wrapper(__builtin_frame_address(0))
 
 /* Declares `next`, the definition that the exported name of `function` hides. */
+/* NOLINTBEGIN(bugprone-macro-parentheses): it is a declaration */
 #define FIND_NEXT_OF(function)                                                                     \
     __typeof__(function) *next = (__typeof__(function) *)next_definition(                          \
         wtimep_wrapper.called->text, &wtimep_wrapper.called->next)
+/* NOLINTEND(bugprone-macro-parentheses) */
 
 /* The outermost wrapper runs BEFORE_* ahead of the call. It runs RESYNC_* after a call that has
  * succeeded, under WRAP_RESYNCS. A harmonized barrier has resynced before the ranks leave it. */

@@ -12,7 +12,6 @@ enum { INSTANT_NS = 200, REQUESTS = 1024 };
 /* What the wrappers' other files would define. */
 struct mpi_abi wtimep_mpi;
 atomic_uint wtimep_wrapping = WRAP_TOOL;
-_Atomic uint64_t wtimep_generations[CACHES] = {1, 1};
 
 void wtimep_end_alone(struct mpi_thread *thread, enum sample_state state)
 {
@@ -112,9 +111,12 @@ void hooked_start(struct sim *sim, int size, bool has_threads)
     for (int rank = 0; rank < size; rank++) {
         if (has_threads)
             sim_add_thread(sim, rank);
-        for (enum comm comm = WORLD; comm < COMMS; comm++)
-            wtimep_put_object(OBJECT_COMM, handle_of(comm, rank),
-                              (struct object){.collectives.stream = (uint32_t)mix(comm)}, true);
+        for (enum comm comm = WORLD; comm < COMMS; comm++) {
+            const mpi_handle handle = handle_of(comm, rank);
+
+            wtimep_forget_object(NULL, OBJECT_COMM, (mpi_slot[]){mpi_store(handle)});
+            wtimep_learn_comm(handle, handle, (struct collectives){.stream = (uint32_t)mix(comm)});
+        }
     }
     for (int i = 0; i < size + sim->threads; i++) {
         if (!(threads[i] = calloc(1, sizeof *threads[i])))
