@@ -137,7 +137,7 @@ static int find_own_wait(const struct graph *graph, uint32_t number, int instant
         if (!edge || !ends_in_work(graph, edge, other))
             continue;
 
-        const int score = 1 + 2 * (edge->slack_ns != NO_START) +
+        const int score = 1 + 2 * (edge->prior_mpi_ns != NO_START) +
                           (lane->seen[other].place == lane->seen[instant].place);
 
         if (score > best) {
@@ -161,13 +161,13 @@ static int find_earlier_wait(const struct graph *graph, const struct node *edge,
     const struct graph_lane *lane = &graph->lanes[edge->to];
     const struct observation *seen = &lane->seen[instant];
 
-    if ((float)late_ns <= -edge->slack_ns)
+    if ((float)late_ns <= -edge->prior_mpi_ns)
         return NOT_KNOWN; /* a pause of wtime's own made it late */
-    if ((float)late_ns > edge->slack_ns)
+    if ((float)late_ns > edge->prior_mpi_ns)
         return ends_in_work(graph, edge, instant) ? OWN_WORK : NOT_KNOWN;
 
     const struct behaviour behaviour = behaviour_near(lane, instant);
-    const int wait = (float)late_ns <= MARGIN * behaviour.waiting * edge->slack_ns
+    const int wait = (float)late_ns <= MARGIN * behaviour.waiting * edge->prior_mpi_ns
                          ? find_own_wait(graph, edge->to, instant)
                          : OWN_WORK;
 

@@ -29,7 +29,7 @@ struct note {
     uint64_t key;
     int64_t start_ns;
     struct operation operation;
-    float slack_ns;
+    float prior_mpi_ns;
     uint32_t lane;
     int32_t first, instant;
 };
@@ -161,7 +161,7 @@ static uint64_t lot(const struct graph *graph, const struct graph_lane *waiter, 
 }
 
 /* Of the threads whose starts came in time, keeps the one with the highest lot. Of that thread's
- * starts in a row, as for a halo, the latest time and the largest slack count. */
+ * starts in a row, as for a halo, the latest time and the most prior time in MPI count. */
 static void offer(const struct graph *graph, struct graph_lane *waiter, struct note start)
 {
     const struct observation *starter = &graph->lanes[start.lane].seen[start.instant];
@@ -173,14 +173,14 @@ static void offer(const struct graph *graph, struct graph_lane *waiter, struct n
         start.start_ns = starter->end_ns;
     if (waiter == &graph->lanes[start.lane] || !is_in_time(graph, waiter, &start))
         return;
-    if (node->to == start.lane && fabsf(start.slack_ns) > fabsf(node->slack_ns))
-        node->slack_ns = start.slack_ns;
+    if (node->to == start.lane && fabsf(start.prior_mpi_ns) > fabsf(node->prior_mpi_ns))
+        node->prior_mpi_ns = start.prior_mpi_ns;
     if (node->to == start.lane ? start.start_ns <= node->start_ns
                                : node->to && lot(graph, waiter, start.instant, start.lane) <
                                                  lot(graph, waiter, start.instant, node->to))
         return;
     if (node->to != start.lane)
-        node->slack_ns = start.slack_ns;
+        node->prior_mpi_ns = start.prior_mpi_ns;
     node->to = start.lane;
     node->start_ns = start.start_ns;
 }
@@ -297,7 +297,7 @@ static void file_start(struct graph *graph, struct parcel *messages, uint32_t la
     const int32_t rank = graph->lanes[lane].head.rank;
     const struct note note = {.start_ns = start->at_ns,
                               .operation = operation,
-                              .slack_ns = start->slack_ns,
+                              .prior_mpi_ns = start->prior_mpi_ns,
                               .lane = lane,
                               .first = start->first,
                               .instant = start->limit - 1};
@@ -427,7 +427,7 @@ static bool offer_return_of_peer(const struct graph *graph, struct graph_lane *w
     const struct observation *seen = &graph->lanes[back].seen[instant];
     const unsigned other_end = need->kind == OP_SEND ? HAS_RECEIVES : HAS_SENDS;
     const struct note note = {
-        .start_ns = seen->end_ns, .slack_ns = NO_START, .lane = back, .instant = instant};
+        .start_ns = seen->end_ns, .prior_mpi_ns = NO_START, .lane = back, .instant = instant};
 
     if (seen->flags & (ENDS_IN_COMPLETION | other_end) || graph->lanes[back].head.has_dropped)
         offer(graph, waiter, note);

@@ -29,13 +29,14 @@ struct verdict {
     uint64_t episode; /* one bit, which is the same for one spell of the cause's computing */
 };
 
-/* The slack of an edge that stands for a thread's coming back to MPI. */
+/* The `prior_mpi_ns` of an edge that stands for a thread's coming back to MPI. */
 #define NO_START (-1.0F)
 
 /* Lanes are numbered from 1 here, so that 0 is none. */
 struct node {
-    int64_t start_ns; /* the edge: when the start came, with which slack, and from which lane */
-    float slack_ns;
+    int64_t start_ns; /* the edge: when the start came, after how much time in MPI, and from which
+                         lane */
+    float prior_mpi_ns;
     uint32_t to;
     uint32_t first_back; /* in a rank's first lane: which of its lanes is next inside MPI */
     uint32_t last_link;  /* the last lane that has an edge, on the way from here */

@@ -62,7 +62,7 @@ struct start {
     int64_t at_ns;
     /* The thread's time in MPI since it last met that peer or group. If a pause of wtime's own
      * since then was longer, it is minus the length of that. */
-    float slack_ns;
+    float prior_mpi_ns;
     uint16_t first, limit; /* it is the first after each instant from `first` to `limit` - 1 */
     struct operation operation;
 };

@@ -8,7 +8,7 @@
 bool wtimep_lane_start(struct lane *lane, struct recorder *recorder)
 {
     lane->recorder = recorder;
-    lane->due_ns = lane->chores_ns = INT64_MIN;
+    lane->due_ns = lane->periodic_due_ns = INT64_MIN;
     lane->peers[0].peer = ANY_PEER;
     atomic_init(&lane->link_count, 1);
     return wtimep_sampler_start(lane);
@@ -125,12 +125,12 @@ uint32_t wtimep_lane_recount(struct lane *lane, struct operation message, int ch
     return count ? (*count += (uint32_t)change) : NO_ORDINAL;
 }
 
-void wtimep_lane_detour(struct lane *lane, struct row *row, bool is_failed_poll)
+void wtimep_lane_count_slowly(struct lane *lane, struct row *row, bool is_failed_poll)
 {
     const struct recorder *recorder = lane->recorder;
     const struct event *event = &lane->event;
 
-    if (atomic_load_explicit(&lane->recorder->detours, memory_order_relaxed) & DETOUR_PAUSED)
+    if (atomic_load_explicit(&lane->recorder->modes, memory_order_relaxed) & MODE_PAUSED)
         return;
     row->tree_count++;
     row->tree_ns += event->exit_ns - event->entry_ns;
@@ -160,7 +160,7 @@ void wtimep_lane_save(struct lane *lane, struct record_sink *sink)
                                  .thread = lane->thread,
                                  .has_dropped = lane->has_dropped ? 1 : 0,
                                  .is_paused =
-                                     (bool)(atomic_load(&lane->recorder->detours) & DETOUR_PAUSED),
+                                     (bool)(atomic_load(&lane->recorder->modes) & MODE_PAUSED),
                                  .entry_ns = event.entry_ns,
                                  .exit_ns = lane->exit_ns,
                                  .polled_ns = lane->polled_ns,

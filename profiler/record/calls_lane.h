@@ -29,7 +29,7 @@ enum {
 };
 
 /* Why a call cannot simply be added to its row. */
-enum detour { DETOUR_PAUSED = 1, DETOUR_TREE = 2 };
+enum counting_mode { MODE_PAUSED = 1, MODE_TREE = 2 };
 
 struct lane;
 
@@ -37,16 +37,16 @@ struct lane;
 struct recorder {
     int ranks;
     bool is_threaded;
-    atomic_uint detours;
+    atomic_uint modes;
     struct registry counters;     /* of the streams of messages */
     const char *const *functions; /* the names of the events' calls */
 
     /* These are called only when something is due. */
     int64_t (*to_job_time)(int64_t local_ns);
     uint16_t (*find_site)(const struct lane *lane); /* of the lane's event */
-    int64_t (*do_chores)(int64_t local_ns);         /* returns when it is next due */
+    int64_t (*do_periodic_work)(int64_t local_ns);  /* returns when it is next due */
 
-    /* This one is called for each call under DETOUR_TREE, and returns the thread's number. */
+    /* This one is called for each call under MODE_TREE, and returns the thread's number. */
     int (*add_to_tree)(const char *name, int64_t entry_ns, int64_t exit_ns, bool is_failed_poll);
 };
 
@@ -117,7 +117,7 @@ struct lane {
     struct operation open_collective;
 
     int level, thread;
-    int64_t chores_ns;
+    int64_t periodic_due_ns;
     int64_t site_entry_ns; /* of the event for which `site` was found */
     uint16_t site;
     unsigned dropped_bits; /* the starts of all but one in 2^this peers are left out */
@@ -146,7 +146,7 @@ bool wtimep_lane_start(struct lane *lane, struct recorder *recorder);
 void wtimep_lane_save(struct lane *lane, struct record_sink *sink);
 struct row *wtimep_lane_find_row(struct lane *lane, unsigned size_class);
 struct route wtimep_lane_route(struct lane *lane, struct operation message);
-void wtimep_lane_detour(struct lane *lane, struct row *row, bool is_failed_poll);
+void wtimep_lane_count_slowly(struct lane *lane, struct row *row, bool is_failed_poll);
 
 /* Logs a start of a message that has been counted, as of a moment that may be past. */
 void wtimep_lane_log_message(struct lane *lane, struct operation message, struct moment moment);
@@ -289,8 +289,8 @@ HOT void lane_count(struct lane *lane, struct row *row, enum sample_state state)
 {
     const int64_t ns = lane->event.exit_ns - lane->event.entry_ns;
 
-    if (UNLIKELY(atomic_load_explicit(&lane->recorder->detours, memory_order_relaxed))) {
-        wtimep_lane_detour(lane, row, state == STATE_POLLING);
+    if (UNLIKELY(atomic_load_explicit(&lane->recorder->modes, memory_order_relaxed))) {
+        wtimep_lane_count_slowly(lane, row, state == STATE_POLLING);
     } else {
         if (UNLIKELY(ns < row->min_ns))
             row->min_ns = ns;
@@ -346,7 +346,7 @@ HOT enum sample_state lane_begin_poll(struct lane *lane, bool has_failed)
     }
     if (goes_on && work_ns <= lane->poll_credit_ns + ns &&
         work_ns <= SHORT_GAP_NS + lane->poll_credit_ns / 2) {
-        if (!(atomic_load_explicit(&lane->recorder->detours, memory_order_relaxed) & DETOUR_PAUSED))
+        if (!(atomic_load_explicit(&lane->recorder->modes, memory_order_relaxed) & MODE_PAUSED))
             lane_row(lane, NO_SIZE_CLASS)->between_polls_ns += gap_ns;
         lane->poll_credit_ns += ns - work_ns;
         lane->mpi_ns += gap_ns;

@@ -148,7 +148,7 @@ static void make_room_for_starts(struct lane *lane)
     }
 }
 
-static float slack_since(const struct lane *lane, struct moment moment, int64_t mark_ns)
+static float mpi_time_since(const struct lane *lane, struct moment moment, int64_t mark_ns)
 {
     const int64_t ns = moment.mpi_ns > mark_ns ? moment.mpi_ns - mark_ns : 0;
 
@@ -172,7 +172,7 @@ void wtimep_log_start(struct lane *lane, struct moment moment, int64_t seen_ns, 
         operation.kind = OP_COLLECTIVE;
     if (first >= limit || is_dropped(lane, operation))
         return;
-    lane->starts[count] = (struct start){moment.entry_ns, slack_since(lane, moment, since_ns),
+    lane->starts[count] = (struct start){moment.entry_ns, mpi_time_since(lane, moment, since_ns),
                                          (uint16_t)first, (uint16_t)limit, operation};
     publish(&lane->start_count, count + 1);
 }
@@ -216,7 +216,7 @@ static void take(struct lane *lane, struct sample model, const struct operation 
     const int64_t job_ns = lane->recorder->to_job_time(until_ns);
     int64_t next_ns;
 
-    if (atomic_load_explicit(&lane->recorder->detours, memory_order_relaxed) & DETOUR_PAUSED)
+    if (atomic_load_explicit(&lane->recorder->modes, memory_order_relaxed) & MODE_PAUSED)
         model = (struct sample){.state = STATE_ABSENT};
     while ((next_ns = instant_ns(lane->level, own(&lane->sample_count))) <= job_ns) {
         const unsigned count = own(&lane->sample_count);
@@ -240,7 +240,7 @@ static void take(struct lane *lane, struct sample model, const struct operation 
 
     const int64_t due_ns = until_ns + (next_ns - job_ns) - (next_ns - job_ns) / EARLY_PART;
 
-    lane->due_ns = due_ns < lane->chores_ns ? due_ns : lane->chores_ns;
+    lane->due_ns = due_ns < lane->periodic_due_ns ? due_ns : lane->periodic_due_ns;
 }
 
 static uint32_t place_of(const void *caller)
@@ -282,9 +282,10 @@ void wtimep_sample_call(struct lane *lane, const struct row *row, enum sample_st
     /* Samples fall into calls by their lengths, so a running mean of those follows the long calls.
      */
     lane->long_ns += ((event->exit_ns - event->entry_ns) / LONG_PART - lane->long_ns) / LONG_PART;
-    /* The chores come after the sample, so that a copy of the record has all of this call. */
-    if (event->exit_ns >= lane->chores_ns) {
-        lane->chores_ns = lane->recorder->do_chores(event->exit_ns);
+    /* The periodic work comes after the sample, so that a copy of the record has all of this call.
+     */
+    if (event->exit_ns >= lane->periodic_due_ns) {
+        lane->periodic_due_ns = lane->recorder->do_periodic_work(event->exit_ns);
         take(lane, sample, needs, sample.end_ns);
     }
 }

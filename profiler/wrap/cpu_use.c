@@ -121,7 +121,7 @@ int64_t wtimep_cpu_use_update(struct cpu_use *use, const struct lane *lane)
 
     if (wtime_now().ns - before.latest.length_ns >= MIN_GAP_NS)
         wtimep_cpu_use_start(use, lane);
-    if (!(atomic_load(&lane->recorder->detours) & DETOUR_PAUSED)) {
+    if (!(atomic_load(&lane->recorder->modes) & MODE_PAUSED)) {
         use->sums.length_ns += use->latest.length_ns - before.latest.length_ns;
         use->sums.mpi_ns += use->latest.mpi_ns - before.latest.mpi_ns;
         use->sums.user_ns += use->latest.user_ns - before.latest.user_ns;

@@ -20,7 +20,7 @@
 
 static int64_t to_job_time(int64_t local_ns);
 
-static int64_t do_chores(int64_t local_ns)
+static int64_t do_periodic_work(int64_t local_ns)
 {
     struct mpi_thread *thread = wtimep_mpi_thread;
     /* The wait in MPI_Finalize is left out, since it sleeps where other calls keep running. */
@@ -36,7 +36,7 @@ static struct recorder recorder = {.functions = wtimep_call_names,
                                    .to_job_time = to_job_time,
                                    .find_site = wtimep_find_site,
                                    .add_to_tree = wtimep_region_add_call,
-                                   .do_chores = do_chores};
+                                   .do_periodic_work = do_periodic_work};
 
 /* A saver reads `run` once it has seen RUNNING, and `final` once it has seen ENDED. While the run
  * goes on, the CPU time in `run` is that at its start. */
@@ -53,7 +53,7 @@ static int64_t to_job_time(int64_t local_ns)
 
 static void use_tree(void)
 {
-    atomic_fetch_or(&recorder.detours, DETOUR_TREE);
+    atomic_fetch_or(&recorder.modes, MODE_TREE);
 }
 
 bool wtimep_lanes_add(struct lane *lane)
@@ -105,7 +105,7 @@ int wtimep_lanes_start(const struct wtime_mpi_clock *clock)
 void wtimep_lanes_note_own_pause(wtime_span length)
 {
     if (!wtimep_mpi_thread || atomic_load(&stage) != RUNNING ||
-        atomic_load(&recorder.detours) & DETOUR_PAUSED)
+        atomic_load(&recorder.modes) & MODE_PAUSED)
         return;
     own_pauses_ns += length.ns;
     wtimep_sample_own_pause(&wtimep_mpi_thread->lane, length.ns);
@@ -118,7 +118,7 @@ static struct record_run run_until(int64_t now_ns)
     so_far.cpu_ns = wtimep_process_cpu_ns() - run.cpu_ns;
     so_far.ended_ns = now_ns;
     so_far.paused_ns = paused_ns;
-    if (atomic_load(&recorder.detours) & DETOUR_PAUSED && now_ns > paused_since_ns)
+    if (atomic_load(&recorder.modes) & MODE_PAUSED && now_ns > paused_since_ns)
         so_far.paused_ns += now_ns - paused_since_ns;
     return so_far;
 }
@@ -185,14 +185,14 @@ static void switch_measuring(struct mpi_thread *thread, bool pauses)
     lane->exit_ns = lane->event.entry_ns;
     pthread_mutex_lock(&lock);
 
-    const bool was_paused = atomic_load(&recorder.detours) & DETOUR_PAUSED;
+    const bool was_paused = atomic_load(&recorder.modes) & MODE_PAUSED;
 
     /* A saver that sees the flag also sees since when. */
     if (pauses && !was_paused) {
         paused_since_ns = lane->exit_ns;
-        atomic_fetch_or(&recorder.detours, DETOUR_PAUSED);
+        atomic_fetch_or(&recorder.modes, MODE_PAUSED);
     } else if (!pauses && was_paused) {
-        atomic_fetch_and(&recorder.detours, ~(unsigned)DETOUR_PAUSED);
+        atomic_fetch_and(&recorder.modes, ~(unsigned)MODE_PAUSED);
         paused_ns += lane->exit_ns > paused_since_ns ? lane->exit_ns - paused_since_ns : 0;
     }
     pthread_mutex_unlock(&lock);

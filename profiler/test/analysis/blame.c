@@ -255,10 +255,10 @@ static struct findings with_pause(struct sim *sim, int ranks, int steps_after, i
 {
     *sim = sim_start(RANKS);
     for (int i = 0; i < ranks; i++)
-        sim->ranks[i]->recorder.detours = DETOUR_PAUSED;
+        sim->ranks[i]->recorder.modes = MODE_PAUSED;
     run_steps(sim, STEPS, 1, MS);
     for (int i = 0; i < ranks; i++) {
-        sim->ranks[i]->recorder.detours = 0;
+        sim->ranks[i]->recorder.modes = 0;
         sim->ranks[i]->run.paused_ns = sim->ranks[i]->now_ns;
     }
     run_steps(sim, steps_after, slow, MS);

@@ -78,9 +78,9 @@ static void times_cover_only_what_is_measured(void)
 
     start();
     pass(step);
-    recorder.detours = DETOUR_PAUSED;
+    recorder.modes = MODE_PAUSED;
     pass((struct cpu_times){500, 100, 1, 300, 50, 400});
-    recorder.detours = 0;
+    recorder.modes = 0;
     pass(step);
     EXPECT(memcmp(&use.sums, &(struct cpu_times){40 * MS, 4 * MS, 18 * MS, 8 * MS, 6 * MS, 30 * MS},
                   sizeof use.sums) == 0);

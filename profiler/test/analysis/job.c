@@ -35,7 +35,7 @@ static uint16_t find_site(const struct lane *lane)
     return (uint16_t)(lane->event.call + 1);
 }
 
-static int64_t no_chores(int64_t local_ns)
+static int64_t no_periodic_work(int64_t local_ns)
 {
     (void)local_ns;
     return INT64_MAX;
@@ -71,7 +71,7 @@ struct sim sim_start(int size)
                                            .functions = NAMES,
                                            .to_job_time = to_job_time,
                                            .find_site = find_site,
-                                           .do_chores = no_chores};
+                                           .do_periodic_work = no_periodic_work};
         rank->world = (struct collectives){.stream = 1234, .members = 1, .member = i};
         rank->run = (struct record_run){.epoch_ns = EPOCH_NS, .began_ns = EPOCH_NS};
         rank->run.cpus[i % MAX_CPUS / 64] = UINT64_C(1) << i % 64;
