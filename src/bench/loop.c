@@ -8,9 +8,11 @@
 #include "base/warn.h"
 #include "run.h"
 
+#define DEFAULT_PRECISION 0.01
 #define WARM_UP_S 0.002
 #define MIN_RUN_S 0.015   /* so that a disturbance of a millisecond spoils few blocks */
 #define MIN_SAMPLE_S 4e-6 /* long against a read, yet most such samples meet no interrupt */
+#define MAX_SAMPLE_S 2e-4 /* most longer ones would be interrupted on a busy machine */
 #define EMPTY_S 0.8e-9    /* an empty loop takes one cycle or two, depending on its address */
 #define INLINE_MARGIN 1.3 /* on a CPU where the measured empty loop is slower than that */
 #define CALL_MARGIN 2.5   /* Fortran's call into a shared library costs up to twice ours */
@@ -75,7 +77,7 @@ bool wtimep_bench_begin(wtime_bench *bench, wtime_instant now, bool may_warn)
     if (!run->is_running && may_warn)
         wtimep_warn("a benchmark was not run: its precision must be a fraction below 1, such as "
                     "0.01, and neither that nor its max_seconds may be negative");
-    run->precision = run->precision > 0 ? run->precision : 0.01;
+    run->precision = run->precision > 0 ? run->precision : DEFAULT_PRECISION;
     run->limit_s = run->limit_s > 0 ? run->limit_s : 1;
     run->is_warm = false;
     run->batch = 1;
@@ -104,11 +106,13 @@ static bool update_result(wtime_bench *bench, struct run *run)
 }
 
 /* A sample should be so long that the clock's step uses up only a quarter of the precision, yet so
- * short that BLOCKS samples fit in the time limit. Returns whether the batch has grown. */
+ * short that BLOCKS samples fit in the time limit. Only a coarse clock may make it longer than
+ * MAX_SAMPLE_S, for the default precision. Returns whether the batch has grown. */
 static bool grow_batch(const wtime_bench *bench, struct run *run)
 {
     const double wanted_s = larger(MIN_SAMPLE_S, 4 * run->step_s / run->precision);
-    const double allowed_s = run->limit_s / BLOCKS;
+    const double longest_s = larger(MAX_SAMPLE_S, 4 * run->step_s / DEFAULT_PRECISION);
+    const double allowed_s = smaller(longest_s, run->limit_s / BLOCKS);
     const double growth = smaller(wanted_s, allowed_s) / (bench->median * run->batch + run->step_s);
 
     if (run->is_across_ranks || bench->samples < MIN_SAMPLES || growth < 1.25 ||
@@ -118,14 +122,22 @@ static bool grow_batch(const wtime_bench *bench, struct run *run)
     return true;
 }
 
+/* The loop does not settle on a sample that is far from the median. The body may have changed, as
+ * when a program has left one loop early and begun another on the same bench. */
+static bool is_typical(const wtime_bench *bench, double pass_s)
+{
+    return pass_s >= bench->low / 2 && pass_s <= 2 * bench->high;
+}
+
 bool wtimep_bench_add(wtime_bench *bench, double seconds, bool was_late, wtime_instant now)
 {
     struct run *run = (struct run *)bench->state_;
+    const double pass_s = larger(0, seconds) / run->batch;
 
     if (was_late)
         bench->late++;
     else
-        wtimep_statistics_add(&run->samples, larger(0, seconds) / run->batch);
+        wtimep_statistics_add(&run->samples, pass_s);
 
     /* The deadline allows for one step of the clock. If every pass so far began late, the run goes
      * on for up to MIN_SAMPLES passes, so that a long body still gets a result. */
@@ -137,7 +149,8 @@ bool wtimep_bench_add(wtime_bench *bench, double seconds, bool was_late, wtime_i
         return true;
     run->next_update = count + count / 4 + 1; /* ever more rarely, since it disturbs the caches */
 
-    const bool is_known = update_result(bench, run);
+    const bool is_narrow = update_result(bench, run);
+    const bool is_steady = was_late || is_typical(bench, pass_s);
     const bool has_enough = count >= BLOCKS && seconds_between(run->first, now) >= MIN_RUN_S;
 
     if (is_time_up && !run->is_warm) {
@@ -146,8 +159,8 @@ bool wtimep_bench_add(wtime_bench *bench, double seconds, bool was_late, wtime_i
         drop_samples(bench, run, now);
     } else if (!is_time_up && grow_batch(bench, run)) {
         drop_samples(bench, run, now);
-    } else if (is_time_up || (has_enough && (is_known || bench->optimized_away))) {
-        bench->settled = is_known;
+    } else if (is_time_up || (has_enough && is_steady && (is_narrow || bench->optimized_away))) {
+        bench->settled = is_narrow && is_steady;
         run->is_running = false;
     }
     return run->is_running;

@@ -239,6 +239,31 @@ static void leaving_early_gives_an_unsettled_result_or_none(void)
     }
 }
 
+static void loop_after_an_early_exit_never_settles_on_the_old_body(void)
+{
+    set_clock(1);
+    for (int passes = 3000; passes < 16000; passes += 1000) {
+        for (int factor = 5; factor <= 500; factor *= 10) {
+            wtime_bench bench = {0};
+
+            for (int pass = 0; wtime_bench_next(&bench) && pass < passes; pass++)
+                true_ns += 1000;
+            while (wtime_bench_next(&bench))
+                true_ns += 1000 * factor;
+            EXPECT(!bench.settled || is_near(bench.median, 1000 * factor, 0.01));
+        }
+    }
+}
+
+static void samples_stay_short_whatever_the_precision(void)
+{
+    wtime_bench bench = {.precision = 1e-9};
+
+    set_clock(30);
+    run_steady(&bench, 1000);
+    EXPECT(!bench.settled && interval_holds(&bench, 1000) && bench.batch <= 250);
+}
+
 static void finished_bench_measures_afresh(void)
 {
     wtime_bench bench = {0};
@@ -290,6 +315,8 @@ int main(void)
     RUN(finer_precision_is_reached_with_more_samples);
     RUN(body_that_takes_no_time_is_named_soon);
     RUN(leaving_early_gives_an_unsettled_result_or_none);
+    RUN(loop_after_an_early_exit_never_settles_on_the_old_body);
+    RUN(samples_stay_short_whatever_the_precision);
     RUN(finished_bench_measures_afresh);
     RUN(clock_that_stands_still_hangs_nothing);
     RUN(bad_setting_is_named_and_runs_no_pass);
