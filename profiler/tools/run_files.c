@@ -10,6 +10,14 @@
 #include "tools/run.h"
 #include "tools/run_preload.h"
 
+const char FILES_USAGE[] =
+    "The profiler, which implies --global:\n"
+    "      --report[=FILE]  say where the time in MPI went, and who was waited for;\n"
+    "                       on stderr, or in FILE, which may end in .json or .html;\n"
+    "                       repeat it for several formats\n"
+    "      --trace=FILE     write one timeline of all ranks' MPI calls, for Perfetto\n"
+    "In FILE, %j is the job's ID, %h the host, %p the process ID and %r the rank.\n";
+
 static struct job_files files;
 
 void ask_for_file(const char *option, const char *value)

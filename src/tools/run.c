@@ -19,23 +19,16 @@ enum { REPORT = 256, TRACE, HARMONIZE, RESYNC, ORIGIN };
 
 static const char USAGE[] =
     "Usage: wtime-run [OPTION]... PROGRAM [ARGUMENT]...\n"
-    "Run PROGRAM with MPI_Wtime and MPI_Wtick on the wtime clock.\n"
-    "Under MPI, put it after the launcher: mpiexec -n 2 wtime-run --report ./program\n"
+    "Run PROGRAM with the timers of MPI and OpenMP on the wtime clock.\n"
+    "Under MPI, put it after the launcher: mpiexec -n 2 wtime-run --global ./program\n"
     "\n"
-    "      --report[=FILE]  say where the time in MPI went, and who was waited for;\n"
-    "                       on stderr, or in FILE, which may end in .json or .html;\n"
-    "                       repeat it for several formats\n"
-    "      --trace=FILE     write one timeline of all ranks' MPI calls, for Perfetto\n"
-    "      --harmonize      make all ranks leave MPI_Barrier at one instant\n"
-    "                       (these three imply --global)\n"
     "  -g, --global         keep all ranks on rank 0's clock\n"
+    "      --harmonize      likewise, and make them leave MPI_Barrier at one instant\n"
     "      --resync=TIME    with that, measure again so often, such as 0.5s; or never\n"
     "      --origin=boot    count MPI_Wtime from the boot, not from the program's start\n"
     "  -v, --verbose        say whether the clock was used, and how good it was\n"
     "  -h, --help           print this help\n"
-    "  -V, --version        print the version\n"
-    "\n"
-    "In FILE, %j is the job's ID, %h the host, %p the process ID and %r the rank.\n";
+    "  -V, --version        print the version\n";
 
 struct request {
     enum library library;
@@ -105,7 +98,7 @@ static void read_option(int option, const char *word, const char *value, struct 
         setenv("WTIME_VERBOSE", "1", 1);
         break;
     case 'h':
-        fputs(USAGE, stdout);
+        printf("%s\n%s", USAGE, FILES_USAGE);
         exit(0);
     case 'V':
         puts("wtime-run " WTIME_VERSION);

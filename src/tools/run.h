@@ -17,4 +17,7 @@ void ask_for_file(const char *option, const char *value);
 /* Puts what was asked for in the environment of `command`. False if that was nothing. */
 bool pass_on_files(char **command);
 
+/* Their part of --help. */
+extern const char FILES_USAGE[];
+
 #endif

@@ -4,6 +4,9 @@
 #include "base/settings.h"
 #include "run.h"
 
+const char FILES_USAGE[] =
+    "This wtime was configured without its profiler: --report and --trace.\n";
+
 void ask_for_file(const char *option, const char *value)
 {
     if (!*value || !wtimep_setting_off(value))
