@@ -161,6 +161,8 @@ static int find_earlier_wait(const struct graph *graph, const struct node *edge,
     const struct graph_lane *lane = &graph->lanes[edge->to];
     const struct observation *seen = &lane->seen[instant];
 
+    if (lane->nodes[instant].is_idle)
+        return NOT_KNOWN; /* its rank was moving data */
     if ((float)late_ns <= -edge->prior_mpi_ns)
         return NOT_KNOWN; /* a pause of wtime's own made it late */
     if ((float)late_ns > edge->prior_mpi_ns)

@@ -43,6 +43,7 @@ struct node {
     uint32_t cause;      /* the lane */
     uint16_t cause_instant;
     uint8_t outcome;
+    bool is_idle; /* it only seems to compute, while another thread has its turn at MPI */
 };
 
 struct graph_lane {

@@ -70,11 +70,14 @@ static void join_rank(struct graph_lane *first, struct graph_lane *last, int ins
     if (!take_turns(first, last, instants))
         return;
     for (int i = 0; i < instants; i++) {
-        const struct node edge = next_to_move(first, last, i)->nodes[i];
+        const struct graph_lane *next = next_to_move(first, last, i);
+        const struct node edge = next->nodes[i];
 
         for (struct graph_lane *lane = first; lane <= last; lane++)
-            if (edge.to && lane->seen[i].state == STATE_COMPUTING)
+            if (next->seen[i].state == STATE_INSIDE && lane->seen[i].state == STATE_COMPUTING) {
                 lane->nodes[i] = edge;
+                lane->nodes[i].is_idle = true;
+            }
     }
 }
 
