@@ -1,7 +1,7 @@
 BENCHES += bench-clock
 PHONY += bench-clock bench-clock-dense bench-clock-gaps bench-clock-closing bench-clock-first \
 	bench-clock-accuracy
-EXTRA_DIST += test/bench/abseil.cc test/bench/clock_plot.awk
+EXTRA_DIST += test/bench/abseil.cc test/bench/clock_mpl.c test/bench/clock_plot.awk
 CLEANFILES += test/bench/abseil.so test/bench/built_in.c test/bench/built_in.so
 BENCH_SECONDS = 10
 BENCH_THREADS = 1 2
@@ -28,15 +28,16 @@ if COUNTER
 bench-clock:
 	@for part in dense gaps closing first accuracy; do \
 	    $(MAKE) $(AM_MAKEFLAGS) -s bench-clock-$$part || exit; done
-# built_in.so stands in for an Open MPI that is built on wtime: our MPI_Wtime for it, without Open
-# MPI's headers, and a hidden copy of the clock.
+# built_in.so stands in for MPI libraries that are built on wtime. It has our MPI_Wtime for Open MPI,
+# without Open MPI's headers, the same for MPICH, and a hidden copy of the clock.
 bench-clock-dense: $(lib_LTLIBRARIES) single test/bench/clock-cost
 	@if flags=`$(PKG_CONFIG) --cflags --libs absl_time 2>/dev/null`; then \
 	    $(CXX) -O2 -shared -fPIC -o test/bench/abseil.so $(srcdir)/test/bench/abseil.cc $$flags; fi
 	@sed '/"ompi/d; /SPC_RECORD/d; /OPAL_CR/d' $(srcdir)/src/bindings/openmpi/wtime.c \
 	    >test/bench/built_in.c
-	@$(CC) -O2 -shared -fPIC -Isingle -DWTIME_WITH_PREFIX=ompi_ -DWTIME_WITH_TIMER=$(WTIME_KIND) \
-	    -o test/bench/built_in.so test/bench/built_in.c single/wtime.c
+	@$(CC) -O2 -shared -fPIC -Isingle -I$(srcdir)/include -DWTIME_WITH_PREFIX=host_ \
+	    -DWTIME_WITH_TIMER=$(WTIME_KIND) -o test/bench/built_in.so test/bench/built_in.c \
+	    $(srcdir)/test/bench/clock_mpl.c single/wtime.c
 	@test/bench/clock-cost .libs/libwtime-preload.so ./test/bench/built_in.so ./test/bench/abseil.so
 bench-clock-closing: $(lib_LTLIBRARIES) test/bench/clock-closing
 	@test/bench/clock-closing .libs/libwtime-preload.so

@@ -13,8 +13,8 @@
 enum { ROUNDS = 301, BATCH = 40000, SINGLES = 200000, CROWD_ROUNDS = 101, CROWD_BATCH = 200000 };
 
 static double ns_per_tick;
-static timer *dropin_wtime, *dropin_omp_wtime, *built_in_wtime, *omp_wtime, *mpich_wtime,
-    *openmpi_wtime;
+static timer *dropin_wtime, *dropin_omp_wtime, *built_in_wtime, *mpl_wtime, *omp_wtime,
+    *mpich_wtime, *openmpi_wtime;
 static int64_t (*abseil_now)(void);
 
 static inline int64_t read_clock_gettime(void)
@@ -61,6 +61,7 @@ TIMER(time_wtime, double, wtime())
 TIMER(time_dropin, double, dropin_wtime())
 TIMER(time_dropin_omp, double, dropin_omp_wtime())
 TIMER(time_built_in, double, built_in_wtime())
+TIMER(time_mpl, double, mpl_wtime())
 TIMER(time_os, int64_t, read_clock_gettime())
 TIMER(time_omp, double, omp_wtime())
 TIMER(time_mpich, double, mpich_wtime())
@@ -77,6 +78,7 @@ enum {
     DROPIN,
     DROPIN_OMP,
     BUILT_IN,
+    MPL,
     OS,
     OMP,
     MPICH,
@@ -97,7 +99,8 @@ static struct subject {
                         {"wtime()", time_wtime, {0}},
                         {"the drop-in's MPI_Wtime", NULL, {0}},
                         {"the drop-in's omp_get_wtime", NULL, {0}},
-                        {"MPI_Wtime built in (a stand-in)", NULL, {0}},
+                        {"built into Open MPI (a stand-in)", NULL, {0}},
+                        {"built into MPICH (a stand-in)", NULL, {0}},
                         {"clock_gettime", time_os, {0}},
                         {"libgomp omp_get_wtime", NULL, {0}},
                         {"MPICH MPI_Wtime", NULL, {0}},
@@ -111,6 +114,7 @@ static void load_peers(const char *dropin, const char *built_in, const char *abs
     dropin_wtime = find(dropin, "MPI_Wtime");
     dropin_omp_wtime = find(dropin, "omp_get_wtime");
     built_in_wtime = find(built_in, "MPI_Wtime");
+    mpl_wtime = find(built_in, "mpl_built_in_wtime");
     mpich_wtime = find_mpich_wtime();
     openmpi_wtime = find_openmpi_wtime();
     omp_wtime = find("libgomp.so.1", "omp_get_wtime");
@@ -119,6 +123,7 @@ static void load_peers(const char *dropin, const char *built_in, const char *abs
     subjects[DROPIN].time = dropin_wtime ? time_dropin : NULL;
     subjects[DROPIN_OMP].time = dropin_omp_wtime ? time_dropin_omp : NULL;
     subjects[BUILT_IN].time = built_in_wtime ? time_built_in : NULL;
+    subjects[MPL].time = mpl_wtime ? time_mpl : NULL;
     subjects[OMP].time = omp_wtime ? time_omp : NULL;
     subjects[MPICH].time = mpich_wtime ? time_mpich : NULL;
     subjects[OPENMPI].time = openmpi_wtime ? time_openmpi : NULL;
