@@ -44,10 +44,10 @@
 #endif
 
 #ifdef COUNTER_FENCE
-#define counter_read_after_fence counter_read_unordered
+#define FENCE_IS_SEPARATE true
 #else
+#define FENCE_IS_SEPARATE false
 #define COUNTER_FENCE() (void)0
-#define counter_read_after_fence counter_read
 #endif
 
 enum {
@@ -78,7 +78,7 @@ enum {
 };
 
 /* A read touches two cache lines, and an extension by the first writer only the first three. */
-static struct {
+static struct {                              /* NOLINT(clang-analyzer-optin.performance.Padding) */
     _Alignas(128) _Atomic uint64_t sequence; /* of the lease in force */
     _Atomic int64_t floor_ns;
     _Atomic uint64_t measured_rate; /* for extensions */
@@ -413,7 +413,8 @@ ALWAYS_INLINE bool read_quickly(uint64_t sequence, enum read_kind kind, struct r
 
     /* The floor may be loaded on either side of the counter. Each kind has its quicker side. */
     const int64_t early_floor_ns = in_seconds ? LOAD_RELAXED(shared.floor_ns) : 0;
-    const uint64_t tick = kind == UNORDERED ? counter_read_unordered() : counter_read_after_fence();
+    const uint64_t tick =
+        kind == UNORDERED || FENCE_IS_SEPARATE ? counter_read_unordered() : counter_read();
     uintptr_t low_elapsed = (uint32_t)tick - (uint32_t)lease->start_tick;
 
     now->elapsed = tick - lease->start_tick;

@@ -46,7 +46,7 @@ bench-clock-gaps: $(lib_LTLIBRARIES) test/bench/clock-gaps
 	    test/bench/clock-gaps .libs/libwtime-preload.so $$threads $(BENCH_GAPS_US) || exit; done
 bench-clock-first: test/bench/clock-cold
 	@test/bench/clock-cold
-	@size src/clock/libwtime_la-*.o | \
+	@size src/clock/.libs/libwtime_la-*.o | \
 	    $(AWK) '{ bytes += $$2 + $$3 } END { print "State of the clock:", bytes, "bytes (target 1024)" }'
 bench-clock-accuracy: test/bench/clock-accuracy
 	@test/bench/clock-accuracy '$(BENCH_SECONDS)'
