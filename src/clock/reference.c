@@ -57,42 +57,45 @@ static inline bool is_far_behind(int64_t ns, mark_word mark)
     return mark_ns(mark) - ns > MAX_STEP_BACK_NS + (INT64_C(1) << PERIOD_SHIFT);
 }
 
-/* A reading that is far behind may only be old, or bad, so this takes another. It loads the mark
- * first, so that only a step can put that reading behind. */
-__attribute__((cold, noinline)) static bool read_across_step(int64_t *ns)
+/* A reading that is far behind may only be old, or bad, so this takes another before it adds a
+ * step. It loads the mark first, so that only a step can put that reading behind. */
+__attribute__((cold, noinline)) static void add_any_step(void)
 {
-    for (;;) {
-        mark_word periods = atomic_load(&restored_periods);
-        const mark_word mark = atomic_load(&high_water_mark);
+    mark_word periods = atomic_load(&restored_periods);
+    const mark_word mark = atomic_load(&high_water_mark);
+    int64_t ns;
 
-        if (!read_with_periods(periods, ns))
-            return false;
-        if (!is_far_behind(*ns, mark))
-            return true;
+    if (!read_with_periods(periods, &ns) || !is_far_behind(ns, mark))
+        return;
 
-        const mark_word gap = (mark_word)((mark_ns(mark) - *ns) >> PERIOD_SHIFT) + 1;
+    const mark_word gap = (mark_word)((mark_ns(mark) - ns) >> PERIOD_SHIFT) + 1;
 
-        /* If another thread has added this step already, the exchange fails. */
-        atomic_compare_exchange_strong(&restored_periods, &periods, periods + gap);
-    }
+    /* If another thread has added this step already, the exchange fails. */
+    atomic_compare_exchange_strong(&restored_periods, &periods, periods + gap);
 }
 
 READ_PATH bool wtimep_reference_read(int64_t *ns)
 {
-    const bool is_read = read_with_periods(atomic_load(&restored_periods), ns);
-    mark_word seen = LOAD_RELAXED(high_water_mark);
+    mark_word periods, seen;
 
-    if (UNLIKELY(!is_read) || (UNLIKELY(is_far_behind(*ns, seen)) && !read_across_step(ns))) {
-        atomic_store(&has_failed, 1);
-        *ns = mark_ns(atomic_fetch_or(&high_water_mark, HELD));
-        return false;
-    }
+    /* A reading from before a step may be ahead of where time has resumed, so it is taken again. */
+    do {
+        periods = atomic_load(&restored_periods);
+        if (UNLIKELY(!read_with_periods(periods, ns))) {
+            atomic_store(&has_failed, 1);
+            *ns = mark_ns(atomic_fetch_or(&high_water_mark, HELD));
+            return false;
+        }
 
-    const mark_word needed = (mark_word)((*ns >> PERIOD_SHIFT) + 1) << 1;
+        const mark_word needed = (mark_word)((*ns >> PERIOD_SHIFT) + 1) << 1;
 
-    while (seen < needed)
-        if (atomic_compare_exchange_weak(&high_water_mark, &seen, needed))
-            return true;
+        seen = LOAD_RELAXED(high_water_mark);
+        while (seen < needed)
+            if (LIKELY(atomic_compare_exchange_weak(&high_water_mark, &seen, needed)))
+                seen = needed;
+        if (UNLIKELY(is_far_behind(*ns, seen)))
+            add_any_step();
+    } while (UNLIKELY(is_far_behind(*ns, seen) || atomic_load(&restored_periods) != periods));
     if (seen & HELD)
         *ns = mark_ns(seen);
     return !(seen & HELD);

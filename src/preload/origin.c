@@ -43,7 +43,15 @@ double wtimep_global_seconds(void)
 
     wtime_sync_clock *clock = atomic_load_explicit(&shown, memory_order_acquire);
 
-    return clock ? wtimep_sync_clock_seconds(clock) : wtimep_seconds_since(local_origin());
+    if (!clock) {
+        const double local_s = wtimep_seconds_since(local_origin());
+
+        /* After the switch, the local clock may be ahead of the one that replaced it. */
+        clock = atomic_load(&shown);
+        if (!clock)
+            return local_s;
+    }
+    return wtimep_sync_clock_seconds(clock);
 }
 
 /* The clock begins as the one that it replaces, so that the change cannot turn time back. It then

@@ -1,7 +1,8 @@
 /* The timers of MPI and OpenMP, for unmodified programs. All are `double f(void)` in every ABI.
  *
- * They may be called from a signal handler, from malloc, or from any function that our own set-up
- * calls. So nothing here allocates, or waits for a set-up that has already begun. */
+ * They may be called from a signal handler, from malloc, or from a wrapper of a function that our
+ * set-up calls, if that wrapper guards against its own recursion. So nothing here allocates, or
+ * waits for a set-up that has already begun. */
 #include "private_config.h"
 
 #include <stdlib.h>

@@ -75,6 +75,21 @@ static void restore_inside_two_reads_is_added_once(void)
             }
 }
 
+/* The read that is frozen has seen 90 ms that the handler, which resumes time, knows nothing of. */
+static void reading_from_before_a_restore_does_not_overtake_later_ones(void)
+{
+    step_ns = 100 * SECOND;
+    for (int at = 1; at < 12; at++) {
+        boot_and_warm_up(false);
+        machine.now_ns += 90 * MS;
+        judge.allowed_ns = 91 * MS;
+        steps_until_restore = steps_until_handler = at;
+        on_step = interfere;
+        read_for(MS, 20 * US);
+        EXPECT(promise_kept());
+    }
+}
+
 static void be_preempted(void)
 {
     if (--steps_until_handler == 0) {
@@ -135,6 +150,7 @@ int main(void)
 {
     RUN(time_carries_on_after_any_number_of_restores);
     RUN(restore_inside_two_reads_is_added_once);
+    RUN(reading_from_before_a_restore_does_not_overtake_later_ones);
     RUN(old_reading_of_a_preempted_thread_is_no_step);
     RUN(one_bad_reading_does_not_move_time);
     RUN(os_clock_that_differs_between_cpus_does_not_run_away);

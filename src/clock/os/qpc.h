@@ -30,17 +30,21 @@ static inline bool os_read(int64_t *ns)
     /* Windows lets one thread read a tick less than another has already read. A long step back is
      * passed on, so that reference.c carries on from it. */
     static _Alignas(8) _Atomic int64_t latest_ns;
-    int64_t seen_ns = atomic_load(&latest_ns);
     const uint64_t hz = qpc_hz();
-    LARGE_INTEGER now;
+    int64_t own_ns;
 
-    if (hz == 0 || !QueryPerformanceCounter(&now))
-        return false;
-    *ns = hz == USUAL_QPC_HZ ? now.QuadPart * (SECOND_NS / USUAL_QPC_HZ)
-                             : scale_to_ns((uint64_t)now.QuadPart, SECOND_NS, hz);
-    if (seen_ns - *ns > MAX_STEP_BACK_NS)
-        atomic_compare_exchange_strong(&latest_ns, &seen_ns, *ns);
-    *ns = raise_to(&latest_ns, *ns);
+    do {
+        int64_t seen_ns = atomic_load(&latest_ns);
+        LARGE_INTEGER now;
+
+        if (hz == 0 || !QueryPerformanceCounter(&now))
+            return false;
+        own_ns = hz == USUAL_QPC_HZ ? now.QuadPart * (SECOND_NS / USUAL_QPC_HZ)
+                                    : scale_to_ns((uint64_t)now.QuadPart, SECOND_NS, hz);
+        if (seen_ns - own_ns > MAX_STEP_BACK_NS)
+            atomic_compare_exchange_strong(&latest_ns, &seen_ns, own_ns);
+        *ns = raise_to(&latest_ns, own_ns);
+    } while (*ns - own_ns > MAX_STEP_BACK_NS);
     return true;
 }
 
