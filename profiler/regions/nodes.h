@@ -9,8 +9,12 @@
 #define WTIME_NODES_INCLUDED
 
 #include "paths.h"
+#include "platform.h"
 #include "region.h"
 #include "wide.h"
+
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
+#define HOT static inline __attribute__((always_inline))
 
 struct sums {
     struct wide count, total_ns, min_ns, max_ns;
@@ -72,8 +76,7 @@ struct thread {
     size_t untimed;      /* open regions beyond `depth` */
     size_t last_mark;    /* always odd */
     int64_t latest_ns;   /* the last begin or end */
-    int64_t reminder_ns; /* when to call `remind` next */
-    region_reminder *remind;
+    int64_t copy_due_ns; /* when to see next if a copy is due */
     struct chunk *chunk;
     size_t credit; /* events that it may add to that chunk */
     size_t slots;  /* in all its chunks */
@@ -88,5 +91,74 @@ struct thread {
     struct frame frames[1 + WTIME_REGION_MAX_DEPTH];
     struct shortcut shortcuts[1 << SHORTCUT_BITS];
 };
+
+HOT const char *name_of(const struct node *node)
+{
+    return (const char *)(node + 1);
+}
+
+HOT struct frame *innermost(struct thread *thread)
+{
+    return &thread->frames[thread->depth];
+}
+
+/* Whatever the CPU reorders, a thread's regions nest. */
+HOT int64_t in_order(const struct thread *thread, int64_t read_ns)
+{
+    return read_ns > thread->latest_ns ? read_ns : thread->latest_ns;
+}
+
+/* Puts one more call in force, and leaves the version even. The store of the version pairs with its
+ * first load in add_node_to(), and those of the sums with the loads that precede its second. */
+HOT void count_call(struct node *node, int64_t ns)
+{
+    const unsigned version = atomic_load_explicit(&node->version, memory_order_relaxed) | 1;
+    struct sums *old = sums_in_force(node, version), *new = sums_in_force(node, version + 1);
+    const int64_t count = wide_own(&old->count);
+    const int64_t min_ns = count ? wide_own(&old->min_ns) : ns, max_ns = wide_own(&old->max_ns);
+
+    wide_store(&new->count, count + 1);
+    wide_store(&new->total_ns, wide_own(&old->total_ns) + ns);
+    wide_store(&new->min_ns, ns < min_ns ? ns : min_ns);
+    wide_store(&new->max_ns, ns > max_ns ? ns : max_ns);
+    atomic_store_explicit(&node->version, version + 1, memory_order_release);
+}
+
+/* thread.c. The first two return NULL, having counted it, if there is no room. */
+struct thread *wtimep_thread_start(void);
+struct node *wtimep_thread_add_node(struct thread *thread, const char *name, bool is_wrapped);
+
+/* For a thread that has no record to count it in. */
+void wtimep_threads_count_loss(enum loss loss);
+
+/* Under the lock: adds the live nodes to their paths' `sum`. */
+void wtimep_threads_sum(void);
+
+/* Fills all but the overhead. */
+void wtimep_threads_summarize(wtime_profile_summary *summary);
+
+HOT struct thread *this_thread(void)
+{
+    struct thread *thread = thread_current();
+
+    return UNLIKELY(!thread) ? wtimep_thread_start() : thread;
+}
+
+/* region.c. The first returns NULL if the region cannot be timed, in which case it is now open as
+ * an untimed one. The last is an empty region that neither the trace nor the hooks see. */
+struct node *wtimep_find_node(struct thread *thread, const char *name, bool is_wrapped,
+                              int64_t *now_ns);
+void wtimep_close_innermost(struct thread *thread);
+void wtimep_region_reopen(struct thread *thread, struct frame old);
+void wtimep_region_time_unobserved(struct thread *thread, const char *name);
+
+/* unbalanced.c: an end that does not match the innermost region. `thread` may be NULL. */
+void wtimep_end_out_of_turn(struct thread *thread, const char *name);
+void wtimep_leave_out_of_turn(struct thread *thread, const size_t *mark);
+
+/* hooks.c */
+extern _Atomic(const struct hooks *) wtimep_hooks __attribute__((visibility("hidden")));
+void wtimep_call_hook(struct thread *thread, wtime_region_hook *hook, void *context,
+                      const struct node *node);
 
 #endif

@@ -13,16 +13,13 @@ enum lock { OUTPUT_LOCK, PROFILE_LOCK, LOCKS };
 void wtimep_lock(enum lock lock);
 void wtimep_unlock(enum lock lock);
 
-/* Under the lock. Names what to call on a thread that ends, and in the child of a fork with the
- * forking thread's record or NULL. */
-typedef void thread_event(struct thread *thread);
-void wtimep_platform_notify(thread_event *at_end, thread_event *in_child);
+/* In thread.c. The platform calls the first on a thread that ends, and the second in the child of a
+ * fork, with the forking thread's record or NULL. */
+void wtimep_thread_end(struct thread *thread);
+void wtimep_threads_restart(struct thread *thread);
 
 /* Under the lock. Makes `thread`, which may be NULL, the calling thread's record. */
 bool wtimep_platform_attach(struct thread *thread);
-
-/* Stops those calls, because this code may be about to be unloaded. */
-void wtimep_platform_detach_all(void);
 
 /* Is `address` on the stack that the calling thread was started with? True if that is unknown. */
 bool wtimep_is_on_thread_stack(const void *address);
@@ -43,6 +40,9 @@ bool wtimep_lock_try(enum lock lock);
 /* Takes OUTPUT_LOCK, unless it is held by a fork that does not end. That happens if the fork waits
  * for a lock of the C library that was held when the caller's signal came. */
 bool wtimep_lock_in_handler(void);
+
+/* Stops the calls at the ends of threads, because this code may be about to be unloaded. */
+void wtimep_platform_detach_all(void);
 
 /* Not in the initial-exec model, with which a late dlopen can fail. Configure asks for TLS
  * descriptors, which are nearly as fast. */

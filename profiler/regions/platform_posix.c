@@ -22,7 +22,6 @@ static struct {
 
 static pthread_key_t key;
 static enum { KEY_NONE, KEY_LIVE, KEY_DELETED } key_state;
-static thread_event *at_thread_end, *in_forked_child;
 static atomic_bool is_forking;
 
 static void restore(const sigset_t *mask, int cancel_state)
@@ -108,8 +107,7 @@ static void in_child(void)
 {
     is_forking = false;
     wtimep_unlock(PROFILE_LOCK);
-    if (in_forked_child)
-        in_forked_child(wtimep_thread);
+    wtimep_threads_restart(wtimep_thread);
     wtimep_unlock(OUTPUT_LOCK);
 }
 
@@ -129,17 +127,9 @@ void wtimep_lock(enum lock lock)
     acquire(lock, true);
 }
 
-void wtimep_platform_notify(thread_event *at_end, thread_event *in_child)
-{
-    if (at_thread_end)
-        return;
-    at_thread_end = at_end;
-    in_forked_child = in_child;
-}
-
 static void end_thread(void *thread)
 {
-    at_thread_end(thread);
+    wtimep_thread_end(thread);
 }
 
 bool wtimep_platform_attach(struct thread *thread)

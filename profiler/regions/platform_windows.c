@@ -6,7 +6,6 @@
 
 static SRWLOCK locks[LOCKS] = {SRWLOCK_INIT, SRWLOCK_INIT};
 static _Atomic DWORD slot = FLS_OUT_OF_INDEXES;
-static thread_event *at_thread_end;
 
 void wtimep_lock(enum lock lock)
 {
@@ -35,13 +34,6 @@ bool wtimep_lock_is_abandoned(void)
     return false;
 }
 
-void wtimep_platform_notify(thread_event *at_end, thread_event *in_child)
-{
-    (void)in_child;
-    if (!at_thread_end)
-        at_thread_end = at_end;
-}
-
 struct thread *wtimep_thread_current(void)
 {
     const DWORD index = slot, saved_error = GetLastError();
@@ -54,9 +46,8 @@ struct thread *wtimep_thread_current(void)
 /* Windows calls this for the thread that exits too, whose regions are to be reported as open. */
 static void WINAPI end_thread(void *thread)
 {
-    if (!thread || process_is_exiting())
-        return;
-    at_thread_end(thread);
+    if (thread && !process_is_exiting())
+        wtimep_thread_end(thread);
 }
 
 bool wtimep_platform_attach(struct thread *thread)
@@ -66,11 +57,7 @@ bool wtimep_platform_attach(struct thread *thread)
     return slot != FLS_OUT_OF_INDEXES && FlsSetValue(slot, thread);
 }
 
-/* The code is pinned instead, so that end_thread() outlasts FreeLibrary. */
-void wtimep_platform_detach_all(void)
-{
-}
-
+/* The code is pinned, so that end_thread() outlasts FreeLibrary. */
 __attribute__((constructor)) static void load(void)
 {
     HMODULE module;

@@ -1,10 +1,10 @@
+/* The threads of the profile: their start and end, and reading them while they run. */
 #include "private_config.h"
 
 #include <errno.h>
 #include <string.h>
 
-#include "platform.h"
-#include "thread.h"
+#include "own_files.h"
 #include "trace.h"
 
 /* All under the lock. The records of a parent's threads stay in the list, from `inherited` on:
@@ -32,9 +32,12 @@ static void delist(struct thread *thread)
 
 struct thread *wtimep_thread_start(void)
 {
+    const int saved_errno = errno;
     struct arena arena = {0};
     struct thread *thread = wtimep_arena_allocate(&arena, sizeof *thread);
 
+    wtimep_own_files_start();
+    wtimep_profile_note_use();
     wtimep_lock(PROFILE_LOCK);
     if (thread && wtimep_platform_attach(thread)) {
         enlist(thread);
@@ -49,6 +52,7 @@ struct thread *wtimep_thread_start(void)
         ended_losses[NO_ROOM]++;
     }
     wtimep_unlock(PROFILE_LOCK);
+    errno = saved_errno;
     return thread;
 }
 
@@ -118,8 +122,10 @@ void wtimep_threads_sum(void)
             add_node_to(&node->path->sum, node);
 }
 
-void wtimep_thread_retire(struct thread *thread)
+void wtimep_thread_end(struct thread *thread)
 {
+    for (; thread->depth || thread->untimed; wtimep_close_innermost(thread))
+        wide_add(&thread->losses[UNBALANCED], 1);
     wtimep_lock(PROFILE_LOCK);
     EACH_VALUE (struct node, node, thread->nodes)
         add_node_to(wtimep_paths_ended(node->path), node);
@@ -134,8 +140,11 @@ void wtimep_thread_retire(struct thread *thread)
     wtimep_arena_free(thread->arena);
 }
 
+/* The child's profile starts at the fork, with the regions that were open on its one thread. */
 void wtimep_threads_restart(struct thread *thread)
 {
+    const size_t depth = thread ? thread->depth : 0, untimed = thread ? thread->untimed : 0;
+
     wtimep_lock(PROFILE_LOCK);
     if (thread)
         delist(thread);
@@ -153,10 +162,14 @@ void wtimep_threads_restart(struct thread *thread)
         thread->guess = &thread->root.first;
         thread->chunk = NULL;
         thread->polls.event = NULL;
-        thread->reminder_ns = 0;
+        thread->copy_due_ns = 0;
         thread->depth = thread->untimed = thread->slots = thread->credit = 0;
     }
     wtimep_unlock(PROFILE_LOCK);
+    for (size_t i = 1; i <= depth; i++)
+        wtimep_region_reopen(thread, thread->frames[i]);
+    if (thread)
+        thread->untimed += untimed;
 }
 
 void wtimep_threads_summarize(wtime_profile_summary *summary)

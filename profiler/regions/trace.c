@@ -4,8 +4,6 @@
 #include <errno.h>
 #include <string.h>
 
-#include "platform.h"
-#include "region.h"
 #include "trace.h"
 
 /* A thread's next chunk adds a part to what it has, so that little lies unused. */

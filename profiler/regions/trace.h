@@ -58,4 +58,34 @@ static inline bool trace_is_on(void)
     return atomic_load_explicit(&wtimep_trace_max_events, memory_order_relaxed) != 0;
 }
 
+/* The thread must have credit. */
+HOT union slot *begin_event(struct thread *thread, const struct node *node, int64_t start_ns)
+{
+    struct chunk *chunk = thread->chunk;
+    size_t used = atomic_load_explicit(&chunk->used, memory_order_relaxed);
+    union slot *event = &chunk->slots[used++];
+    uint64_t gap_ns = (uint64_t)(start_ns - chunk->last_start_ns);
+
+    thread->credit--;
+    if (gap_ns >= POLLS_GAP) {
+        gap_ns = LONG_GAP;
+        chunk->slots[used++].start_ns = start_ns;
+    }
+    event->path_and_gap = node->path_number << GAP_BITS | (uint32_t)gap_ns;
+    atomic_store_explicit(&event->length, 0, memory_order_relaxed);
+    /* Pairs with the load of `used` in walk_chunk(). */
+    atomic_store_explicit(&chunk->used, used, memory_order_release);
+    chunk->last_start_ns = start_ns;
+    return event;
+}
+
+/* The store pairs with the load in end_ns_of(). */
+HOT void end_event(struct thread *thread, union slot *event, int64_t ns, int64_t end_ns)
+{
+    if ((uint64_t)ns < LONG_CALL - 1)
+        atomic_store_explicit(&event->length, (uint32_t)ns + 1, memory_order_release);
+    else
+        wtimep_trace_end_long_call(thread, event, end_ns);
+}
+
 #endif

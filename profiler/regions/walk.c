@@ -3,9 +3,7 @@
 
 #include <string.h>
 
-#include "platform.h"
-#include "region.h"
-#include "thread.h"
+#include "nodes.h"
 
 /* The visitor runs without the lock, on so many paths at a time. */
 enum { BATCH = 32 };
@@ -72,6 +70,37 @@ int wtime_profile_walk(int (*visit)(const wtime_region_stats *region, void *cont
             result = visit(&batch[i].stats, context);
     }
     return result;
+}
+
+/* The best of several rounds, on a thread record that no report sees. */
+wtime_span wtimep_region_overhead(void)
+{
+    enum { ROUNDS = 8, CALLS = 256 };
+    /* Under the lock. They are too large for the stack of a fiber or a signal handler. */
+    static struct thread thread;
+    static struct {
+        struct node node;
+        char name[sizeof "overhead"];
+    } probe;
+    int64_t best_ns = INT64_MAX;
+
+    wtimep_lock(PROFILE_LOCK);
+    strcpy(probe.name, "overhead");
+    thread.guess = &probe.node.after;
+    thread.copy_due_ns = INT64_MAX;
+    probe.node.after = &probe.node;
+    for (int round = 0; round < ROUNDS; round++) {
+        const wtime_instant start = wtime_now();
+
+        for (int call = 0; call < CALLS; call++)
+            wtimep_region_time_unobserved(&thread, "overhead");
+
+        const int64_t ns = wtime_diff(start, wtime_now()).ns;
+
+        best_ns = ns < best_ns ? ns : best_ns;
+    }
+    wtimep_unlock(PROFILE_LOCK);
+    return wtime_span_from_ns((best_ns + CALLS / 2) / CALLS);
 }
 
 void wtime_profile_summarize(wtime_profile_summary *summary, size_t size)
