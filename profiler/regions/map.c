@@ -25,7 +25,7 @@ static void insert(const struct map *map, struct keyed *value)
 
 static bool grow(struct map *map, struct arena *arena)
 {
-    const size_t size = map->size ? 4 * map->size : 64;
+    const size_t size = map->size ? 2 * map->size : 16;
     struct keyed **buckets = wtimep_arena_allocate(arena, size * sizeof(struct keyed *));
 
     if (!buckets)
@@ -37,13 +37,20 @@ static bool grow(struct map *map, struct arena *arena)
     return true;
 }
 
-void *wtimep_map_at(struct map *map, struct arena *arena, uint64_t key, uint64_t subkey,
-                    size_t size)
+static inline struct keyed *find(const struct map *map, uint64_t key, uint64_t subkey)
 {
     struct keyed *value = map->size ? *bucket_of(map, key, subkey) : NULL;
 
     while (value && (value->key != key || value->subkey != subkey))
         value = value->chain;
+    return value;
+}
+
+void *wtimep_map_at(struct map *map, struct arena *arena, uint64_t key, uint64_t subkey,
+                    size_t size)
+{
+    struct keyed *value = find(map, key, subkey);
+
     if (value || !size)
         return value;
     if ((2 * map->count >= map->size && !grow(map, arena)) ||
@@ -60,30 +67,33 @@ void *wtimep_map_at(struct map *map, struct arena *arena, uint64_t key, uint64_t
 void *wtimep_map_named(struct map *map, struct arena *arena, const void *parent, const char *name,
                        size_t size, bool may_add)
 {
-    const size_t count = map->count, name_size = may_add ? strlen(name) + 1 : 0;
+    uint64_t subkey = wtimep_hash_text(0, name);
+    char *value;
 
-    for (uint64_t subkey = wtimep_hash_text(0, name);; subkey++) {
-        char *value =
-            wtimep_map_at(map, arena, (uintptr_t)parent, subkey, may_add ? size + name_size : 0);
-
-        if (map->count > count)
-            memcpy(value + size, name, name_size);
-        if (!value || strcmp(value + size, name) == 0)
-            return value;
-    }
+    while ((value = (char *)find(map, (uintptr_t)parent, subkey)) &&
+           strcmp(value + size, name) != 0)
+        subkey++;
+    if (!value && may_add &&
+        (value = wtimep_map_at(map, arena, (uintptr_t)parent, subkey, size + strlen(name) + 1)))
+        memcpy(value + size, name, strlen(name) + 1);
+    return value;
 }
 
 /* It takes eight bytes at a time, since a region whose name was guessed wrong waits for it. */
-uint64_t wtimep_hash_text(uint64_t seed, const char *text)
+inline uint64_t wtimep_hash_text(uint64_t seed, const char *text)
 {
-    size_t left = strlen(text);
-    uint64_t hash = mix(seed, left), word;
+    const size_t length = strlen(text);
+    uint64_t hash = mix(0, seed), word = 0;
 
-    for (; left >= sizeof word; left -= sizeof word, text += sizeof word) {
-        memcpy(&word, text, sizeof word);
+    if (length < sizeof word) {
+        for (size_t i = 0; i < length; i++)
+            word = word << 8 | (unsigned char)text[i];
+        return mix(hash, word);
+    }
+    for (size_t i = 0; i + sizeof word < length; i += sizeof word) {
+        memcpy(&word, text + i, sizeof word);
         hash = mix(hash, word);
     }
-    for (word = 0; *text; text++)
-        word = word << 8 | (unsigned char)*text;
-    return mix(hash, word);
+    memcpy(&word, text + length - sizeof word, sizeof word);
+    return mix(hash + length, word);
 }

@@ -155,8 +155,8 @@ library_needs_no_static_tls() {
 }
 
 process_age_survives_an_odd_program_name() {
-    linked "$CC" -I"$top_builddir/src" -I"$top_srcdir/test" "$top_srcdir/test/usage/usage.c" \
-        -o 'a) 1 2 (3'
+    linked "$CC" -I"$top_builddir/src" -I"$top_srcdir/test" -I"$top_srcdir/profiler/test" \
+        "$top_srcdir/test/usage/usage.c" -o 'a) 1 2 (3'
     './a) 1 2 (3' | grep -x 'ok . - elapsed_time_counts_from_the_start_of_the_process'
 }
 
