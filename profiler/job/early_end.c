@@ -17,7 +17,6 @@
 #include "preload/world.h"
 #include "record/save.h"
 #include "regions/ending.h"
-#include "signals.h"
 #include "wrap/lanes.h"
 
 /* Once the watch has begun, this is used under OUTPUT_LOCK. */

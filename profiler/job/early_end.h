@@ -22,4 +22,7 @@ void wtimep_early_end_drop_report(void);
 /* The job has ended well. Removes this rank's record. */
 void wtimep_early_end_cancel(void);
 
+/* signals.c. Once the job is watched, it sees to the handlers that the program has installed. */
+void wtimep_signals_adopt_all(void);
+
 #endif

@@ -62,13 +62,13 @@ static const char *pattern_of(int file, unsigned features)
 static void name_file(struct destination *file, const char *typed, const char *option)
 {
     struct filename pattern;
-    char tag[sizeof(struct host_name) + 32];
+    char tag[128];
 
     wtimep_filename_anchor(&pattern, typed);
     wtimep_filename_expand(&file->name, pattern.text, world->rank);
     /* A job that MPI_Comm_spawn started must leave the name to its parent. */
     if (is_spawned() && !wtimep_file_is_stream(file->name.text)) {
-        snprintf(tag, sizeof tag, ".spawned-%s-%d", wtimep_host_name().text, (int)getpid());
+        snprintf(tag, sizeof tag, ".spawned-%s-%d", wtimep_host_name(), (int)getpid());
         wtimep_filename_tag(&file->name, tag);
     }
     wtimep_destination_claim(file, option, find_began_ns());

@@ -7,9 +7,9 @@
 #include <errno.h>
 #include <signal.h>
 
+#include "early_end.h"
 #include "preload/loader.h"
 #include "regions/ending.h"
-#include "signals.h"
 
 typedef void (*handler)(int);
 

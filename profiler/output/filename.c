@@ -24,7 +24,7 @@ void wtimep_filename_expand(struct filename *name, const char *pattern, int rank
         if (!is_placeholder || *pattern == '%')
             wtimep_filename_append(name, "%.1s", pattern);
         else if (*pattern == 'h')
-            wtimep_filename_append(name, "%s", wtimep_host_name().text);
+            wtimep_filename_append(name, "%s", wtimep_host_name());
         else if (*pattern == 'j' && *job_id)
             wtimep_filename_append(name, "%s", job_id);
         else

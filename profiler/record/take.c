@@ -32,7 +32,7 @@ void wtimep_record_describe(int rank, int ranks, int64_t origin_ns)
 {
     self = (struct record_process){
         .rank = rank, .ranks = ranks, .date_s = time(NULL), .origin_ns = origin_ns};
-    snprintf(self.host, sizeof self.host, "%s", wtimep_host_name().text);
+    snprintf(self.host, sizeof self.host, "%s", wtimep_host_name());
     snprintf(self.job_id, sizeof self.job_id, "%s", wtimep_launcher_job_id());
     read_command(self.command, sizeof self.command);
 }

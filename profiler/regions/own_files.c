@@ -31,7 +31,8 @@ static struct {
     struct output output;
     int rank, named_for_pid;
     int64_t began_ns;
-    bool has_started, has_warned;
+    bool has_warned;
+    atomic_bool has_started; /* from then on, a new thread need not wait for the lock */
 } own;
 
 static int first_pid;
@@ -204,7 +205,6 @@ static void read_pattern(int file)
  * interrupted malloc may be waiting for the lock. */
 static void start_files(void)
 {
-    own.has_started = true;
     read_pattern(REPORT);
     read_pattern(TRACE);
     if (!*own.patterns[REPORT].text && !*own.patterns[TRACE].text)
@@ -223,17 +223,15 @@ static void start_files(void)
 
 void wtimep_own_files_start(void)
 {
-    static atomic_bool is_ready; /* from then on, a new thread need not wait for the lock */
-
-    if (is_ready)
+    if (own.has_started)
         return;
     wtimep_lock(OUTPUT_LOCK);
     if (!own.has_started) {
         own.rank = wtimep_launcher_rank();
         start_files();
     }
+    own.has_started = true;
     wtimep_unlock(OUTPUT_LOCK);
-    is_ready = true;
 }
 
 void wtimep_own_files_join_job(int rank, const struct destination *files, int count, bool traces)
@@ -248,6 +246,7 @@ void wtimep_own_files_join_job(int rank, const struct destination *files, int co
         start_files();
     if (traces)
         start_tracing(rank);
+    own.has_started = true;
     wtimep_unlock(OUTPUT_LOCK);
 }
 

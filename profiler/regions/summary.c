@@ -219,8 +219,8 @@ static int drain_to_parcel(void *parcel, const char *bytes, size_t size)
 
 static void pack(const void *summary, struct parcel *parcel)
 {
-    char buffer[4 * PRINTER_ROOM];
-    struct printer printer = printer_over(buffer, sizeof buffer, drain_to_parcel, parcel);
+    char text[4 * PRINTER_ROOM];
+    struct printer printer = printer_over(text, sizeof text, drain_to_parcel, parcel);
 
     wtimep_summary_flatten(summary, 0, &printer);
     wtimep_printer_flush(&printer);

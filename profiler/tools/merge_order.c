@@ -1,3 +1,4 @@
+/* wtime-report's part in the merge that a rank asks for when it ends early; see record/stored.h. */
 #include "private_config.h"
 
 #include <dirent.h>
@@ -7,7 +8,6 @@
 #include <unistd.h>
 #include <wtime.h>
 
-#include "merge_order.h"
 #include "report_folder.h"
 
 static const char *renamed(struct filename *name, const char *gathering, const char *suffix)

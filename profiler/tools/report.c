@@ -9,7 +9,6 @@
 #include "base/warn.h"
 #include "file_options.h"
 #include "format/job.h"
-#include "merge_order.h"
 #include "report_folder.h"
 
 enum { EXIT_USAGE = 2 };

@@ -6,10 +6,11 @@
 #include <unistd.h>
 
 #include "base/warn.h"
+#include "format/ranks.h"
 #include "record/load.h"
 #include "report_folder.h"
 
-/* Of bad records, and of runs of missing ranks, so many are named. */
+/* So many bad records are named. */
 enum { MAX_NAMED = 20 };
 
 static bool ends_in(const char *name, const char *suffix)
@@ -89,7 +90,7 @@ static void show_progress(int done, int count)
 }
 
 /* Keeps those that fit the first, and one for each rank. */
-static void weed(struct records *records, int *bad_count)
+static void drop_misfits(struct records *records, int *bad_count)
 {
     size_t kept = 0;
 
@@ -114,21 +115,16 @@ static void weed(struct records *records, int *bad_count)
 static void name_missing(const struct records *records)
 {
     const int ranks = records->all->process->ranks;
-    char text[MAX_NAMED * 32] = "";
-    int next = 0, gaps = 0;
+    struct rank_list missing = {0};
+    size_t next = 0;
 
-    for (size_t i = 0; i <= records->count; i++) {
-        const int rank = i < records->count ? records->all[i].process->rank : ranks;
-        const size_t length = strlen(text);
-
-        if (rank > next && ++gaps <= MAX_NAMED)
-            snprintf(text + length, sizeof text - length, rank > next + 1 ? "%s%d-%d" : "%s%d",
-                     length ? ", " : "", next, rank - 1);
-        next = rank + 1;
-    }
-    if (gaps)
-        wtimep_warn("%d of %d ranks have no sound record: %s%s", ranks - (int)records->count, ranks,
-                    text, gaps > MAX_NAMED ? ", ..." : "");
+    for (int rank = 0; rank < ranks; rank++)
+        if (next < records->count && records->all[next].process->rank == rank)
+            next++;
+        else
+            wtimep_ranks_add(&missing, rank);
+    if (missing.count)
+        wtimep_warn("%s of %d left no sound record", wtimep_ranks_label(&missing).text, ranks);
 }
 
 static void load_run(struct records *records, const char *folder, struct listing listing,
@@ -151,7 +147,7 @@ static void load_run(struct records *records, const char *folder, struct listing
         else
             records->count++;
     }
-    weed(records, &bad_count);
+    drop_misfits(records, &bad_count);
     if (bad_count > MAX_NAMED)
         wtimep_warn("%d more files are left out", bad_count - MAX_NAMED);
 }

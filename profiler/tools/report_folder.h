@@ -21,4 +21,8 @@ struct progress {
 };
 struct progress wtimep_folder_progress(const char *folder, const char *run);
 
+/* merge_order.c: before and after the merge that the file `path` orders. False on failure. */
+bool wtimep_order_take(const char *folder, const char *path, struct merge_order *order);
+bool wtimep_order_finish(const char *path, const struct merge_order *order);
+
 #endif

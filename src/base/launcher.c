@@ -50,9 +50,8 @@ int wtimep_launcher_rank(void)
     return rank < 0 ? 0 : rank;
 }
 
-static char job_id[72];
+static char job_id[72], host[72];
 static bool is_array_task;
-static struct host_name host;
 
 /* At load, since a signal handler that names a file may not read the environment. */
 __attribute__((constructor(101))) static void load(void)
@@ -67,9 +66,9 @@ __attribute__((constructor(101))) static void load(void)
     is_array_task = *first_set(indexes) || !wtimep_setting_off(getenv("LSB_JOBINDEX"));
 #ifdef _WIN32
     /* gethostname() would need the socket library. */
-    snprintf(host.text, sizeof host.text, "%s", first_set((const char *[]){"COMPUTERNAME", NULL}));
+    snprintf(host, sizeof host, "%s", first_set((const char *[]){"COMPUTERNAME", NULL}));
 #else
-    gethostname(host.text, sizeof host.text - 1);
+    gethostname(host, sizeof host - 1);
 #endif
 }
 
@@ -83,7 +82,7 @@ bool wtimep_launcher_is_array_task(void)
     return is_array_task;
 }
 
-struct host_name wtimep_host_name(void)
+const char *wtimep_host_name(void)
 {
     return host;
 }

@@ -13,9 +13,6 @@ const char *wtimep_launcher_job_id(void);
 bool wtimep_launcher_is_array_task(void);
 
 /* This machine's name, or "". It is cut to fit. */
-struct host_name {
-    char text[72];
-};
-struct host_name wtimep_host_name(void);
+const char *wtimep_host_name(void);
 
 #endif

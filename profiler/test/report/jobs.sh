@@ -233,7 +233,7 @@ bad_records_are_named_and_the_rest_is_merged() {
     grep '\.0\.record is left out: it is damaged' err
     grep '\.7\.record is left out: it is cut short' err
     grep '\.8\.record is left out: it is not a regular file' err
-    grep '2 of 3 ranks have no sound record: 0, 2$' err
+    grep 'Ranks 0, 2 of 3 left no sound record$' err
     grep 'has records of 2 runs' err
     holds r.json "j['ranks'] == 3 and j['partial'] and j['regions'][0]['count'] == 1"
     "$report" --run=19991231-235959-0 version1.records | grep MPI_Barrier
