@@ -77,16 +77,31 @@ static void later_send_in_the_stream_is_not_waited_for(void)
     expect_true_total();
 }
 
-/* The message with tag 13 is sent first and received last. */
-static void other_tags_do_not_shift_a_stream(void)
+/* The message with tag 13 is sent first, early or late, and is received last. */
+static void other_tags_neither_shift_nor_hide_a_stream(void)
 {
     hooked_start(&sim, 2, false);
     for (int step = 0; step < STEPS; step++) {
+        *now(1) += step % 2 ? MS : 0;
+
         const int64_t first_ns = send_now(13);
 
-        *now(1) += MS;
+        *now(1) += step % 2 ? 0 : MS;
         receive_sent(1, 0, send_now(0), US);
         receive_sent(1, 13, first_ns, US);
+        meet();
+    }
+    expect_true_total();
+}
+
+static void receive_after_the_end_of_a_send_is_not_waited_for(void)
+{
+    hooked_start(&sim, 2, false);
+    for (int step = 0; step < STEPS; step++) {
+        hooked_send(0, (struct envelope){WORLD, 1, 0}, *now(0) + MS);
+        *now(0) += MS;
+        *now(1) += 2 * (int64_t)MS;
+        hooked_receive(1, (struct envelope){WORLD, 0, 0}, (struct status){0}, *now(1) + US);
         meet();
     }
     expect_true_total();
@@ -383,7 +398,8 @@ static void drawn_programs_get_their_true_waiting_and_their_late_rank(void)
 int main(void)
 {
     RUN(later_send_in_the_stream_is_not_waited_for);
-    RUN(other_tags_do_not_shift_a_stream);
+    RUN(other_tags_neither_shift_nor_hide_a_stream);
+    RUN(receive_after_the_end_of_a_send_is_not_waited_for);
     RUN(tags_may_be_new_in_every_message);
     RUN(send_may_end_when_its_receiver_is_back_in_mpi);
     RUN(send_waits_for_the_posting_of_a_wildcard);
