@@ -19,7 +19,7 @@ enum { SLEW_NS = 100000 };
 
 /* NULL before the sync. It stays so on the ranks that share rank 0's OS clock, for which global
  * time is only a subtraction. */
-static wtime_sync_clock *_Atomic shown;
+static wtime_sync_clock *_Atomic mapped_clock;
 
 /* On those ranks, the local time at which MPI_Wtime reads 0. */
 static int64_t local_origin_ns;
@@ -32,7 +32,7 @@ static int64_t local_origin(void)
 
 int64_t wtimep_origin_map(int64_t local_ns)
 {
-    wtime_sync_clock *clock = atomic_load_explicit(&shown, memory_order_acquire);
+    wtime_sync_clock *clock = atomic_load_explicit(&mapped_clock, memory_order_acquire);
 
     return clock ? wtimep_sync_clock_map(clock, local_ns) : local_ns - local_origin();
 }
@@ -41,13 +41,13 @@ double wtimep_global_seconds(void)
 {
     wtimep_timers_note_use();
 
-    wtime_sync_clock *clock = atomic_load_explicit(&shown, memory_order_acquire);
+    wtime_sync_clock *clock = atomic_load_explicit(&mapped_clock, memory_order_acquire);
 
     if (!clock) {
         const double local_s = wtimep_seconds_since(local_origin());
 
         /* After the switch, the local clock may be ahead of the one that replaced it. */
-        clock = atomic_load(&shown);
+        clock = atomic_load(&mapped_clock);
         if (!clock)
             return local_s;
     }
@@ -75,7 +75,7 @@ static void switch_to(struct wtime_mpi_clock *clock)
         local_origin_ns = clock->origin_ns;
         atomic_store(&has_local_origin, true);
     } else {
-        atomic_store(&shown, clock->global);
+        atomic_store(&mapped_clock, clock->global);
     }
     wtime_sync_clock_slew(clock->global, &after, wtime_span_from_ns(is_behind ? SLEW_NS : 0));
 }
