@@ -122,7 +122,7 @@ uint32_t wtimep_lane_recount(struct lane *lane, struct operation message, int ch
 {
     _Atomic uint32_t *count = wtimep_lane_route(lane, message).count;
 
-    return count ? (*count += (uint32_t)change) : NO_ORDINAL;
+    return count ? atomic_fetch_add(count, (uint32_t)change) + (uint32_t)change : NO_ORDINAL;
 }
 
 void wtimep_lane_count_slowly(struct lane *lane, struct row *row, bool is_failed_poll)

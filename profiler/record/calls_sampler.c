@@ -64,7 +64,7 @@ static void end_change(struct lane *lane)
     publish(&lane->changes, own(&lane->changes) + 1);
 }
 
-/* Messages are dropped long before collectives are. */
+/* Whether the start is left out for lack of room. Those of collectives are kept longest. */
 static bool is_dropped(const struct lane *lane, struct operation operation)
 {
     enum { COLLECTIVES_GRACE_BITS = 12 };
@@ -279,8 +279,7 @@ void wtimep_sample_call(struct lane *lane, const struct row *row, enum sample_st
                                   .place = place_of(event->caller)};
 
     take(lane, sample, needs, sample.end_ns);
-    /* Samples fall into calls by their lengths, so a running mean of those follows the long calls.
-     */
+    /* Long calls get more samples, so a running mean of the sampled calls follows the long ones. */
     lane->long_ns += ((event->exit_ns - event->entry_ns) / LONG_PART - lane->long_ns) / LONG_PART;
     /* The periodic work comes after the sample, so that a copy of the record has all of this call.
      */
@@ -297,7 +296,7 @@ void wtimep_sample_own_pause(struct lane *lane, int64_t ns)
     lane->own_pause_mark_ns = lane->mpi_ns;
 }
 
-/* Only now is it known for how long the samples in the last run of failed polls had to wait. */
+/* A run of polls has ended, so the samples that fell into it now get its end as their own. */
 void wtimep_end_polling(struct lane *lane)
 {
     for (size_t i = own(&lane->sample_count); i > 0; i--) {

@@ -32,12 +32,14 @@ HOT struct half *find_half(struct mpi_thread *thread, enum operation_kind kind, 
 HOT void *await_halves(struct mpi_thread *thread, const struct half *send,
                        const struct half *receive, void *status)
 {
-    if (!thread)
+    const struct half *shown = receive ? receive : send;
+
+    if (!thread || !shown)
         return status;
     thread->awaited[0] = send;
     thread->awaited[1] = receive;
-    thread->lane.event.peer = (receive ? receive : send)->peer;
-    thread->lane.event.tag = (receive ? receive : send)->tag;
+    thread->lane.event.peer = shown->peer;
+    thread->lane.event.tag = shown->tag;
     thread->lane.event.has_peer = true;
     return receive && UNLIKELY(!receive->generation) && is_ignored(status) ? thread->status
                                                                            : status;

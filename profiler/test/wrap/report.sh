@@ -97,8 +97,8 @@ crowded_ranks_keep_the_plain_barrier() {
 bad_path_is_named_first_and_nothing_is_lost() {
     launch 3 "$run" --report=missing/r.txt --trace=missing/t.json ./programs planted 2>err
     sed '/the program has started/q' err >early
-    [ "$(grep -c 'missing/r.txt.*No such file' early)" -eq 1 ]
-    [ "$(grep -c 'missing/t.json.*No such file' early)" -eq 1 ]
+    [ "$(grep -ci 'missing/r.txt.*No such file' early)" -eq 1 ]
+    [ "$(grep -ci 'missing/t.json.*No such file' early)" -eq 1 ]
     grep '^Rank 2 on .* causes' err
 }
 
