@@ -29,6 +29,7 @@ static void written_constants_are_those_of_the_header(void)
     EACH_MPI_HANDLE(COMPARE)
     EACH_MPI_ADDRESS(COMPARE)
     EACH_MPI_INTEGER(COMPARE)
+    EXPECT(memcmp(&written.status, &real.status, sizeof real.status) == 0);
     EXPECT(written.handles_are_ints == real.handles_are_ints);
     EXPECT(written.fortran_key_offset == real.fortran_key_offset);
 }
