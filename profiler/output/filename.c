@@ -94,7 +94,7 @@ void wtimep_filename_add_quoted(struct filename *command, const char *path)
     while (*path) {
         const char *character = path;
         const int byte = (unsigned char)*path;
-        char shown[MIN_ESCAPE_ROOM];
+        char shown[MIN_ESCAPE_ROOM] = "";
 
         wtimep_escape(shown, shown + sizeof shown, &path, ESCAPE_CONTROLS);
         if (*shown != *character) {

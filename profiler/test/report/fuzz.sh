@@ -8,6 +8,7 @@ cd fuzz
 set --
 for file in "$source"/profiler/analysis/*.c "$source"/profiler/format/*.c "$source"/profiler/output/*.c \
     "$source"/profiler/record/*.c "$source"/src/sync/history.c "$source"/src/sync/model.c \
+    "$source"/profiler/regions/channel.c "$source"/profiler/regions/map.c \
     "$source"/profiler/test/report/fuzz.c; do
     case $file in *_windows.c | *_libdw.c | */demangle.c) continue ;; esac
     set -- "$@" "$(basename "$(dirname "$file")")-$(basename "$file" .c).o"
