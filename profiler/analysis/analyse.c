@@ -10,8 +10,8 @@
 
 #include "analyse.h"
 #include "hang.h"
-#include "ledger.h"
 #include "record/instants.h"
+#include "totals.h"
 
 enum {
     NODES_IN_A_STRETCH = 1 << 18, /* which take some 50 MB */
@@ -20,55 +20,55 @@ enum {
 
 struct analysis {
     const struct record *records;
-    struct ledger ledger; /* on all ranks but 0, only its plan is used */
+    struct totals totals; /* on all ranks but 0, only its plan is used */
     int stretch_length, first_stretch;
     struct graph graph;
-    struct parcel verdicts;
+    struct buffer verdicts;
 };
 
-void *wtimep_ledger_allocate(struct ledger *ledger, size_t count, size_t size, const void *bytes)
+void *wtimep_totals_allocate(struct totals *totals, size_t count, size_t size, const void *bytes)
 {
-    void *memory = wtimep_arena_allocate(&ledger->findings->arena, count * size);
+    void *memory = wtimep_arena_allocate(&totals->findings->arena, count * size);
 
-    ledger->is_incomplete |= !memory;
+    totals->is_incomplete |= !memory;
     return memory && bytes ? memcpy(memory, bytes, count * size) : memory;
 }
 
-void *wtimep_ledger_at(struct ledger *ledger, struct map *map, uint64_t key, uint64_t subkey,
+void *wtimep_totals_at(struct totals *totals, struct map *map, uint64_t key, uint64_t subkey,
                        size_t size)
 {
-    void *value = wtimep_map_at(map, &ledger->findings->arena, key, subkey, size);
+    void *value = wtimep_map_at(map, &totals->findings->arena, key, subkey, size);
 
-    ledger->is_incomplete |= size && !value;
+    totals->is_incomplete |= size && !value;
     return value;
 }
 
 static struct stretch stretch_for(const struct analysis *analysis, int taker)
 {
-    const struct plan *plan = &analysis->ledger.plan;
+    const struct plan *plan = &analysis->totals.plan;
     const int first = (analysis->first_stretch + taker) * analysis->stretch_length;
 
     return (struct stretch){plan->level, first,
                             (int)at_most(analysis->stretch_length, plan->instants - first)};
 }
 
-static void pack_totals(void *context, size_t item, int taker, struct parcel *parcel)
+static void pack_totals(void *context, size_t item, int taker, struct buffer *buffer)
 {
     (void)taker;
-    wtimep_pack_totals(&((struct analysis *)context)->records[item], parcel);
+    wtimep_pack_totals(&((struct analysis *)context)->records[item], buffer);
 }
 
 static void unpack_totals(void *context, const char *bytes, const char *end)
 {
-    wtimep_add_totals(&((struct analysis *)context)->ledger, bytes, end);
+    wtimep_add_totals(&((struct analysis *)context)->totals, bytes, end);
 }
 
-static void pack_samples(void *context, size_t item, int taker, struct parcel *parcel)
+static void pack_samples(void *context, size_t item, int taker, struct buffer *buffer)
 {
     const struct analysis *analysis = context;
 
     wtimep_excerpt_samples(&analysis->records[item], stretch_for(analysis, taker),
-                           analysis->ledger.plan.instants, parcel);
+                           analysis->totals.plan.instants, buffer);
 }
 
 static void unpack_samples(void *context, const char *bytes, const char *end)
@@ -76,11 +76,11 @@ static void unpack_samples(void *context, const char *bytes, const char *end)
     wtimep_graph_add_samples(&((struct analysis *)context)->graph, bytes, end);
 }
 
-static void pack_starts(void *context, size_t item, int taker, struct parcel *parcel)
+static void pack_starts(void *context, size_t item, int taker, struct buffer *buffer)
 {
     const struct analysis *analysis = context;
 
-    wtimep_excerpt_starts(&analysis->records[item], stretch_for(analysis, taker), parcel);
+    wtimep_excerpt_starts(&analysis->records[item], stretch_for(analysis, taker), buffer);
 }
 
 static void unpack_starts(void *context, const char *bytes, const char *end)
@@ -89,19 +89,19 @@ static void unpack_starts(void *context, const char *bytes, const char *end)
 }
 
 /* The verdicts are worked out before rank 0 asks for them, so that the ranks work in parallel. */
-static void pack_verdicts(void *context, size_t item, int taker, struct parcel *parcel)
+static void pack_verdicts(void *context, size_t item, int taker, struct buffer *buffer)
 {
     struct analysis *analysis = context;
 
     (void)item, (void)taker;
-    free(parcel->bytes);
-    *parcel = analysis->verdicts;
-    analysis->verdicts = (struct parcel){0};
+    free(buffer->bytes);
+    *buffer = analysis->verdicts;
+    analysis->verdicts = (struct buffer){0};
 }
 
 static void unpack_verdicts(void *context, const char *bytes, const char *end)
 {
-    wtimep_add_verdicts(&((struct analysis *)context)->ledger, bytes, end);
+    wtimep_add_verdicts(&((struct analysis *)context)->totals, bytes, end);
 }
 
 /* Uses the coarsest sampling rate of any thread, so that all have the same instants. A thread that
@@ -118,7 +118,7 @@ static void finish_plan(struct plan *plan)
 static int judge_round(const struct channel *channel, struct analysis *analysis, int takers,
                        size_t count, int *error)
 {
-    const struct plan *plan = &analysis->ledger.plan;
+    const struct plan *plan = &analysis->totals.plan;
     const struct delivery samples = {takers, count, pack_samples, unpack_samples, analysis};
     const struct delivery starts = {takers, count, pack_starts, unpack_starts, analysis};
     const struct delivery verdicts = {1, 1, pack_verdicts, unpack_verdicts, analysis};
@@ -144,7 +144,7 @@ static int judge_round(const struct channel *channel, struct analysis *analysis,
 static int judge_all(const struct channel *channel, struct analysis *analysis, size_t count,
                      int *error)
 {
-    const struct plan *plan = &analysis->ledger.plan;
+    const struct plan *plan = &analysis->totals.plan;
     const int longest = (int)at_least(NODES_IN_A_STRETCH / (plan->lanes + 1), MIN_STRETCH);
     int stretches = (plan->instants + longest - 1) / longest, failure = 0;
 
@@ -164,32 +164,32 @@ int wtimep_analyse(const struct channel *channel, const struct record *records, 
                    bool wants_marks, struct findings *findings)
 {
     struct analysis analysis = {records,
-                                .ledger = {.findings = findings, .wants_marks = wants_marks}};
-    struct ledger *ledger = &analysis.ledger;
-    const struct delivery totals = {1, count, pack_totals, unpack_totals, &analysis};
+                                .totals = {.findings = findings, .wants_marks = wants_marks}};
+    struct totals *totals = &analysis.totals;
+    const struct delivery sums = {1, count, pack_totals, unpack_totals, &analysis};
     int error = 0, failure;
 
     *findings = (struct findings){.command = "", .job_id = "", .library = ""};
-    failure = wtimep_deliver(channel, &totals, &error);
-    if (ledger->ranks && !error && !ledger->is_incomplete) {
-        finish_plan(&ledger->plan);
-        wtimep_plan_slices(ledger);
-        wtimep_find_suspensions(ledger);
+    failure = wtimep_deliver(channel, &sums, &error);
+    if (totals->ranks && !error && !totals->is_incomplete) {
+        finish_plan(&totals->plan);
+        wtimep_plan_slices(totals);
+        wtimep_find_suspensions(totals);
     }
     if (!failure)
-        failure = wtimep_channel_broadcast(channel, &ledger->plan, sizeof ledger->plan);
+        failure = wtimep_channel_broadcast(channel, &totals->plan, sizeof totals->plan);
     if (!failure)
         failure = judge_all(channel, &analysis, count, &error);
-    if (ledger->ranks && !failure && !error && !ledger->is_incomplete) {
-        wtimep_conclude(ledger);
+    if (totals->ranks && !failure && !error && !totals->is_incomplete) {
+        wtimep_conclude(totals);
         wtimep_judge_ending(findings);
     }
     if (!error &&
-        (ledger->is_incomplete || ledger->blocks.is_incomplete || ledger->peers.is_incomplete))
+        (totals->is_incomplete || totals->blocks.is_incomplete || totals->peers.is_incomplete))
         error = ENOMEM;
     free(analysis.verdicts.bytes);
-    free(ledger->blocks.bytes);
-    free(ledger->peers.bytes);
-    free(ledger->marks.bytes);
+    free(totals->blocks.bytes);
+    free(totals->peers.bytes);
+    free(totals->marks.bytes);
     return failure ? failure : wtimep_channel_announce(channel, error);
 }

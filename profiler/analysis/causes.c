@@ -281,7 +281,7 @@ static struct verdict verdict_of(struct walker *walker, uint32_t number, int ins
 }
 
 /* The verdicts on absent ranks come first, since they may leave the instant out for all. */
-static void judge_instant(struct walker *walker, int instant, struct parcel *verdicts)
+static void judge_instant(struct walker *walker, int instant, struct buffer *verdicts)
 {
     const struct graph *graph = walker->graph;
 
@@ -293,17 +293,17 @@ static void judge_instant(struct walker *walker, int instant, struct parcel *ver
 
         if (graph->of_rank[rank].count &&
             graph->lanes[main_lane].seen[instant].state == STATE_ABSENT)
-            wtimep_parcel_add(verdicts, &absent, sizeof absent);
+            wtimep_buffer_add(verdicts, &absent, sizeof absent);
     }
     for (uint32_t lane = 1; lane <= graph->lane_count; lane++)
         if (graph->lanes[lane].seen[instant].state > STATE_COMPUTING) {
             const struct verdict verdict = verdict_of(walker, lane, instant);
 
-            wtimep_parcel_add(verdicts, &verdict, sizeof verdict);
+            wtimep_buffer_add(verdicts, &verdict, sizeof verdict);
         }
 }
 
-void wtimep_graph_judge(struct graph *graph, struct parcel *verdicts)
+void wtimep_graph_judge(struct graph *graph, struct buffer *verdicts)
 {
     struct walker walker = {
         graph,

@@ -1,12 +1,12 @@
-/* From the ledger's sums to the lists and figures of the findings. */
+/* From the totals to the lists and figures of the findings. */
 #include "private_config.h"
 
 #include <math.h>
 #include <stdlib.h>
 #include <string.h>
 
-#include "ledger.h"
 #include "record/instants.h"
+#include "totals.h"
 
 enum {
     MAX_SITES_LISTED = 50,
@@ -23,14 +23,14 @@ static int longest_first(const void *first, const void *second)
     return strcmp(a->name, b->name);
 }
 
-static void list_sizes(struct ledger *ledger, struct call_sums *call)
+static void list_sizes(struct totals *totals, struct call_sums *call)
 {
     struct size_finding sizes[NO_SIZE_CLASS];
     size_t count = 0;
 
     for (unsigned size_class = 0; size_class < NO_SIZE_CLASS; size_class++) {
         struct size_sums *size =
-            wtimep_ledger_at(ledger, &ledger->sizes, call->keyed.key, size_class, 0);
+            wtimep_totals_at(totals, &totals->sizes, call->keyed.key, size_class, 0);
 
         if (!size)
             continue;
@@ -40,19 +40,19 @@ static void list_sizes(struct ledger *ledger, struct call_sums *call)
         size->finding.has_few_samples = size->instants < ENOUGH_INSTANTS;
         sizes[count++] = size->finding;
     }
-    call->finding.sizes = wtimep_ledger_allocate(ledger, count, sizeof *sizes, sizes);
+    call->finding.sizes = wtimep_totals_allocate(totals, count, sizeof *sizes, sizes);
     call->finding.size_count = count;
 }
 
 /* The unsplit time is what is left, so it includes the calls that no sample fell into. */
-static void split_call(struct ledger *ledger, struct call_sums *call)
+static void split_call(struct totals *totals, struct call_sums *call)
 {
-    struct findings *job = ledger->findings;
+    struct findings *job = totals->findings;
     struct call_finding *finding = &call->finding;
     int64_t all_ns = finding->total_ns;
 
     add_ns(&all_ns, finding->between_polls_ns);
-    list_sizes(ledger, call);
+    list_sizes(totals, call);
     for (size_t i = 0; finding->sizes && i < finding->size_count; i++)
         add_ns(&finding->wait_ns, finding->sizes[i].wait_ns);
     if (!finding->size_count)
@@ -75,14 +75,14 @@ static int heaviest_first(const void *first, const void *second)
     return (a_ns < b_ns) - (a_ns > b_ns);
 }
 
-static void list_sites(struct ledger *ledger)
+static void list_sites(struct totals *totals)
 {
-    struct findings *job = ledger->findings;
+    struct findings *job = totals->findings;
 
-    job->sites = wtimep_ledger_allocate(ledger, ledger->sites.count, sizeof *job->sites, NULL);
+    job->sites = wtimep_totals_allocate(totals, totals->sites.count, sizeof *job->sites, NULL);
     if (!job->sites)
         return;
-    EACH_VALUE (struct site_sums, site, ledger->sites)
+    EACH_VALUE (struct site_sums, site, totals->sites)
         if (site->finding.wait_ns || site->finding.caused_ns)
             job->sites[job->site_count++] = site->finding;
     qsort(job->sites, job->site_count, sizeof *job->sites, heaviest_first);
@@ -91,12 +91,12 @@ static void list_sites(struct ledger *ledger)
 
 /* Finds the function and the site at which each late rank causes the most waiting. A function gets
  * the rank that causes most of its waiting, but only if that rank is late. */
-static void place_late_ranks(struct ledger *ledger)
+static void place_late_ranks(struct totals *totals)
 {
-    EACH_VALUE (struct cause_sums, cause, ledger->causes_by_call) {
-        struct rank_sums *rank = &ledger->ranks[cause->keyed.key];
+    EACH_VALUE (struct cause_sums, cause, totals->causes_by_call) {
+        struct rank_sums *rank = &totals->ranks[cause->keyed.key];
         struct call_sums *call =
-            wtimep_ledger_at(ledger, &ledger->calls, cause->keyed.subkey, 0, 0);
+            wtimep_totals_at(totals, &totals->calls, cause->keyed.subkey, 0, 0);
 
         if (call && cause->caused_ns > call->most_caused_ns) {
             call->most_caused_ns = cause->caused_ns;
@@ -107,10 +107,10 @@ static void place_late_ranks(struct ledger *ledger)
             rank->late->function = call->finding.name;
         }
     }
-    EACH_VALUE (struct cause_sums, cause, ledger->causes_by_site) {
-        struct rank_sums *rank = &ledger->ranks[cause->keyed.key];
+    EACH_VALUE (struct cause_sums, cause, totals->causes_by_site) {
+        struct rank_sums *rank = &totals->ranks[cause->keyed.key];
         struct site_sums *site =
-            wtimep_ledger_at(ledger, &ledger->sites, cause->keyed.subkey, 0, 0);
+            wtimep_totals_at(totals, &totals->sites, cause->keyed.subkey, 0, 0);
 
         if (rank->late && cause->caused_ns > rank->most_at_site_ns) {
             rank->most_at_site_ns = cause->caused_ns;
@@ -120,9 +120,9 @@ static void place_late_ranks(struct ledger *ledger)
 }
 
 /* A slice gets the rank that causes most of its waiting, if that rank is late and costs it 1%. */
-static void sum_slice(const struct ledger *ledger, size_t number)
+static void sum_slice(const struct totals *totals, size_t number)
 {
-    const struct findings *job = ledger->findings;
+    const struct findings *job = totals->findings;
     struct slice_finding *slice = &job->slices[number];
     double mpi_ns = 0, wait_ns = 0, most_ns = (double)slice->length_ns * job->present_ranks / 100;
 
@@ -135,7 +135,7 @@ static void sum_slice(const struct ledger *ledger, size_t number)
         wait_ns += cell->wait;
         if (cell->caused > most_ns) {
             most_ns = cell->caused;
-            slice->late_rank = ledger->ranks[rank].late ? rank : NO_RANK;
+            slice->late_rank = totals->ranks[rank].late ? rank : NO_RANK;
         }
     }
     slice->mpi_ns = whole_ns(mpi_ns);
@@ -149,10 +149,10 @@ static double ratio(double part, double whole)
 
 /* Exact times are scaled by counts of samples, so they stay exact if the rank has one thread and
  * nothing is left out. Returns for how long the rank's calls held it up in the compared stretch. */
-static double sum_rank(struct ledger *ledger, struct rank_sums *sums, struct rank_finding *rank)
+static double sum_rank(struct totals *totals, struct rank_sums *sums, struct rank_finding *rank)
 {
-    struct findings *job = ledger->findings;
-    const double compared = ratio(ledger->compared_instants, job->instants - sums->off_instants);
+    struct findings *job = totals->findings;
+    const double compared = ratio(totals->compared_instants, job->instants - sums->off_instants);
     const double once = ratio(sums->instants, sums->samples);
     const double mpi_ns = fmax((double)rank->mpi_ns - sums->listening_ns, 0);
     const double held_up_ns = once * fmax(mpi_ns - sums->left_out_ns, 0);
@@ -166,24 +166,24 @@ static double sum_rank(struct ledger *ledger, struct rank_sums *sums, struct ran
     return held_up_ns;
 }
 
-static void sum_ranks(struct ledger *ledger)
+static void sum_ranks(struct totals *totals)
 {
-    struct findings *job = ledger->findings;
+    struct findings *job = totals->findings;
     double compute_ns = 0, most_compute_ns = 0, held_up_ns = 0;
     int64_t whole_run_ns = 0;
 
-    for (const struct instant_sums *at = ledger->instants; at < ledger->instants + job->instants;
+    for (const struct instant_sums *at = totals->instants; at < totals->instants + job->instants;
          at++) {
-        ledger->compared_instants += !at->is_paused && !at->is_suspended;
+        totals->compared_instants += !at->is_paused && !at->is_suspended;
         job->suspended_ns +=
-            at->is_suspended && !at->is_paused ? stratum_ns(ledger->plan.level) : 0;
+            at->is_suspended && !at->is_paused ? stratum_ns(totals->plan.level) : 0;
     }
     for (int i = 0; i < job->ranks; i++) {
-        struct rank_sums *rank = &ledger->ranks[i];
+        struct rank_sums *rank = &totals->ranks[i];
 
         if (!rank->run)
             continue;
-        held_up_ns += sum_rank(ledger, rank, &job->per_rank[i]) / job->present_ranks;
+        held_up_ns += sum_rank(totals, rank, &job->per_rank[i]) / job->present_ranks;
         compute_ns += rank->compared_compute_ns / job->present_ranks;
         most_compute_ns = fmax(most_compute_ns, rank->compared_compute_ns);
         whole_run_ns = at_least(whole_run_ns, rank->run->ended_ns - rank->run->began_ns);
@@ -206,29 +206,29 @@ static void sum_ranks(struct ledger *ledger)
     job->balanced_ns = at_least(job->wall_ns - whole_ns(held_up_ns * caused), 0);
 }
 
-void wtimep_conclude(struct ledger *ledger)
+void wtimep_conclude(struct totals *totals)
 {
-    struct findings *job = ledger->findings;
+    struct findings *job = totals->findings;
 
-    EACH_VALUE (struct call_sums, call, ledger->calls)
-        split_call(ledger, call);
-    job->error_ns = whole_ns(wtimep_share_error_ns(&ledger->waiting));
-    sum_ranks(ledger);
-    list_sites(ledger);
-    wtimep_list_peers(ledger);
-    wtimep_name_late_ranks(ledger);
-    wtimep_find_reasons(ledger);
-    job->mark_count = ledger->marks.size / sizeof *job->marks;
+    EACH_VALUE (struct call_sums, call, totals->calls)
+        split_call(totals, call);
+    job->error_ns = whole_ns(wtimep_share_error_ns(&totals->waiting));
+    sum_ranks(totals);
+    list_sites(totals);
+    wtimep_list_peers(totals);
+    wtimep_name_late_ranks(totals);
+    wtimep_find_reasons(totals);
+    job->mark_count = totals->marks.size / sizeof *job->marks;
     job->marks =
-        wtimep_ledger_allocate(ledger, job->mark_count, sizeof *job->marks, ledger->marks.bytes);
-    job->calls = wtimep_ledger_allocate(ledger, ledger->calls.count, sizeof *job->calls, NULL);
-    if (ledger->is_incomplete)
+        wtimep_totals_allocate(totals, job->mark_count, sizeof *job->marks, totals->marks.bytes);
+    job->calls = wtimep_totals_allocate(totals, totals->calls.count, sizeof *job->calls, NULL);
+    if (totals->is_incomplete)
         return;
-    place_late_ranks(ledger);
-    EACH_VALUE (struct call_sums, call, ledger->calls)
+    place_late_ranks(totals);
+    EACH_VALUE (struct call_sums, call, totals->calls)
         job->calls[job->call_count++] = call->finding;
     qsort(job->calls, job->call_count, sizeof *job->calls, longest_first);
     for (size_t i = 0; i < job->slice_count; i++)
-        sum_slice(ledger, i);
-    wtimep_weigh_losses(ledger);
+        sum_slice(totals, i);
+    wtimep_weigh_losses(totals);
 }

@@ -94,11 +94,11 @@ void wtimep_graph_add_samples(struct graph *graph, const char *bytes, const char
     while (bytes < end && !graph->is_incomplete) {
         struct graph_lane *lane = &graph->lanes[++graph->lane_count];
 
-        lane->head = *(const struct excerpt *)parcel_take(&bytes, sizeof lane->head);
+        lane->head = *(const struct excerpt *)buffer_take(&bytes, sizeof lane->head);
         lane->seen = allocate(graph, length, sizeof *lane->seen,
-                              parcel_take(&bytes, length * sizeof *lane->seen));
+                              buffer_take(&bytes, length * sizeof *lane->seen));
         lane->needs = allocate(graph, lane->head.count, sizeof *lane->needs,
-                               parcel_take(&bytes, lane->head.count * sizeof *lane->needs));
+                               buffer_take(&bytes, lane->head.count * sizeof *lane->needs));
         lane->nodes = allocate(graph, length, sizeof *lane->nodes, NULL);
         lane->inside = allocate(graph, length, sizeof *lane->inside, NULL);
         lane->waits = allocate(graph, length + 1, sizeof *lane->waits, NULL);
@@ -199,7 +199,7 @@ static int compare_notes(const void *first, const void *second)
 }
 
 /* Returns how many there are. */
-static size_t sort_notes(struct graph *graph, struct parcel *notes)
+static size_t sort_notes(struct graph *graph, struct buffer *notes)
 {
     const size_t count = notes->size / sizeof(struct note);
 
@@ -210,7 +210,7 @@ static size_t sort_notes(struct graph *graph, struct parcel *notes)
 }
 
 /* How many of the sorted notes come before that key, instant and time. */
-static size_t notes_before(const struct parcel *sorted, uint64_t key, int instant, int64_t ns)
+static size_t notes_before(const struct buffer *sorted, uint64_t key, int instant, int64_t ns)
 {
     const struct note *notes = sorted->bytes, sought = {key, ns, .instant = instant};
     size_t low = 0;
@@ -227,7 +227,7 @@ static size_t notes_before(const struct parcel *sorted, uint64_t key, int instan
 }
 
 /* Offers the earliest starts after the instant that are filed under `key` and meet the need. */
-static void offer_starts(const struct graph *graph, const struct parcel *sorted, uint64_t key,
+static void offer_starts(const struct graph *graph, const struct buffer *sorted, uint64_t key,
                          struct graph_lane *waiter, int instant, const struct operation *need)
 {
     const struct note *notes = sorted->bytes;
@@ -245,7 +245,7 @@ static void offer_starts(const struct graph *graph, const struct parcel *sorted,
 
 /* Offers the other end of a message, whose notes are filed under `rank`. In older records, a
  * receive may start with any tag. */
-static void offer_other_end(const struct graph *graph, const struct parcel *sorted, int32_t rank,
+static void offer_other_end(const struct graph *graph, const struct buffer *sorted, int32_t rank,
                             struct graph_lane *waiter, int instant, const struct operation *need)
 {
     const uint32_t kind = need->kind == OP_SEND ? OP_RECEIVE : OP_SEND;
@@ -256,7 +256,7 @@ static void offer_other_end(const struct graph *graph, const struct parcel *sort
 }
 
 /* Each need of the rank `to` looks among the messages that the rank `from` has started. */
-static void match_messages(const struct graph *graph, const struct parcel *sorted, int32_t from,
+static void match_messages(const struct graph *graph, const struct buffer *sorted, int32_t from,
                            int32_t to)
 {
     EACH_LANE_OF (number, graph, to) {
@@ -269,10 +269,10 @@ static void match_messages(const struct graph *graph, const struct parcel *sorte
     }
 }
 
-static void file_note(struct parcel *notes, struct note note, int32_t rank, uint32_t stream)
+static void file_note(struct buffer *notes, struct note note, int32_t rank, uint32_t stream)
 {
     note.key = key_of(note.operation.kind, rank, stream);
-    wtimep_parcel_add(notes, &note, sizeof note);
+    wtimep_buffer_add(notes, &note, sizeof note);
 }
 
 /* A collective's start gets a note for each instant at which some call waits for it. */
@@ -290,7 +290,7 @@ static void file_collective(struct graph *graph, struct note note, int32_t rank)
 
 /* A start with a peer is filed among `messages` under that peer. Any other is kept for later, under
  * its own rank, and a collective also as that of any member. */
-static void file_start(struct graph *graph, struct parcel *messages, uint32_t lane,
+static void file_start(struct graph *graph, struct buffer *messages, uint32_t lane,
                        const struct start *start)
 {
     const struct operation operation = start->operation;
@@ -316,16 +316,16 @@ static void file_start(struct graph *graph, struct parcel *messages, uint32_t la
 
 void wtimep_graph_add_starts(struct graph *graph, const char *bytes, const char *end)
 {
-    struct parcel messages = {0};
+    struct buffer messages = {0};
     int32_t from = 0;
 
     while (bytes < end && !graph->is_incomplete) {
-        const struct excerpt *head = parcel_take(&bytes, sizeof *head);
+        const struct excerpt *head = buffer_take(&bytes, sizeof *head);
         const uint32_t lane = graph->of_rank[head->rank].first + (uint32_t)head->lane;
 
         from = head->rank;
         for (uint32_t i = 0; i < head->count; i++)
-            file_start(graph, &messages, lane, parcel_take(&bytes, sizeof(struct start)));
+            file_start(graph, &messages, lane, buffer_take(&bytes, sizeof(struct start)));
     }
 
     const size_t count = sort_notes(graph, &messages);
@@ -482,7 +482,7 @@ void wtimep_graph_connect(struct graph *graph)
                            (lane->nodes[lane->inside[i]].outcome != OUTCOME_TRANSFER));
         }
     free(graph->notes.bytes);
-    graph->notes = (struct parcel){0};
+    graph->notes = (struct buffer){0};
 }
 
 void wtimep_graph_free(struct graph *graph)

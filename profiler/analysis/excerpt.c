@@ -135,15 +135,15 @@ static struct observation observe(const struct source *source, const struct samp
     return observation;
 }
 
-/* The head's count is known only at the end, and the parcel may move meanwhile. */
-static void set_head(struct parcel *parcel, size_t offset, struct excerpt head)
+/* The head's count is known only at the end, and the buffer may move meanwhile. */
+static void set_head(struct buffer *buffer, size_t offset, struct excerpt head)
 {
-    if (!parcel->is_incomplete)
-        *(struct excerpt *)((char *)parcel->bytes + offset) = head;
+    if (!buffer->is_incomplete)
+        *(struct excerpt *)((char *)buffer->bytes + offset) = head;
 }
 
 static void add_observations(struct source *source, struct stretch stretch,
-                             const uint16_t *samples_of_row, struct parcel *parcel)
+                             const uint16_t *samples_of_row, struct buffer *buffer)
 {
     for (int i = stretch.first; i < stretch.first + stretch.length; i++) {
         const struct sample *sample = sample_at(&source->lane, stretch.level, i);
@@ -152,26 +152,26 @@ static void add_observations(struct source *source, struct stretch stretch,
 
         observation.first_need = source->head.count;
         source->head.count += observation.need_count;
-        wtimep_parcel_add(parcel, &observation, sizeof observation);
+        wtimep_buffer_add(buffer, &observation, sizeof observation);
     }
     for (int i = stretch.first; i < stretch.first + stretch.length; i++) {
         const struct sample *sample = sample_at(&source->lane, stretch.level, i);
 
         if (sample && sample->state > STATE_COMPUTING)
-            wtimep_parcel_add(parcel, source->lane.needs + sample->first_need,
+            wtimep_buffer_add(buffer, source->lane.needs + sample->first_need,
                               sample->need_count * sizeof(struct operation));
     }
 }
 
 void wtimep_excerpt_samples(const struct record *record, struct stretch stretch, int instants,
-                            struct parcel *parcel)
+                            struct buffer *buffer)
 {
     for (struct source source = source_of(record); next_lane(&source);) {
         uint16_t *samples_of_row = calloc(source.lane.row_count + 1, sizeof *samples_of_row);
-        const size_t offset = parcel->size;
+        const size_t offset = buffer->size;
 
         if (!samples_of_row) {
-            parcel->is_incomplete = true;
+            buffer->is_incomplete = true;
             return;
         }
         for (int i = 0; i < instants; i++) {
@@ -180,23 +180,23 @@ void wtimep_excerpt_samples(const struct record *record, struct stretch stretch,
             if (sample && sample->state > STATE_COMPUTING)
                 samples_of_row[sample->row]++;
         }
-        wtimep_parcel_add(parcel, NULL, sizeof source.head);
-        add_observations(&source, stretch, samples_of_row, parcel);
-        set_head(parcel, offset, source.head);
+        wtimep_buffer_add(buffer, NULL, sizeof source.head);
+        add_observations(&source, stretch, samples_of_row, buffer);
+        set_head(buffer, offset, source.head);
         free(samples_of_row);
     }
 }
 
 void wtimep_excerpt_starts(const struct record *record, struct stretch stretch,
-                           struct parcel *parcel)
+                           struct buffer *buffer)
 {
     for (struct source source = source_of(record); next_lane(&source);) {
         const int level = source.lane.header->level, end = stretch.first + stretch.length;
         const int64_t own_first = instant_at_level(stretch.level, stretch.first, level);
         const int64_t own_last = instant_at_level(stretch.level, end - 1, level);
-        const size_t offset = parcel->size;
+        const size_t offset = buffer->size;
 
-        wtimep_parcel_add(parcel, NULL, sizeof source.head);
+        wtimep_buffer_add(buffer, NULL, sizeof source.head);
         for (size_t i = 0; i < source.lane.start_count; i++) {
             struct start start = source.lane.starts[i];
 
@@ -211,9 +211,9 @@ void wtimep_excerpt_starts(const struct record *record, struct stretch stretch,
             if (start.first >= start.limit)
                 continue;
             start.at_ns = in_job_time(&source, start.at_ns).global_ns;
-            wtimep_parcel_add(parcel, &start, sizeof start);
+            wtimep_buffer_add(buffer, &start, sizeof start);
             source.head.count++;
         }
-        set_head(parcel, offset, source.head);
+        set_head(buffer, offset, source.head);
     }
 }

@@ -33,9 +33,9 @@ struct excerpt {
 
 /* `instants` is the number that the whole job has at the stretch's level. */
 void wtimep_excerpt_samples(const struct record *record, struct stretch stretch, int instants,
-                            struct parcel *parcel);
+                            struct buffer *buffer);
 void wtimep_excerpt_starts(const struct record *record, struct stretch stretch,
-                           struct parcel *parcel);
+                           struct buffer *buffer);
 
 /* The end of the record's run, in job time. */
 int64_t wtimep_end_of_run(const struct record *record);

@@ -72,7 +72,7 @@ struct graph {
         uint32_t first, count;
     } * of_rank;
     uint64_t *awaited;   /* a Bloom filter of the notes that collectives wait for */
-    struct parcel notes; /* the starts that are addressed to nobody in particular */
+    struct buffer notes; /* the starts that are addressed to nobody in particular */
     float worst_error_ns;
     bool awaits_any_tag;
 };
@@ -85,8 +85,8 @@ void wtimep_graph_connect(struct graph *graph);
 /* threads.c: finds the listeners, and passes each wait on to the threads that it holds up. */
 void wtimep_graph_join_threads(struct graph *graph);
 
-/* causes.c: adds the verdicts to the parcel, in the order of their instants. */
-void wtimep_graph_judge(struct graph *graph, struct parcel *verdicts);
+/* causes.c: adds the verdicts to the buffer, in the order of their instants. */
+void wtimep_graph_judge(struct graph *graph, struct buffer *verdicts);
 
 void wtimep_graph_free(struct graph *graph);
 

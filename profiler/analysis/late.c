@@ -9,7 +9,7 @@
 #include <math.h>
 #include <stdlib.h>
 
-#include "ledger.h"
+#include "totals.h"
 
 enum {
     MINOR_PART = 10, /* the named ranks together have to cause this part of the waiting */
@@ -137,10 +137,10 @@ static void find_when(const struct findings *job, struct late_finding *late)
     late->until_ns = last->start_ns + last->length_ns;
 }
 
-static void name_rank(struct ledger *ledger, struct rank_sums *rank)
+static void name_rank(struct totals *totals, struct rank_sums *rank)
 {
-    struct findings *job = ledger->findings;
-    const int number = (int)(rank - ledger->ranks);
+    struct findings *job = totals->findings;
+    const int number = (int)(rank - totals->ranks);
     const double caused_ns = rank->blame.caused[WHOLE_RUN];
     const double variance =
         rank->blame.squares[INSTANTS][WHOLE_RUN] - caused_ns * caused_ns / job->instants;
@@ -155,36 +155,36 @@ static void name_rank(struct ledger *ledger, struct rank_sums *rank)
 }
 
 /* A host is not named if one late rank causes three quarters of its share. */
-static void name_host(struct ledger *ledger, struct candidate *candidates)
+static void name_host(struct totals *totals, struct candidate *candidates)
 {
-    struct findings *job = ledger->findings;
+    struct findings *job = totals->findings;
     size_t count = 0;
 
-    EACH_VALUE (struct host_sums, host, ledger->hosts)
+    EACH_VALUE (struct host_sums, host, totals->hosts)
         candidates[count++] = (struct candidate){&host->blame, host->ranks, .host = host};
     compare_all(job, candidates, count);
     if (count < 2 || !candidates[0].stands_out || candidates[1].stands_out)
         return;
 
-    const struct rank_sums *worst = job->late_count ? &ledger->ranks[job->late[0].rank] : NULL;
+    const struct rank_sums *worst = job->late_count ? &totals->ranks[job->late[0].rank] : NULL;
 
     if (!worst || (worst->host == candidates[0].host &&
                    worst->blame.caused[WHOLE_RUN] < 0.75 * candidates[0].blame->caused[WHOLE_RUN]))
         job->late_host = candidates[0].host->name;
 }
 
-void wtimep_name_late_ranks(struct ledger *ledger)
+void wtimep_name_late_ranks(struct totals *totals)
 {
-    struct findings *job = ledger->findings;
+    struct findings *job = totals->findings;
     const size_t present = (size_t)job->present_ranks;
     struct candidate *candidates =
-        wtimep_ledger_allocate(ledger, present, sizeof *candidates, NULL);
+        wtimep_totals_allocate(totals, present, sizeof *candidates, NULL);
     size_t count = 0;
 
-    job->late = wtimep_ledger_allocate(ledger, present, sizeof *job->late, NULL);
-    if (ledger->is_incomplete)
+    job->late = wtimep_totals_allocate(totals, present, sizeof *job->late, NULL);
+    if (totals->is_incomplete)
         return;
-    for (struct rank_sums *rank = ledger->ranks; rank < ledger->ranks + job->ranks; rank++)
+    for (struct rank_sums *rank = totals->ranks; rank < totals->ranks + job->ranks; rank++)
         if (rank->run)
             candidates[count++] = (struct candidate){&rank->blame, 1, .rank = rank};
     /* If most time went to calls that never ended, or that needed a rank without a record, whoever
@@ -195,6 +195,6 @@ void wtimep_name_late_ranks(struct ledger *ledger)
     compare_all(job, candidates, count);
     for (size_t i = 0; i < count; i++)
         if (candidates[i].stands_out)
-            name_rank(ledger, candidates[i].rank);
-    name_host(ledger, candidates);
+            name_rank(totals, candidates[i].rank);
+    name_host(totals, candidates);
 }

@@ -4,7 +4,7 @@
 #include <math.h>
 #include <string.h>
 
-#include "ledger.h"
+#include "totals.h"
 
 enum {
     SMALL_BYTES = 1024,     /* on any network, such a message takes little more than an empty one */
@@ -17,10 +17,10 @@ enum {
 
 /* The size of the call's messages if they are small, and otherwise -1. A collective is judged by
  * its size class with the most time, and any other call by the job's point-to-point traffic. */
-static int64_t small_bytes(const struct ledger *ledger, const struct call_finding *call)
+static int64_t small_bytes(const struct totals *totals, const struct call_finding *call)
 {
-    int64_t count = ledger->messages, ns = call->transfer_ns, most_ns = 0;
-    int64_t bytes = count && !strstr(call->name, "_File") ? ledger->bytes / count : -1;
+    int64_t count = totals->messages, ns = call->transfer_ns, most_ns = 0;
+    int64_t bytes = count && !strstr(call->name, "_File") ? totals->bytes / count : -1;
 
     for (size_t i = 0; i < call->size_count; i++) {
         const struct size_finding *size = &call->sizes[i];
@@ -36,14 +36,14 @@ static int64_t small_bytes(const struct ledger *ledger, const struct call_findin
 
 /* A rank loses nothing by lacking its CPU while it waits for a late one. If that lack is why a rank
  * is late, it is told as the reason for the imbalance. */
-static double lack_of_cpu(const struct ledger *ledger)
+static double lack_of_cpu(const struct totals *totals)
 {
-    struct findings *job = ledger->findings;
+    struct findings *job = totals->findings;
     double sum = 0, most = 0;
 
     for (int i = 0; i < job->ranks; i++) {
         const struct rank_finding *rank = &job->per_rank[i];
-        const struct late_finding *late = ledger->ranks[i].late;
+        const struct late_finding *late = totals->ranks[i].late;
         const double waiting = (double)rank->wait_ns / fmax((double)rank->run_ns, 1);
         const double lack = late && late->reason == rank->rival
                                 ? 0
@@ -70,9 +70,9 @@ static bool mostly_polls(const struct findings *job)
 }
 
 /* Small messages never come quite on time, so some waiting is a part of their cost. */
-static void split_time_in_mpi(const struct ledger *ledger, bool has_culprit)
+static void split_time_in_mpi(const struct totals *totals, bool has_culprit)
 {
-    struct findings *job = ledger->findings;
+    struct findings *job = totals->findings;
     const struct call_finding *most = job->calls;
     const double scale = job->mpi_share / fmax((double)(job->mpi_ns - job->left_out_ns), 1);
     double jitter_ns = 0;
@@ -80,7 +80,7 @@ static void split_time_in_mpi(const struct ledger *ledger, bool has_culprit)
     for (size_t i = 1; i < job->call_count; i++)
         most = job->calls[i].transfer_ns > most->transfer_ns ? &job->calls[i] : most;
     job->transfer_function = most->name;
-    job->small_bytes = small_bytes(ledger, most);
+    job->small_bytes = small_bytes(totals, most);
     if (job->small_bytes >= 0 && !has_culprit && most->wait_ns / 2 < most->transfer_ns)
         jitter_ns = (double)most->wait_ns;
 
@@ -107,15 +107,15 @@ static void discount_lack_of_cpu(struct findings *job, bool has_culprit)
                 is_shared && job->losses[loss] < EXPLAINED_BY_SHARING * lack ? 0 : 1 - lack;
 }
 
-void wtimep_weigh_losses(struct ledger *ledger)
+void wtimep_weigh_losses(struct totals *totals)
 {
-    struct findings *job = ledger->findings;
+    struct findings *job = totals->findings;
     double *losses = job->losses;
     const bool has_culprit = job->late_count || job->late_host;
 
     if (job->call_count)
-        split_time_in_mpi(ledger, has_culprit);
-    losses[LOSS_CPU] = lack_of_cpu(ledger);
+        split_time_in_mpi(totals, has_culprit);
+    losses[LOSS_CPU] = lack_of_cpu(totals);
 
     const double not_transfer =
         job->mpi_share - losses[LOSS_TRANSFER] - losses[LOSS_SMALL_MESSAGES];
@@ -130,6 +130,6 @@ void wtimep_weigh_losses(struct ledger *ledger)
                                 not_transfer < MINOR_LOSS && job->load_balance > 1 - MINOR_LOSS;
 
     job->naps =
-        seems_balanced && 2 * ledger->sleeping_ranks >= job->present_ranks && mostly_polls(job);
+        seems_balanced && 2 * totals->sleeping_ranks >= job->present_ranks && mostly_polls(job);
     job->is_balanced = seems_balanced && !job->naps;
 }

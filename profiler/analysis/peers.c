@@ -3,7 +3,7 @@
 
 #include <stdlib.h>
 
-#include "ledger.h"
+#include "totals.h"
 
 enum { MAX_PEERS = 4096 }; /* every pair of 64 ranks */
 
@@ -25,32 +25,32 @@ static int heaviest_first(const void *first, const void *second)
     return by_ranks(a, b);
 }
 
-static size_t pair_count(const struct ledger *ledger)
+static size_t pair_count(const struct totals *totals)
 {
-    return ledger->peers.size / sizeof(struct peer_finding);
+    return totals->peers.size / sizeof(struct peer_finding);
 }
 
-static void keep_heaviest(struct ledger *ledger)
+static void keep_heaviest(struct totals *totals)
 {
-    const size_t count = pair_count(ledger);
+    const size_t count = pair_count(totals);
 
     if (count)
-        qsort(ledger->peers.bytes, count, sizeof(struct peer_finding), heaviest_first);
+        qsort(totals->peers.bytes, count, sizeof(struct peer_finding), heaviest_first);
     if (count > MAX_PEERS) {
-        ledger->findings->peers_left_out += (int64_t)(count - MAX_PEERS);
-        ledger->peers.size = MAX_PEERS * sizeof(struct peer_finding);
+        totals->findings->peers_left_out += (int64_t)(count - MAX_PEERS);
+        totals->peers.size = MAX_PEERS * sizeof(struct peer_finding);
     }
 }
 
 /* The pairs from `first` on are those of one rank. Merges those that have the same receiver. */
-static void join_threads(struct ledger *ledger, size_t first)
+static void join_threads(struct totals *totals, size_t first)
 {
-    const size_t count = pair_count(ledger) - first;
+    const size_t count = pair_count(totals) - first;
 
     if (!count)
         return;
 
-    struct peer_finding *pairs = (struct peer_finding *)ledger->peers.bytes + first, *last = pairs;
+    struct peer_finding *pairs = (struct peer_finding *)totals->peers.bytes + first, *last = pairs;
 
     qsort(pairs, count, sizeof *pairs, by_ranks);
     for (size_t i = 1; i < count; i++) {
@@ -61,47 +61,47 @@ static void join_threads(struct ledger *ledger, size_t first)
             add_ns(&last->bytes, pairs[i].bytes);
         }
     }
-    ledger->peers.size = (first + (size_t)(last + 1 - pairs)) * sizeof *pairs;
+    totals->peers.size = (first + (size_t)(last + 1 - pairs)) * sizeof *pairs;
 }
 
-void wtimep_add_traffic(struct ledger *ledger, const struct record *record)
+void wtimep_add_traffic(struct totals *totals, const struct record *record)
 {
-    struct findings *job = ledger->findings;
-    const size_t first = pair_count(ledger);
+    struct findings *job = totals->findings;
+    const size_t first = pair_count(totals);
     struct lane_blocks lane;
 
     if (!job->matrix) {
         job->matrix_step = (job->ranks + MATRIX_SIDE - 1) / MATRIX_SIDE;
         job->matrix_side = (job->ranks + job->matrix_step - 1) / job->matrix_step;
-        job->matrix = wtimep_ledger_allocate(
-            ledger, (size_t)job->matrix_side * (size_t)job->matrix_side, sizeof *job->matrix, NULL);
+        job->matrix = wtimep_totals_allocate(
+            totals, (size_t)job->matrix_side * (size_t)job->matrix_side, sizeof *job->matrix, NULL);
     }
     for (size_t cursor = 0; job->matrix && wtimep_calls_next_lane(record, &cursor, &lane);)
         for (const struct traffic *to = lane.peers; to < lane.peers + lane.peer_count; to++) {
             const struct peer_finding pair = {record->process->rank, (int)to->peer, to->messages,
                                               to->bytes};
 
-            add_ns(&ledger->messages, pair.messages);
-            add_ns(&ledger->bytes, pair.bytes);
+            add_ns(&totals->messages, pair.messages);
+            add_ns(&totals->bytes, pair.bytes);
             job->peers_left_out += pair.messages && pair.to == ANY_PEER;
             if (!pair.messages || pair.to == ANY_PEER)
                 continue;
             add_ns(&job->matrix[pair.from / job->matrix_step * job->matrix_side +
                                 pair.to / job->matrix_step],
                    pair.bytes);
-            wtimep_parcel_add(&ledger->peers, &pair, sizeof pair);
+            wtimep_buffer_add(&totals->peers, &pair, sizeof pair);
         }
-    join_threads(ledger, first);
-    if (pair_count(ledger) > (size_t)4 * MAX_PEERS)
-        keep_heaviest(ledger);
+    join_threads(totals, first);
+    if (pair_count(totals) > (size_t)4 * MAX_PEERS)
+        keep_heaviest(totals);
 }
 
-void wtimep_list_peers(struct ledger *ledger)
+void wtimep_list_peers(struct totals *totals)
 {
-    struct findings *job = ledger->findings;
+    struct findings *job = totals->findings;
 
-    keep_heaviest(ledger);
-    job->peer_count = pair_count(ledger);
+    keep_heaviest(totals);
+    job->peer_count = pair_count(totals);
     job->peers =
-        wtimep_ledger_allocate(ledger, job->peer_count, sizeof *job->peers, ledger->peers.bytes);
+        wtimep_totals_allocate(totals, job->peer_count, sizeof *job->peers, totals->peers.bytes);
 }

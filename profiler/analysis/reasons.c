@@ -7,7 +7,7 @@
 
 #include <math.h>
 
-#include "ledger.h"
+#include "totals.h"
 
 /* Threads *crowd* their CPUs if, on average, this many for each CPU are ready to run. */
 #define CROWDED 1.3
@@ -21,16 +21,16 @@ struct own_time {
     double helpers_ns; /* the CPU time of the rank's other threads */
 };
 
-void wtimep_add_cpu_times(struct ledger *ledger, const struct record *record)
+void wtimep_add_cpu_times(struct totals *totals, const struct record *record)
 {
     const int number = record->process->rank;
-    struct rank_sums *rank = &ledger->ranks[number];
+    struct rank_sums *rank = &totals->ranks[number];
     const struct record_run *run = record_find(record, BLOCK_RUN)->bytes;
     int count = 0;
 
     rank->thread_count = (int)at_least(rank->thread_count, 1);
     rank->threads =
-        wtimep_ledger_allocate(ledger, (size_t)rank->thread_count, sizeof *rank->threads, NULL);
+        wtimep_totals_allocate(totals, (size_t)rank->thread_count, sizeof *rank->threads, NULL);
     if (!rank->threads)
         return;
     for (const struct block *block = record->blocks; block < record->blocks + record->block_count;
@@ -41,14 +41,14 @@ void wtimep_add_cpu_times(struct ledger *ledger, const struct record *record)
         if (block->kind == BLOCK_STOPS) {
             rank->stop_count = block->size / sizeof *rank->stops;
             rank->stops =
-                wtimep_ledger_allocate(ledger, rank->stop_count, sizeof *rank->stops, block->bytes);
+                wtimep_totals_allocate(totals, rank->stop_count, sizeof *rank->stops, block->bytes);
         }
     }
     /* The first releases kept only the main thread's times, over the whole run. */
     for (; count < rank->thread_count; count++)
         rank->threads[count].times =
             (struct cpu_times){.length_ns = run->ended_ns - run->began_ns,
-                               .mpi_ns = ledger->findings->per_rank[number].mpi_ns,
+                               .mpi_ns = totals->findings->per_rank[number].mpi_ns,
                                .user_ns = run->main_cpu_ns ? run->main_cpu_ns : run->cpu_ns,
                                .queued_ns = run->starved_ns,
                                .process_ns = run->cpu_ns};
@@ -95,13 +95,13 @@ static int cpu_count(const struct record_run *run)
 }
 
 /* Each rank is taken to spread itself evenly over the CPUs that it may use. */
-static void add_load(struct ledger *ledger, const struct rank_sums *rank)
+static void add_load(struct totals *totals, const struct rank_sums *rank)
 {
     struct host_sums *host = rank->host;
     const float count = (float)cpu_count(rank->run);
 
     if (!host->cpus)
-        host->cpus = wtimep_ledger_allocate(ledger, MAX_CPUS, sizeof *host->cpus, NULL);
+        host->cpus = wtimep_totals_allocate(totals, MAX_CPUS, sizeof *host->cpus, NULL);
     for (int cpu = 0; host->cpus && cpu < MAX_CPUS; cpu++)
         if (may_use_cpu(rank->run, cpu)) {
             host->cpus[cpu].ranks += 1 / count;
@@ -132,10 +132,10 @@ static enum lateness_reason rival_of(const struct rank_sums *rank, struct own_ti
 
 /* A reason counts by how much more of it the late rank has than the usual rank. A thread that is
  * blocked while its helpers do the extra work is late for that work. */
-static void explain(const struct ledger *ledger, struct late_finding *late, struct own_time usual)
+static void explain(const struct totals *totals, struct late_finding *late, struct own_time usual)
 {
-    const struct findings *job = ledger->findings;
-    const struct own_time own = own_time_of(job, &ledger->ranks[late->rank]);
+    const struct findings *job = totals->findings;
+    const struct own_time own = own_time_of(job, &totals->ranks[late->rank]);
     /* Where all ranks lack their CPUs for a part of the time, any running takes this much longer.
      */
     const double slowdown = 1 / (1 - usual.queued);
@@ -145,7 +145,7 @@ static void explain(const struct ledger *ledger, struct late_finding *late, stru
         fmax(own.blocked_ns - usual.blocked_ns - fmax(own.helpers_ns - usual.helpers_ns, 0), 0);
     const double most_ns = fmax(fmax(system_ns, queued_ns), blocked_ns);
     const double late_ns =
-        fmax(usual.all_ns > 0 ? ledger->ranks[late->rank].compared_compute_ns - usual.all_ns : 0,
+        fmax(usual.all_ns > 0 ? totals->ranks[late->rank].compared_compute_ns - usual.all_ns : 0,
              (double)late->caused_ns / (job->present_ranks - 1));
 
     late->reason_ns = whole_ns(most_ns);
@@ -157,17 +157,17 @@ static void explain(const struct ledger *ledger, struct late_finding *late, stru
         late->reason = system_ns > blocked_ns ? LATE_FOR_KERNEL : LATE_FOR_SLEEP;
 }
 
-void wtimep_find_reasons(struct ledger *ledger)
+void wtimep_find_reasons(struct totals *totals)
 {
-    struct findings *job = ledger->findings;
+    struct findings *job = totals->findings;
     const double others = job->present_ranks - (double)job->late_count;
     struct own_time usual = {0}; /* the mean of the ranks that are not late */
 
     for (int i = 0; i < job->ranks; i++)
-        if (ledger->ranks[i].run)
-            add_load(ledger, &ledger->ranks[i]);
-    for (int i = 0; i < job->ranks && !ledger->is_incomplete; i++) {
-        const struct rank_sums *rank = &ledger->ranks[i];
+        if (totals->ranks[i].run)
+            add_load(totals, &totals->ranks[i]);
+    for (int i = 0; i < job->ranks && !totals->is_incomplete; i++) {
+        const struct rank_sums *rank = &totals->ranks[i];
 
         if (!rank->run)
             continue;
@@ -176,7 +176,7 @@ void wtimep_find_reasons(struct ledger *ledger)
 
         job->per_rank[i].queued = own.queued;
         job->per_rank[i].rival = rival_of(rank, own);
-        ledger->sleeping_ranks += own.blocked_ns - own.helpers_ns > own.all_ns / 2;
+        totals->sleeping_ranks += own.blocked_ns - own.helpers_ns > own.all_ns / 2;
         if (rank->late)
             continue;
         usual.all_ns += rank->compared_compute_ns / others;
@@ -186,5 +186,5 @@ void wtimep_find_reasons(struct ledger *ledger)
         usual.helpers_ns += own.helpers_ns / others;
     }
     for (size_t i = 0; i < job->late_count; i++)
-        explain(ledger, &job->late[i], usual);
+        explain(totals, &job->late[i], usual);
 }

@@ -4,8 +4,8 @@
 
 #include <math.h>
 
-#include "ledger.h"
 #include "record/instants.h"
+#include "totals.h"
 
 enum {
     MAX_SLICES = 40,
@@ -13,16 +13,16 @@ enum {
     MARKED_SAMPLES = 1 << 16 /* in a whole job, so that the marks stay a small part of a trace */
 };
 
-void wtimep_plan_slices(struct ledger *ledger)
+void wtimep_plan_slices(struct totals *totals)
 {
-    struct findings *job = ledger->findings;
-    const struct plan *plan = &ledger->plan;
+    struct findings *job = totals->findings;
+    const struct plan *plan = &totals->plan;
     const int64_t count = at_least(at_most(plan->instants / MIN_SLICE_INSTANTS, MAX_SLICES), 1);
 
     job->instants = plan->instants;
     job->slice_count = (size_t)count;
-    job->slices = wtimep_ledger_allocate(ledger, job->slice_count, sizeof *job->slices, NULL);
-    job->cells = wtimep_ledger_allocate(ledger, job->slice_count * (size_t)job->ranks,
+    job->slices = wtimep_totals_allocate(totals, job->slice_count, sizeof *job->slices, NULL);
+    job->cells = wtimep_totals_allocate(totals, job->slice_count * (size_t)job->ranks,
                                         sizeof *job->cells, NULL);
     for (int64_t i = count - 1, end_ns = plan->end_ns; job->slices && i >= 0; i--) {
         const int64_t start_ns = (i * plan->instants + count - 1) / count * stratum_ns(plan->level);
@@ -30,9 +30,9 @@ void wtimep_plan_slices(struct ledger *ledger)
         job->slices[i] = (struct slice_finding){start_ns, end_ns - start_ns, .late_rank = NO_RANK};
         end_ns = start_ns;
     }
-    for (ledger->mark_level = plan->level;
-         (plan->lanes * plan->instants >> (ledger->mark_level - plan->level)) > MARKED_SAMPLES;)
-        ledger->mark_level++;
+    for (totals->mark_level = plan->level;
+         (plan->lanes * plan->instants >> (totals->mark_level - plan->level)) > MARKED_SAMPLES;)
+        totals->mark_level++;
 }
 
 static int instants_until(const struct plan *plan, int64_t job_ns)
@@ -40,27 +40,27 @@ static int instants_until(const struct plan *plan, int64_t job_ns)
     return (int)at_most(instants_before(plan->level, at_least(job_ns, 0)), plan->instants);
 }
 
-static void add_stop(struct ledger *ledger, const struct stop *stop)
+static void add_stop(struct totals *totals, const struct stop *stop)
 {
-    const int limit = instants_until(&ledger->plan, stop->until_ns);
+    const int limit = instants_until(&totals->plan, stop->until_ns);
 
-    for (int i = instants_until(&ledger->plan, stop->from_ns); i < limit; i++) {
-        struct instant_sums *at = &ledger->instants[i];
+    for (int i = instants_until(&totals->plan, stop->from_ns); i < limit; i++) {
+        struct instant_sums *at = &totals->instants[i];
 
         at->has_stopped_call |= stop->was_communicating != 0;
-        at->is_suspended = ++at->stopped_ranks == ledger->plan.ranks && at->has_stopped_call;
+        at->is_suspended = ++at->stopped_ranks == totals->plan.ranks && at->has_stopped_call;
     }
 }
 
 /* No signal tells of every suspension. It shows as a time in which no rank ran, although one was
  * inside a call that communicates. */
-void wtimep_find_suspensions(struct ledger *ledger)
+void wtimep_find_suspensions(struct totals *totals)
 {
-    ledger->instants = wtimep_ledger_allocate(ledger, (size_t)ledger->plan.instants,
-                                              sizeof *ledger->instants, NULL);
-    for (int rank = 0; ledger->instants && rank < ledger->plan.ranks; rank++)
-        for (size_t i = 0; i < ledger->ranks[rank].stop_count; i++)
-            add_stop(ledger, &ledger->ranks[rank].stops[i]);
+    totals->instants = wtimep_totals_allocate(totals, (size_t)totals->plan.instants,
+                                              sizeof *totals->instants, NULL);
+    for (int rank = 0; totals->instants && rank < totals->plan.ranks; rank++)
+        for (size_t i = 0; i < totals->ranks[rank].stop_count; i++)
+            add_stop(totals, &totals->ranks[rank].stops[i]);
 }
 
 static void close_instant(struct share *share)
@@ -113,16 +113,16 @@ static void add_blame(struct blame *blame, int phase, const struct verdict *verd
     }
 }
 
-static void add_cause(struct ledger *ledger, const struct verdict *verdict, size_t slice)
+static void add_cause(struct totals *totals, const struct verdict *verdict, size_t slice)
 {
-    struct findings *job = ledger->findings;
-    struct rank_sums *cause = &ledger->ranks[verdict->cause];
-    const int phase = verdict->instant * PHASES / ledger->plan.instants;
-    struct site_sums *site = wtimep_ledger_at(ledger, &ledger->sites, verdict->cause_site, 0, 0);
-    struct cause_sums *in_call = wtimep_ledger_at(
-        ledger, &ledger->causes_by_call, (uint64_t)verdict->cause, verdict->call, sizeof *in_call);
+    struct findings *job = totals->findings;
+    struct rank_sums *cause = &totals->ranks[verdict->cause];
+    const int phase = verdict->instant * PHASES / totals->plan.instants;
+    struct site_sums *site = wtimep_totals_at(totals, &totals->sites, verdict->cause_site, 0, 0);
+    struct cause_sums *in_call = wtimep_totals_at(
+        totals, &totals->causes_by_call, (uint64_t)verdict->cause, verdict->call, sizeof *in_call);
     struct cause_sums *at_site =
-        site ? wtimep_ledger_at(ledger, &ledger->causes_by_site, (uint64_t)verdict->cause,
+        site ? wtimep_totals_at(totals, &totals->causes_by_site, (uint64_t)verdict->cause,
                                 verdict->cause_site, sizeof *at_site)
              : NULL;
 
@@ -140,22 +140,22 @@ static void add_cause(struct ledger *ledger, const struct verdict *verdict, size
 }
 
 /* Marks are an extra, so a lack of memory only leaves some out. */
-static void add_mark(struct ledger *ledger, const struct verdict *verdict)
+static void add_mark(struct totals *totals, const struct verdict *verdict)
 {
-    const int level = ledger->plan.level, instant = verdict->instant;
+    const int level = totals->plan.level, instant = verdict->instant;
     const struct wait_mark mark = {verdict->rank, verdict->cause, verdict->thread,
-                                   ledger->epoch_ns + instant_ns(level, instant)};
+                                   totals->epoch_ns + instant_ns(level, instant)};
 
-    if (instant_at_level(ledger->mark_level, instant >> (ledger->mark_level - level), level) ==
+    if (instant_at_level(totals->mark_level, instant >> (totals->mark_level - level), level) ==
         instant)
-        wtimep_parcel_add(&ledger->marks, &mark, sizeof mark);
+        wtimep_buffer_add(&totals->marks, &mark, sizeof mark);
 }
 
-static void add_to_call(struct ledger *ledger, const struct verdict *verdict, double wait_ns)
+static void add_to_call(struct totals *totals, const struct verdict *verdict, double wait_ns)
 {
-    struct call_sums *call = wtimep_ledger_at(ledger, &ledger->calls, verdict->call, 0, 0);
+    struct call_sums *call = wtimep_totals_at(totals, &totals->calls, verdict->call, 0, 0);
     struct size_sums *size =
-        wtimep_ledger_at(ledger, &ledger->sizes, verdict->call, verdict->size_class, 0);
+        wtimep_totals_at(totals, &totals->sizes, verdict->call, verdict->size_class, 0);
 
     if (call) {
         add_to_share(&call->waiting, verdict->instant, wait_ns, verdict->weight_ns);
@@ -169,10 +169,10 @@ static void add_to_call(struct ledger *ledger, const struct verdict *verdict, do
 }
 
 /* Returns false if the sample is left out, which makes its time unsplit. */
-static bool add_to_rank(struct ledger *ledger, const struct verdict *verdict)
+static bool add_to_rank(struct totals *totals, const struct verdict *verdict)
 {
-    struct rank_sums *rank = &ledger->ranks[verdict->rank];
-    struct instant_sums *at = &ledger->instants[verdict->instant];
+    struct rank_sums *rank = &totals->ranks[verdict->rank];
+    struct instant_sums *at = &totals->instants[verdict->instant];
 
     /* A rank that was never switched off is absent for other reasons, such as its end. */
     if (verdict->outcome == OUTCOME_ABSENT) {
@@ -194,39 +194,39 @@ static bool add_to_rank(struct ledger *ledger, const struct verdict *verdict)
     return true;
 }
 
-static void add_verdict(struct ledger *ledger, const struct verdict *verdict)
+static void add_verdict(struct totals *totals, const struct verdict *verdict)
 {
-    struct findings *job = ledger->findings;
-    const size_t slice = verdict->instant * job->slice_count / (size_t)ledger->plan.instants;
+    struct findings *job = totals->findings;
+    const size_t slice = verdict->instant * job->slice_count / (size_t)totals->plan.instants;
     struct cell *cell = &job->cells[(size_t)verdict->rank * job->slice_count + slice];
     const float wait_ns = verdict->outcome >= OUTCOME_WAIT ? verdict->weight_ns : 0;
 
     cell->mpi += verdict->weight_ns;
-    add_to_share(&ledger->waiting, verdict->instant, wait_ns, verdict->weight_ns);
-    add_to_call(ledger, verdict, wait_ns);
+    add_to_share(&totals->waiting, verdict->instant, wait_ns, verdict->weight_ns);
+    add_to_call(totals, verdict, wait_ns);
     if (verdict->outcome < OUTCOME_WAIT)
         return;
 
-    struct site_sums *site = wtimep_ledger_at(ledger, &ledger->sites, verdict->site, 0, 0);
+    struct site_sums *site = wtimep_totals_at(totals, &totals->sites, verdict->site, 0, 0);
 
     cell->wait += wait_ns;
-    ledger->ranks[verdict->rank].wait_ns += wait_ns;
+    totals->ranks[verdict->rank].wait_ns += wait_ns;
     if (site)
         add_ns(&site->finding.wait_ns, whole_ns(wait_ns));
     if (verdict->outcome == OUTCOME_SERIALIZED)
         add_ns(&job->serialized_ns, whole_ns(wait_ns));
     if (verdict->outcome == OUTCOME_CAUSED)
-        add_cause(ledger, verdict, slice);
-    if (ledger->wants_marks)
-        add_mark(ledger, verdict);
+        add_cause(totals, verdict, slice);
+    if (totals->wants_marks)
+        add_mark(totals, verdict);
 }
 
-void wtimep_add_verdicts(struct ledger *ledger, const char *bytes, const char *end)
+void wtimep_add_verdicts(struct totals *totals, const char *bytes, const char *end)
 {
-    while (bytes < end && !ledger->is_incomplete) {
-        const struct verdict *verdict = parcel_take(&bytes, sizeof *verdict);
+    while (bytes < end && !totals->is_incomplete) {
+        const struct verdict *verdict = buffer_take(&bytes, sizeof *verdict);
 
-        if (add_to_rank(ledger, verdict))
-            add_verdict(ledger, verdict);
+        if (add_to_rank(totals, verdict))
+            add_verdict(totals, verdict);
     }
 }

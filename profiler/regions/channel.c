@@ -32,21 +32,21 @@ int wtimep_channel_send(const struct channel *channel, int peer, const void *byt
     return failure;
 }
 
-int wtimep_channel_receive(const struct channel *channel, int peer, struct parcel *parcel,
+int wtimep_channel_receive(const struct channel *channel, int peer, struct buffer *buffer,
                            int *error)
 {
     struct header header = {0};
     int failure = channel->receive(channel->context, peer, &header, sizeof header);
     const size_t size = failure ? 0 : (size_t)header.size;
 
-    parcel->size = 0;
+    buffer->size = 0;
 
-    char *bytes = wtimep_parcel_add(parcel, NULL, size), dropped[PIECE_BYTES];
+    char *bytes = wtimep_buffer_add(buffer, NULL, size), dropped[PIECE_BYTES];
 
     for (size_t at = 0; at < size && !failure; at += PIECE_BYTES)
         failure = channel->receive(channel->context, peer, bytes ? bytes + at : dropped,
                                    piece_size(size - at));
-    parcel->size = size;
+    buffer->size = size;
     if (!*error)
         *error = failure ? failure : bytes ? (int)header.error : ENOMEM;
     return failure;
@@ -56,24 +56,24 @@ int wtimep_channel_reduce(const struct channel *channel, int error, channel_pack
                           channel_absorb *absorb, void *state)
 {
     const int widest = tree_first_stride(channel->rank, channel->size);
-    struct parcel parcel = {0};
+    struct buffer buffer = {0};
     int failure = 0;
 
     /* A signal handler comes here too, and may not call free(). */
     if (channel->size == 1)
         return error;
     for (int64_t stride = 1; stride <= widest; stride *= 2) {
-        wtimep_channel_receive(channel, channel->rank + (int)stride, &parcel, &error);
+        wtimep_channel_receive(channel, channel->rank + (int)stride, &buffer, &error);
         if (!error && absorb)
-            error = absorb(state, parcel.bytes, parcel.size);
+            error = absorb(state, buffer.bytes, buffer.size);
     }
-    parcel.size = 0;
+    buffer.size = 0;
     if (channel->rank && !error && pack)
-        pack(state, &parcel);
+        pack(state, &buffer);
     if (channel->rank)
-        failure = wtimep_channel_send(channel, tree_parent(channel->rank), parcel.bytes,
-                                      parcel.size, parcel.is_incomplete ? ENOMEM : error);
-    free(parcel.bytes);
+        failure = wtimep_channel_send(channel, tree_parent(channel->rank), buffer.bytes,
+                                      buffer.size, buffer.is_incomplete ? ENOMEM : error);
+    free(buffer.bytes);
     error = wtimep_channel_announce(channel, error);
     return error ? error : failure;
 }
@@ -99,28 +99,28 @@ int wtimep_channel_announce(const struct channel *channel, int error)
     return error ? error : failure;
 }
 
-static void unpack(const struct delivery *delivery, const struct parcel *parcel, int error)
+static void unpack(const struct delivery *delivery, const struct buffer *buffer, int error)
 {
-    if (!error && parcel->size)
-        delivery->unpack(delivery->context, parcel->bytes, (char *)parcel->bytes + parcel->size);
+    if (!error && buffer->size)
+        delivery->unpack(delivery->context, buffer->bytes, (char *)buffer->bytes + buffer->size);
 }
 
 static int send_all(const struct channel *channel, const struct delivery *delivery,
-                    struct parcel *parcel, int *error)
+                    struct buffer *buffer, int *error)
 {
     int failure = 0;
 
     for (size_t item = 0; item < delivery->items; item++)
         for (int taker = 0; taker < delivery->takers && !failure; taker++) {
-            parcel->size = 0;
+            buffer->size = 0;
             if (!*error)
-                delivery->pack(delivery->context, item, taker, parcel);
-            if (!*error && parcel->is_incomplete)
+                delivery->pack(delivery->context, item, taker, buffer);
+            if (!*error && buffer->is_incomplete)
                 *error = ENOMEM;
             if (taker == channel->rank)
-                unpack(delivery, parcel, *error);
+                unpack(delivery, buffer, *error);
             else
-                failure = wtimep_channel_send(channel, taker, parcel->bytes, parcel->size, *error);
+                failure = wtimep_channel_send(channel, taker, buffer->bytes, buffer->size, *error);
         }
     return failure;
 }
@@ -129,17 +129,17 @@ static int send_all(const struct channel *channel, const struct delivery *delive
  * deadlock, and the takers work as a pipeline. */
 int wtimep_deliver(const struct channel *channel, const struct delivery *delivery, int *error)
 {
-    struct parcel parcel = {0};
+    struct buffer buffer = {0};
     int failure = 0;
 
     for (int sender = 0; sender < channel->size && !failure; sender++) {
         if (sender == channel->rank) {
-            failure = send_all(channel, delivery, &parcel, error);
+            failure = send_all(channel, delivery, &buffer, error);
         } else if (channel->rank < delivery->takers) {
-            failure = wtimep_channel_receive(channel, sender, &parcel, error);
-            unpack(delivery, &parcel, *error);
+            failure = wtimep_channel_receive(channel, sender, &buffer, error);
+            unpack(delivery, &buffer, *error);
         }
     }
-    free(parcel.bytes);
+    free(buffer.bytes);
     return failure;
 }

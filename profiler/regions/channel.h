@@ -6,7 +6,7 @@
 #ifndef WTIME_CHANNEL_INCLUDED
 #define WTIME_CHANNEL_INCLUDED
 
-#include "parcel.h"
+#include "buffer.h"
 
 /* Both calls block, and a send may do so until it is received. A receive has exactly the size of
  * its send, which is never 0, and two ranks' messages stay in order. */
@@ -20,16 +20,16 @@ struct channel {
 /* For a process that has all the records itself. It never sends. */
 extern const struct channel wtimep_channel_alone;
 
-/* Sends bytes of any size, or else `error`. The receiver gets the bytes in `parcel`, and the
- * sender's error or its own in `*error`, unless that is set. After an error only the parcel's size
+/* Sends bytes of any size, or else `error`. The receiver gets the bytes in `buffer`, and the
+ * sender's error or its own in `*error`, unless that is set. After an error only the buffer's size
  * is right. Both return only an error of the channel, after which it is of no use. */
 int wtimep_channel_send(const struct channel *channel, int peer, const void *bytes, size_t size,
                         int error);
-int wtimep_channel_receive(const struct channel *channel, int peer, struct parcel *parcel,
+int wtimep_channel_receive(const struct channel *channel, int peer, struct buffer *buffer,
                            int *error);
 
 /* The second adds to `state` what the first has packed on another rank. */
-typedef void channel_pack(const void *state, struct parcel *parcel);
+typedef void channel_pack(const void *state, struct buffer *buffer);
 typedef int channel_absorb(void *state, const void *bytes, size_t size);
 
 /* Leaves the sum of all ranks' states in rank 0's, along a binomial tree. What a rank absorbs
@@ -45,13 +45,13 @@ int wtimep_channel_broadcast(const struct channel *channel, void *bytes, size_t 
 /* Gives every rank the `error` of rank 0. */
 int wtimep_channel_announce(const struct channel *channel, int error);
 
-/* Every rank packs a parcel for each of the first `takers` ranks, and those unpack theirs in the
- * order of the senders. Only on a channel of one rank may `items`, the parcels for each taker,
- * differ from 1. Empty parcels are not unpacked. */
+/* Every rank packs a buffer for each of the first `takers` ranks, and those unpack theirs in the
+ * order of the senders. Only on a channel of one rank may `items`, the buffers for each taker,
+ * differ from 1. Empty buffers are not unpacked. */
 struct delivery {
     int takers;
     size_t items;
-    void (*pack)(void *context, size_t item, int taker, struct parcel *parcel);
+    void (*pack)(void *context, size_t item, int taker, struct buffer *buffer);
     void (*unpack)(void *context, const char *bytes, const char *end);
     void *context;
 };

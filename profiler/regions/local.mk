@@ -1,7 +1,7 @@
 # What keeps no state is also linked into the other libraries and the tools.
 stateless_region_sources = $(output_sources) profiler/regions/arena.c profiler/regions/arena.h \
 	profiler/regions/channel.c profiler/regions/channel.h profiler/regions/map.c \
-	profiler/regions/map.h profiler/regions/mark.h profiler/regions/parcel.h \
+	profiler/regions/map.h profiler/regions/mark.h profiler/regions/buffer.h \
 	profiler/regions/report.c profiler/regions/report.h profiler/regions/summary.c \
 	profiler/regions/summary.h profiler/regions/timeline.c profiler/regions/timeline.h \
 	profiler/regions/timeline_write.c profiler/regions/tree.c profiler/regions/tree.h

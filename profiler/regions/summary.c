@@ -212,15 +212,15 @@ int wtimep_summary_absorb(void *state, const void *bytes, size_t size)
     return walk_flat(bytes, size, add_path, &(struct adder){summary, &summary->tree.root});
 }
 
-static int drain_to_parcel(void *parcel, const char *bytes, size_t size)
+static int drain_to_buffer(void *buffer, const char *bytes, size_t size)
 {
-    return wtimep_parcel_add(parcel, bytes, size) ? 0 : ENOMEM;
+    return wtimep_buffer_add(buffer, bytes, size) ? 0 : ENOMEM;
 }
 
-static void pack(const void *summary, struct parcel *parcel)
+static void pack(const void *summary, struct buffer *buffer)
 {
     char text[4 * PRINTER_ROOM];
-    struct printer printer = printer_over(text, sizeof text, drain_to_parcel, parcel);
+    struct printer printer = printer_over(text, sizeof text, drain_to_buffer, buffer);
 
     wtimep_summary_flatten(summary, 0, &printer);
     wtimep_printer_flush(&printer);

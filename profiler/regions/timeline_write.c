@@ -23,9 +23,9 @@ struct writer {
     bool has_begun; /* rank 0 has told the others to send */
 };
 
-static void pack_totals(const void *totals, struct parcel *parcel)
+static void pack_totals(const void *totals, struct buffer *buffer)
 {
-    wtimep_parcel_add(parcel, totals, sizeof(struct timeline_totals));
+    wtimep_buffer_add(buffer, totals, sizeof(struct timeline_totals));
 }
 
 static int add_totals(void *state, const void *bytes, size_t size)
@@ -84,7 +84,7 @@ static void send_text(struct writer *writer, struct output *output)
 /* After an error the rest is still received, and dropped. */
 static int receive_text(struct printer *printer, const struct channel *channel, int rank, int error)
 {
-    struct parcel text = {0};
+    struct buffer text = {0};
 
     while (!wtimep_channel_receive(channel, rank, &text, &error) && text.size)
         if (!error)

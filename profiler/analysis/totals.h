@@ -1,7 +1,7 @@
 /* What rank 0 adds up on the way to the findings: first every record's exact totals (totals.c),
  * then every verdict (waiting.c). From that it draws the conclusions (conclusions.c). */
-#ifndef WTIME_LEDGER_INCLUDED
-#define WTIME_LEDGER_INCLUDED
+#ifndef WTIME_TOTALS_INCLUDED
+#define WTIME_TOTALS_INCLUDED
 
 #include <wtime.h>
 
@@ -114,8 +114,8 @@ struct plan {
 };
 
 /* Set `findings` and `wants_marks`, and zero the rest. All memory is in the findings' arena, but
- * for the parcels. */
-struct ledger {
+ * for the buffers. */
+struct totals {
     struct findings *findings;
     bool wants_marks;
     bool is_incomplete; /* memory ran out */
@@ -123,7 +123,7 @@ struct ledger {
     int64_t epoch_ns;
     struct rank_sums *ranks;
     struct map calls, sizes, sites, hosts, causes_by_call, causes_by_site;
-    struct parcel blocks, peers, marks;
+    struct buffer blocks, peers, marks;
     struct share waiting;
     int64_t messages, bytes; /* point-to-point */
     struct instant_sums *instants;
@@ -133,32 +133,32 @@ struct ledger {
 };
 
 /* totals.c: what a rank sends of its record, and the adding of that. */
-void wtimep_pack_totals(const struct record *record, struct parcel *parcel);
-void wtimep_add_totals(struct ledger *ledger, const char *bytes, const char *end);
+void wtimep_pack_totals(const struct record *record, struct buffer *buffer);
+void wtimep_add_totals(struct totals *totals, const char *bytes, const char *end);
 
 /* peers.c */
-void wtimep_add_traffic(struct ledger *ledger, const struct record *record);
-void wtimep_list_peers(struct ledger *ledger);
+void wtimep_add_traffic(struct totals *totals, const struct record *record);
+void wtimep_list_peers(struct totals *totals);
 
 /* reasons.c */
-void wtimep_add_cpu_times(struct ledger *ledger, const struct record *record);
-void wtimep_find_reasons(struct ledger *ledger);
+void wtimep_add_cpu_times(struct totals *totals, const struct record *record);
+void wtimep_find_reasons(struct totals *totals);
 
 /* waiting.c: the first two come once, after all totals. Verdicts come in the order of time. */
-void wtimep_plan_slices(struct ledger *ledger);
-void wtimep_find_suspensions(struct ledger *ledger);
-void wtimep_add_verdicts(struct ledger *ledger, const char *bytes, const char *end);
+void wtimep_plan_slices(struct totals *totals);
+void wtimep_find_suspensions(struct totals *totals);
+void wtimep_add_verdicts(struct totals *totals, const char *bytes, const char *end);
 double wtimep_share_error_ns(struct share *share);
 
 /* conclusions.c, which calls late.c and losses.c. */
-void wtimep_conclude(struct ledger *ledger);
-void wtimep_name_late_ranks(struct ledger *ledger);
-void wtimep_weigh_losses(struct ledger *ledger);
+void wtimep_conclude(struct totals *totals);
+void wtimep_name_late_ranks(struct totals *totals);
+void wtimep_weigh_losses(struct totals *totals);
 
 /* These return NULL, having noted it, if memory ran out. The first copies `bytes` unless that is
  * NULL. */
-void *wtimep_ledger_allocate(struct ledger *ledger, size_t count, size_t size, const void *bytes);
-void *wtimep_ledger_at(struct ledger *ledger, struct map *map, uint64_t key, uint64_t subkey,
+void *wtimep_totals_allocate(struct totals *totals, size_t count, size_t size, const void *bytes);
+void *wtimep_totals_at(struct totals *totals, struct map *map, uint64_t key, uint64_t subkey,
                        size_t size);
 
 /* Both saturate, since a damaged record may hold anything. */
