@@ -20,7 +20,7 @@ host_builds_it_as_a_subfolder() {
 }
 
 hosts_check_tests_the_clock() {
-    make -C acme check >checked
+    MAKEFLAGS='' make -C acme check >checked # without the list of tests of our own make
     grep 'PASS.* no_thread_reads_less_than_another_has' checked
 }
 
