@@ -15,10 +15,15 @@ static int world_size;
 
 void wtimep_groups_start(void)
 {
+    mpi_slot parent;
+
     wtimep_mpi.Comm_group(wtimep_mpi.comm_world, &world_group);
     wtimep_mpi.Comm_size(wtimep_mpi.comm_world, &world_size);
     wtimep_learn_comm(wtimep_mpi.comm_world, wtimep_mpi.comm_world, (struct collectives){0});
     wtimep_learn_comm(wtimep_mpi.comm_self, wtimep_mpi.comm_self, (struct collectives){0});
+    /* After a call that has used it, another thread might have freed it already. */
+    if (wtimep_mpi.Comm_get_parent(&parent) == 0 && mpi_load(&parent) != wtimep_mpi.comm_null)
+        wtimep_learn_comm(mpi_load(&parent), mpi_load(&parent), (struct collectives){0});
 }
 
 void wtimep_groups_finish(void)

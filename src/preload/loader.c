@@ -86,7 +86,8 @@ any_function wtimep_find_next(const char *name)
 
     if (!function)
         give_up("the program called %s, but has loaded no MPI library that defines it", name);
-    if (wtimep_tool && strstr(name, "MPI_"))
+    /* Programs call MPI_Abort from their signal handlers, where the tool must not unwind. */
+    if (wtimep_tool && strstr(name, "MPI_") && !strstr(name, "MPI_Abort"))
         wtimep_tool->note_first_call();
     return (any_function)function;
 }

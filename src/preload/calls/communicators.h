@@ -30,8 +30,8 @@
     X(MPI_Comm_free, BLOCKING, FREE(COMM, NEEDS_NOBODY), made)                                     \
     X(MPI_Comm_disconnect, BLOCKING, FREE(COMM, NEEDS_ALL), made)                                  \
     X(MPI_Comm_set_info, BLOCKING, TOGETHER(COMM, NEEDS_NOBODY), comm, info)                       \
-    X(MPI_Comm_spawn, SPAWNING, OPAQUE, name, list, number, info, root, comm, made, out)           \
-    X(MPI_Comm_spawn_multiple, SPAWNING, OPAQUE,                                                   \
+    X(MPI_Comm_spawn, SPAWNING, FOUND, name, list, number, info, root, comm, made, out)            \
+    X(MPI_Comm_spawn_multiple, SPAWNING, FOUND,                                                    \
       number, name, list, list2, list3, root, comm, made, out)                                     \
     X(MPI_Comm_accept, BLOCKING, FOUND, name, info, root, comm, made)                              \
     X(MPI_Comm_connect, BLOCKING, FOUND, name, info, root, comm, made)                             \
