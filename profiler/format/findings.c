@@ -63,13 +63,22 @@ static void merge_sites(struct findings *job)
         qsort(job->sites, count, sizeof *job->sites, compare_sites);
 }
 
+/* A script's author has no use for the lines of the interpreter. */
+static bool is_in_python(const struct site_finding *site)
+{
+    const char *slash = site->object ? strrchr(site->object, '/') : NULL;
+
+    return slash && (strstr(slash, "/python3") || strstr(slash, "/libpython3"));
+}
+
 /* Explains the first site that has no line at all. It is the program's own call that the user can
  * do something about. */
 static void explain(struct findings *job, const struct site_finding *site)
 {
-    const struct site_finding *own = site && site->caller ? site->caller : site;
+    const struct site_finding *own =
+        site && site->caller && !is_in_python(site->caller) ? site->caller : site;
 
-    if (job->lookup_note || !own || !own->problem || site->file)
+    if (job->lookup_note || !own || !own->problem || site->file || is_in_python(own))
         return;
 
     const struct label object = wtimep_label_file(own->object, MAX_LABEL_WIDTH / 4);

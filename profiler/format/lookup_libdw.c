@@ -207,8 +207,8 @@ static void fill_in(struct site_finding *site, struct place found, struct arena 
     free(readable);
 }
 
-/* What the site's fingerprint has to be if this is the file that ran. */
-static uint64_t fingerprint_in(Dwfl_Module *module, uint64_t offset)
+/* Whether this is the file that ran. */
+static bool has_fingerprint(Dwfl_Module *module, uint64_t offset, uint64_t fingerprint)
 {
     const size_t size = fingerprint_code_size(offset);
     const void *id;
@@ -218,6 +218,8 @@ static uint64_t fingerprint_in(Dwfl_Module *module, uint64_t offset)
     const ssize_t id_size = dw.dwelf_elf_gnu_build_id(elf, &id);
     const uint64_t hash = id_size > 0 ? add_to_fingerprint(0, id, (size_t)id_size) : 0;
 
+    if (fingerprint == hash)
+        return true;
     for (int i = 0; dw.gelf_getphdr(elf, i, &segment); i++) {
         if (segment.p_type != PT_LOAD || offset - segment.p_vaddr >= segment.p_filesz)
             continue;
@@ -225,9 +227,9 @@ static uint64_t fingerprint_in(Dwfl_Module *module, uint64_t offset)
         const uint64_t first = segment.p_offset + (offset - segment.p_vaddr) + 1 - size;
         const Elf_Data *code = dw.elf_getdata_rawchunk(elf, (int64_t)first, size, ELF_T_BYTE);
 
-        return code ? add_to_fingerprint(hash, code->d_buf, size) : 0;
+        return code && fingerprint == add_to_fingerprint(hash, code->d_buf, size);
     }
-    return 0;
+    return false;
 }
 
 /* Finds a separate debug file by the build ID, or else by the name and checksum in .gnu_debuglink.
@@ -286,7 +288,7 @@ static struct object *open_object(struct findings *job, struct object **list, co
     return object;
 }
 
-/* Returns where the site was inlined. Only an older record has no fingerprints. */
+/* Returns where the site was inlined. */
 static struct place look_up_place(struct findings *job, struct object **list,
                                   struct site_finding *site)
 {
@@ -298,7 +300,7 @@ static struct place look_up_place(struct findings *job, struct object **list,
         return search.inlined_at;
     if (!object->module)
         site->problem = "it is not here, or cannot be read";
-    else if (site->fingerprint ? site->fingerprint != fingerprint_in(object->module, site->offset)
+    else if (site->fingerprint ? !has_fingerprint(object->module, site->offset, site->fingerprint)
                                : object->is_newer_than_job)
         site->problem = "it has changed since the job began";
     else

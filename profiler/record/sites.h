@@ -13,7 +13,8 @@ struct site_context {
 };
 
 /* A *fingerprint* tells whether a file is the one that ran. It is a hash of the object's build ID,
- * which not every linker writes, followed by the last bytes of code up to the site's offset. */
+ * which not every linker writes, followed by the last bytes of code up to the site's offset. An
+ * open call's may be of the build ID alone, and is then 0 if there is none. */
 static inline uint64_t add_to_fingerprint(uint64_t hash, const void *bytes, size_t size)
 {
     for (size_t i = 0; i < size; i++)

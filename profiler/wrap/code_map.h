@@ -44,6 +44,7 @@ struct found_site {
     struct site_context context;
     enum code_owner owner; /* of the site */
     int frames;
+    bool is_live; /* this thread is inside the call, so the code is still loaded */
 };
 
 /* The site of the MPI call that this thread is in. It needs the lock of sites.c. */
@@ -51,7 +52,7 @@ struct found_site wtimep_search_stack(void);
 
 /* The same in a signal handler, for a wrapper with that return address. It gets past the first
  * frame only if it has the wrapper's `frame`, and only through frames like those that it has seen.
- */
+ * It reads no code, since the call may be over and its library unloaded. */
 struct found_site wtimep_search_known_frames(const void *return_address, const void *frame);
 
 #endif

@@ -6,7 +6,6 @@
 #include "private_config.h"
 
 #include <dlfcn.h>
-#include <pthread.h>
 #include <stdio.h>
 #include <wtime.h>
 
@@ -16,7 +15,6 @@
     X(int, Py_IsInitialized, void)                                                                 \
     X(void *, PyInterpreterState_Head, void)                                                       \
     X(void *, PyInterpreterState_Main, void)                                                       \
-    X(int, PyGILState_Check, void)                                                                 \
     X(void *, PyGILState_GetThisThreadState, void)                                                 \
     X(int, PyGILState_Ensure, void)                                                                \
     X(void, PyGILState_Release, int)                                                               \
@@ -34,15 +32,22 @@
 #define DECLARE(type, name, ...) static type (*name)(__VA_ARGS__);
 EACH_PYTHON_FUNCTION(DECLARE)
 
-static bool has_functions = true;
+static void *(*running_thread)(void);
+static bool has_functions;
 
-static void find_functions(void)
+void wtimep_find_python(void)
 {
+    /* Before version 3.13 it has the second name. */
+    void *getter = dlsym(RTLD_DEFAULT, "PyThreadState_GetUnchecked");
+
+    if (!getter)
+        getter = dlsym(RTLD_DEFAULT, "_PyThreadState_UncheckedGet");
+    running_thread = (__typeof__(running_thread))getter;
+    has_functions = getter;
 #define FIND(type, name, ...)                                                                      \
     has_functions &= ((name) = (__typeof__(name))dlsym(RTLD_DEFAULT, #name)) != NULL;
     EACH_PYTHON_FUNCTION(FIND)
-    if (!has_functions)
-        dlerror(); /* or the program would find ours */
+    dlerror(); /* or the program would find ours */
 }
 
 /* The functions for the lock do not work with several interpreters. */
@@ -50,6 +55,12 @@ static bool is_python_thread(void)
 {
     return has_functions && Py_IsInitialized() && PyGILState_GetThisThreadState() &&
            PyInterpreterState_Head() == PyInterpreterState_Main();
+}
+
+/* PyGILState_Check() says yes for ever once there has been a second interpreter. */
+static bool holds_lock(void)
+{
+    return running_thread() == PyGILState_GetThisThreadState();
 }
 
 static bool copy_attribute(void *code, const char *name, char *text, size_t size)
@@ -82,13 +93,9 @@ bool wtimep_find_script_line(struct script_line *found, bool may_wait)
      * of the run, each is followed by a pause in which no lines are looked for. */
     enum { LONG_WAIT_NS = 1000000, PAUSE_FACTOR = 50 };
     static _Atomic int64_t paused_until_ns;
-    static pthread_once_t once = PTHREAD_ONCE_INIT;
-
-    pthread_once(&once, find_functions);
-
     const int64_t began_ns = wtime_now().ns;
 
-    if (!is_python_thread() || !(PyGILState_Check() || (may_wait && began_ns >= paused_until_ns)))
+    if (!is_python_thread() || !(holds_lock() || (may_wait && began_ns >= paused_until_ns)))
         return false;
 
     const int state = PyGILState_Ensure();

@@ -19,11 +19,12 @@ static atomic_bool has_started;
 
 void wtimep_sites_start(void)
 {
+    wtimep_find_python();
     has_started = true;
     wtimep_sites_learn();
 }
 
-/* The call may be an MPI_Abort in a signal handler of the program's, so it waits for no lock. */
+/* The call may be made in a signal handler of the program's, so it waits for no lock. */
 void wtimep_sites_learn(void)
 {
     if (has_started && pthread_mutex_trylock(&lock) == 0) {
@@ -82,7 +83,7 @@ uint16_t wtimep_find_site(const struct lane *lane)
     struct site_context context = found.context;
     struct script_line script = {.line = 0};
 
-    /* This may take the loader's lock and the interpreter's, whose holders may call MPI. */
+    /* This may take the interpreter's lock, whose holder may call MPI. */
     const bool is_in_script = (owner == OWNER_MPI4PY || owner == OWNER_LIBRARY) &&
                               wtimep_find_script_line(&script, owner == OWNER_MPI4PY);
 

@@ -36,4 +36,7 @@ struct script_line {
 };
 bool wtimep_find_script_line(struct script_line *found, bool may_wait);
 
+/* Looks for the interpreter. That takes the loader's lock, so it is done at the start. */
+void wtimep_find_python(void);
+
 #endif

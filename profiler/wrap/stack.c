@@ -15,12 +15,13 @@ enum { MAX_FRAMES = 64, KNOWN_FRAMES = 8192, SIZE_BITS = 24 };
 static _Atomic uint64_t known_frames[KNOWN_FRAMES];
 
 /* Sets the site's object and offset, and returns its fingerprint. */
-static uint64_t locate(struct site *site, const struct segment *segment, uintptr_t address)
+static uint64_t locate(struct site *site, const struct segment *segment, uintptr_t address,
+                       bool reads_code)
 {
     site->object = segment->path;
     site->offset = address - segment->base;
 
-    const size_t size = fingerprint_code_size(site->offset);
+    const size_t size = reads_code ? fingerprint_code_size(site->offset) : 0;
 
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the unwinder gives addresses as integers */
     return add_to_fingerprint(segment->build_id_hash, (const char *)address + 1 - size, size);
@@ -38,9 +39,9 @@ static const struct segment *visit(struct found_site *found, uintptr_t return_ad
         return NULL;
     if (found->owner == OWNER_MPI && segment->owner != OWNER_MPI) {
         found->owner = segment->owner;
-        context->fingerprint = locate(&found->site, segment, address);
+        context->fingerprint = locate(&found->site, segment, address, found->is_live);
     } else if (segment->owner == OWNER_PROGRAM) {
-        context->caller_fingerprint = locate(&context->caller, segment, address);
+        context->caller_fingerprint = locate(&context->caller, segment, address, found->is_live);
         return NULL;
     }
     return found->owner == OWNER_MPI4PY || ++found->frames == MAX_FRAMES ? NULL : segment;
@@ -110,8 +111,8 @@ static _Unwind_Reason_Code unwind_frame(struct _Unwind_Context *frame, void *arg
 struct found_site wtimep_search_stack(void)
 {
     const uintptr_t *slot = (const uintptr_t *)__builtin_frame_address(0) + 1;
-    struct found_site found = {0};
-    struct unwinding state = {0};
+    struct found_site found = {.is_live = true};
+    struct unwinding state = {.found = found};
 
     wtimep_code_map_update();
     if (*slot == (uintptr_t)__builtin_return_address(0) && walk(&found, slot, false))

@@ -1,7 +1,8 @@
 /* Stands in for an MPI library under wtime-run. Each call of barrier() counts as a second of
  * waiting at its site. At exit it runs the command $THEN, and prints a report in the format of the
  * name $REPORT. With $OLD_RECORD, the sites have no contexts, as in the first records. With $HANG,
- * the only site is that of the last call, as a signal handler would find it. */
+ * the only site is that of the last call, as a signal handler would find it. With $POLLED,
+ * that call is also looked for at exit, when it is long over. */
 #include "private_config.h"
 
 #include <stdlib.h>
@@ -17,17 +18,7 @@ enum { MAX_SITES = 64, SECOND_NS = 1000000000 };
 static int64_t calls[MAX_SITES];
 
 static struct record_open_call open_call;
-
-/* Only the first call is unwound, and the last one hangs. */
-static void find_open_call(const void *caller, const void *frame)
-{
-    static bool has_learned;
-
-    if (!has_learned)
-        wtimep_sites_start();
-    has_learned = true;
-    wtimep_site_of_open_call(&open_call, 0, caller, frame);
-}
+static const void *last_caller;
 
 __attribute__((visibility("default"))) void barrier(void);
 
@@ -37,9 +28,13 @@ void barrier(void)
     static struct recorder recorder = {.functions = functions};
     static struct lane lane;
 
+    if (!lane.recorder)
+        wtimep_sites_start();
     lane.recorder = &recorder;
+    last_caller = __builtin_return_address(0);
+    /* Only the first call is unwound, and the last one hangs. */
     if (getenv("HANG")) {
-        find_open_call(__builtin_return_address(0), __builtin_frame_address(0));
+        wtimep_site_of_open_call(&open_call, 0, last_caller, __builtin_frame_address(0));
         return;
     }
 
@@ -69,6 +64,8 @@ __attribute__((destructor)) static void report(void)
     struct findings job = {.ranks = 1, .per_rank = &rank, .sites = sites, .date_s = time(NULL)};
     struct record record;
 
+    if (getenv("POLLED"))
+        wtimep_site_of_open_call(&open_call, 0, last_caller, NULL);
     /* NOLINTNEXTLINE(cert-env33-c): the command is the test's */
     if (wtimep_record_take(&record, save, NULL) || (getenv("THEN") && system(getenv("THEN"))))
         abort();

@@ -72,6 +72,13 @@ finds_an_open_call() {
     HANG=1 ./program ./libsolver.so | grep 'reduce, called from main (site_user.c:18)'
 }
 
+finds_a_poll_in_a_closed_plugin() {
+    library libsolver.so
+    library plugin.so -g "$@"
+    build "$CC" site_user.c -g "$PWD/libsolver.so"
+    POLLED=1 ./program ./plugin.so | grep 'reduce (site_library.c:22)$'
+}
+
 tells_plugins_apart() {
     library first.so
     library second.so
@@ -96,6 +103,20 @@ END
     run python3 script.py "$libs/libwtime-sites.so"
     grep 'reduce, called from <module> (script.py:3)' text
     grep ' 0 <module> (script.py:4)' text
+}
+
+# A line would show that the interpreter's lock was taken, under a library that had given it up.
+leaves_the_interpreter_alone() {
+    library libsolver.so -s $mpi
+    cat >script.py <<'END'
+import ctypes, sys; ctypes.CDLL(sys.argv[1])
+module = __import__("_interpreters" if sys.version_info >= (3, 13) else "_xxsubinterpreters")
+module.destroy(module.create())
+ctypes.CDLL("./libsolver.so").solve()
+END
+    run python3 script.py "$libs/libwtime-sites.so"
+    status_is 1 grep script.py text
+    grep 'Call sites in libsolver.so have no lines' text
 }
 
 says_why_lines_are_missing() {
@@ -197,11 +218,14 @@ x86_64 | i?86) check "an open call has its line without unwinding" finds_an_open
 esac
 check "a plug-in is not taken for the one that had its address" tells_plugins_apart
 check "a script with a second thread has its lines" finds_a_scripts_line
+check "the interpreter is neither waited for by a library, nor blamed" leaves_the_interpreter_alone
 check "-g is blamed only where it is missing" says_why_lines_are_missing
 check "code that the linker discarded is never named" ignores_discarded_code
 for id in sha1 none; do
     check "a debug link is followed, and no server asked (build ID: $id)" \
         follows_a_debug_link -Wl,--build-id=$id
+    check "a poll in a plug-in that was closed has its line (build ID: $id)" \
+        finds_a_poll_in_a_closed_plugin -Wl,--build-id=$id
     check "another build gives no wrong lines (build ID: $id)" \
         distrusts_another_build -Wl,--build-id=$id
 done
