@@ -8,6 +8,15 @@
 
 #define OTHER_FORMATS                                                                              \
     "csv tsv xls xlsx xml yaml yml jsonl pdf png svg otf2 pb pftrace perfetto-trace"
+#define SOURCES "c h cc cpp cxx hh hpp cu hip f for f77 f90 f95 f03 f08 py jl rs sh"
+#define ENDINGS "a name that ends in .json gives JSON, and for --report, .html gives a web page"
+
+static bool has_extension(const char *name, const char *extensions)
+{
+    const char *dot = strrchr(name, '.');
+
+    return dot && wtimep_setting_is(dot + 1, extensions);
+}
 
 /* Quotes get this far if the option was kept in a shell's variable. */
 static void trim(struct filename *trimmed, const char *typed)
@@ -36,7 +45,9 @@ const char *wtimep_name_read(struct filename *name, const char *typed, const cha
     const char *home = is_at_home ? getenv("HOME") : "";
 
     if (wtimep_setting_is(text, "json html text txt csv"))
-        return "it takes a file's name, not a format: a name that ends in .json gives JSON";
+        return "it takes a file's name, not a format: " ENDINGS;
+    if (has_extension(text, SOURCES))
+        return "that is the name of a source file, which would be overwritten";
     if (!home)
         return "'~' cannot be expanded, since HOME is not set";
     if (*text == '~' && !is_at_home && strchr(text, '/'))
@@ -52,13 +63,11 @@ const char *wtimep_name_read(struct filename *name, const char *typed, const cha
 
 const char *wtimep_name_check_format(const char *name, bool may_be_html)
 {
-    const char *dot = strrchr(name, '.'), *extension = dot ? dot + 1 : "";
-
-    if (wtimep_setting_is(extension, "gz bz2 xz zst zip"))
+    if (has_extension(name, "gz bz2 xz zst zip"))
         return "wtime does not compress its files";
-    if (wtimep_setting_is(extension, OTHER_FORMATS))
-        return "wtime does not write that format: a name that ends in .json gives JSON";
-    if (wtimep_setting_is(extension, "html htm") && !may_be_html)
+    if (has_extension(name, OTHER_FORMATS))
+        return "wtime does not write that format: " ENDINGS;
+    if (has_extension(name, "html htm") && !may_be_html)
         return "only --report gives a web page";
     if (strstr(name, ".json,") || strstr(name, ".html,") || strstr(name, ".txt,"))
         return "it takes one name, not a list; --report may be given several times";

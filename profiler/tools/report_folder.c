@@ -160,7 +160,12 @@ struct records wtimep_folder_load(const char *folder, const char *run, int only_
 
     if (listing.count < 0 ||
         !(records.all = calloc((size_t)listing.count + 1, sizeof *records.all))) {
-        wtimep_warn("cannot read the folder %s: %s", folder, strerror(errno));
+        if (errno == ENOTDIR)
+            wtimep_warn(
+                "%s is not a folder; a job that ends early leaves its records in %s.records",
+                folder, folder);
+        else
+            wtimep_warn("cannot read the folder %s: %s", folder, strerror(errno));
         free_listing(listing);
         return records;
     }
