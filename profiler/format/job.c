@@ -116,6 +116,24 @@ static int merge_regions(struct job *job)
     return error;
 }
 
+/* Nobody can read a page on stderr, so the text takes the place of one that cannot be written. */
+static int write_report(struct job *job, struct destination *file)
+{
+    job->format = wtimep_report_format_of(file->name.text);
+    if (job->format != FORMAT_HTML)
+        return wtimep_output_write_report(job->output, file, print_report, job);
+
+    const int error = wtimep_output_write(job->output, file, print_report, job);
+    struct destination other = {.name = {"-"}, .setting = "stderr"};
+
+    if (error) {
+        wtimep_output_warn(file, error, "; here is the report");
+        job->format = FORMAT_TEXT;
+        wtimep_output_write_report(job->output, &other, print_report, job);
+    }
+    return error;
+}
+
 static int write_reports(struct job *job, struct job_files *files)
 {
     int error = 0;
@@ -123,9 +141,8 @@ static int write_reports(struct job *job, struct job_files *files)
     for (struct destination *file = files->all; file < &files->all[TRACE_FILE]; file++) {
         if (job->channel->rank || !is_wanted(file))
             continue;
-        job->format = wtimep_report_format_of(file->name.text);
 
-        const int failure = wtimep_output_write_report(job->output, file, print_report, job);
+        const int failure = write_report(job, file);
 
         error = error ? error : failure;
     }
