@@ -205,6 +205,21 @@ static bool find_absent(struct findings *job)
     return is_found;
 }
 
+/* A launcher lets the other ranks run on for a while after one has ended. Is that time over a
+ * hundredth of the run, and a notable part of the time in MPI? */
+static bool has_long_grace(const struct findings *job)
+{
+    double sum_ns = 0;
+    bool is_long = false;
+
+    for (const struct rank_finding *rank = job->per_rank; rank < job->per_rank + job->ranks; rank++)
+        if (rank->run_ns > job->first_ending_ns) {
+            sum_ns += (double)(rank->run_ns - job->first_ending_ns);
+            is_long |= rank->run_ns - job->first_ending_ns > rank->run_ns / 100;
+        }
+    return is_long && sum_ns > (double)job->mpi_ns / NOTABLE_PART;
+}
+
 void wtimep_judge_ending(struct findings *job)
 {
     bool have_all_stalled = job->open_call_count > 0;
@@ -220,7 +235,14 @@ void wtimep_judge_ending(struct findings *job)
         job->hang = HANG_OF_SOME;
     else if (have_all_stalled)
         job->hang = find_absent(job) ? HANG_FOR_ABSENT : HANG_OF_ALL;
-    job->has_no_shares = job->hang && stalled_ns > (double)job->mpi_ns / NOTABLE_PART;
+    /* The open calls may be waiting for a rank that has crashed. */
+    job->has_no_shares = (job->hang || job->copies || job->present_ranks < job->ranks) &&
+                         stalled_ns > (double)job->mpi_ns / NOTABLE_PART;
+    if (has_long_grace(job)) {
+        job->has_no_shares = true;
+        if (job->compared_ns > job->first_ending_ns)
+            job->compared_ns = job->first_ending_ns;
+    }
     if (job->has_no_shares || job->copies)
         job->load_balance = job->communication = job->parallel = -1;
 }

@@ -164,11 +164,30 @@ static void tell_missing(struct answer *answer, const struct findings *job)
         wtimep_say(answer, "%s had no record among those merged.\n",
                    wtimep_ranks_label(&missing).text);
     if (oldest)
-        wtimep_say(answer,
-                   "%s left only a copy from %s into the run, about %lld s ago. The figures "
-                   "end there: a rank that has hung since then makes no new copy.\n",
+        wtimep_say(answer, "%s left only a copy from %s into the run, about %lld s ago.\n",
                    wtimep_ranks_label(&copies).text, wtimep_label_time(oldest->run_ns).text,
                    (long long)oldest->copy_age_s);
+    if (job->copies == job->present_ranks)
+        wtimep_say(answer,
+                   "The figures end there: a rank that has hung since then makes no new copy.\n");
+    else if (missing.count || copies.count)
+        wtimep_say(answer, "Such a rank crashed, was killed outright, or had yet to end.\n");
+}
+
+/* Only the reasons for an exit and for MPI_Abort speak of the program. A signal usually comes to
+ * all ranks at once. */
+static void tell_first_ending(struct answer *answer, const struct findings *job)
+{
+    if (job->ranks == 1 || strncmp(job->partial, "the program ", strlen("the program ")) != 0)
+        return;
+    for (int number = 0; number < job->ranks; number++)
+        if (job->per_rank[number].is_present &&
+            job->per_rank[number].run_ns == job->first_ending_ns) {
+            wtimep_say(answer, "Rank %d %s.\n", number,
+                       strstr(job->partial, "MPI_Abort") ? "called MPI_Abort"
+                                                         : "was the first to exit");
+            return;
+        }
 }
 
 /* The smallest groups come first, since the odd one out is what explains a hang. */
@@ -180,6 +199,7 @@ void wtimep_tell_ending(struct answer *answer, const struct findings *job, size_
     if (count > most)
         count = group_ranks(groups, job, false);
     qsort(groups, count, sizeof *groups, smallest_first);
+    tell_first_ending(answer, job);
     tell_missing(answer, job);
     for (size_t i = 0; i < count; i++)
         if (i < most - 1 || i == count - 1)

@@ -26,6 +26,7 @@ struct state {
     bool is_polling, is_copy;
     bool has_idle_thread; /* It has a second thread, which may call MPI at any time. */
     int64_t earlier_mpi_ms;
+    int64_t aborted_ms; /* If not 0, it called MPI_Abort so long before the others ended. */
 };
 
 static const char NAMES[] = "\0solver.c\0exchange";
@@ -41,7 +42,7 @@ static void put(struct record *record, enum block_kind kind, const void *bytes, 
 
 static void put_lane(struct record *record, struct state state)
 {
-    const int64_t since_ns = (RUN_MS - state.for_ms) * MS;
+    const int64_t since_ns = (RUN_MS - state.aborted_ms - state.for_ms) * MS;
     const struct row row = {.size_class = NO_SIZE_CLASS,
                             .count = 1,
                             .total_ns = state.earlier_mpi_ms * MS,
@@ -66,7 +67,8 @@ static struct record make_record(int rank, int ranks, struct state state)
     struct record record = {0};
     struct record_process process = {rank, ranks, RUN_MS * MS,
                                      .date_s = time(NULL) - COPY_AGE_S - RUN_MS / 1000};
-    const struct record_run run = {.ended_ns = RUN_MS * MS, .is_threaded = state.has_idle_thread};
+    const struct record_run run = {.ended_ns = (RUN_MS - state.aborted_ms) * MS,
+                                   .is_threaded = state.has_idle_thread};
     const struct record_open_call call = {
         .is_polling = state.is_polling,
         .awaited_count = state.peer_count,
@@ -75,7 +77,9 @@ static struct record make_record(int rank, int ranks, struct state state)
         .site = {.file = 1, .symbol = sizeof "\0solver.c", .line = 42}};
 
     snprintf(process.partial, sizeof process.partial, "%s",
-             state.is_copy ? PARTIAL_COPY : "SIGTERM");
+             state.is_copy      ? PARTIAL_COPY
+             : state.aborted_ms ? "the program called MPI_Abort"
+                                : "SIGTERM");
     put(&record, BLOCK_PROCESS, &process, sizeof process);
     put(&record, BLOCK_CLOCK, &(struct point){0}, sizeof(struct point));
     put(&record, BLOCK_RUN, &run, sizeof run);
@@ -227,6 +231,24 @@ static void copy_has_an_age_and_says_nothing_of_the_end(void)
     EXPECT(!strstr(text, "outside MPI") && !strstr(text, "efficiency"));
 }
 
+static void wait_for_a_crashed_rank_is_no_share_and_no_hang(void)
+{
+    const struct state copy = {.is_copy = true};
+    const char *text = TEXT(BARRIER, copy);
+
+    EXPECT(strstr(text, "crashed") && !strstr(text, "hung") && !strchr(text, '%'));
+    EXPECT(strstr(TEXT(copy, copy), "hung"));
+}
+
+static void time_after_the_first_ending_is_not_the_programs(void)
+{
+    const char *text = TEXT(BARRIER, {.for_ms = 1, .aborted_ms = 3000});
+
+    EXPECT(opens_with(text, "2 ranks ran for 7.00 s. Rank 1 called MPI_Abort. "));
+    EXPECT(!strchr(text, '%'));
+    EXPECT(strstr(TEXT(BARRIER, {.for_ms = 1, .aborted_ms = 10}), "efficiency"));
+}
+
 int main(void)
 {
     RUN(deadlock_is_named_without_its_victims);
@@ -237,5 +259,7 @@ int main(void)
     RUN(shares_are_left_out_only_if_the_hang_distorts_them);
     RUN(json_has_the_line_and_the_peers);
     RUN(copy_has_an_age_and_says_nothing_of_the_end);
+    RUN(wait_for_a_crashed_rank_is_no_share_and_no_hang);
+    RUN(time_after_the_first_ending_is_not_the_programs);
     return expect_finish();
 }
