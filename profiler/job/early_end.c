@@ -28,6 +28,7 @@ static struct {
     char *environment[3];                            /* of the tool */
     struct record_file file;
     int timeouts_ms[2]; /* for the merge, if this rank ends by itself, and by a signal */
+    int pmi_socket;     /* to MPICH's launcher; -1 under another */
     bool has_record, has_warned;
 } early;
 
@@ -104,15 +105,29 @@ static int save_record(struct saving saving)
     return error;
 }
 
+/* MPICH's launcher finds the job's status from the order in which a rank's pipes and socket close.
+ * If they outlive the rank, it gives the SIGKILL with which it ends the others. */
+static void leave_launcher(int out, int err)
+{
+    const int null = open("/dev/null", O_WRONLY);
+
+    dup2(null, STDOUT_FILENO);
+    dup2(null, STDERR_FILENO);
+    dup2(null, out);
+    dup2(null, err);
+    close(early.pmi_socket);
+}
+
 /* The tool gets a session of its own, since a launcher kills a rank's whole process group. It
  * inherits our mask, so that the signal which ends the job does not end the merge. Returns its
  * process ID, or -1. */
-static pid_t start_tool(const char *gathering)
+static pid_t start_tool(const char *gathering, bool is_awaited)
 {
     const int out = wtimep_stream_original(STDOUT_FILENO),
               err = wtimep_stream_original(STDERR_FILENO);
     char *const arguments[] = {early.tool.text, early.names[2].text,
-                               (char *)early.plan->folder.text, NULL};
+                               (char *)early.plan->folder.text, is_awaited ? "--awaited" : NULL,
+                               NULL};
     volatile bool has_failed = false;
 
     wtimep_filename_format(&early.names[2], "--order=%s", gathering);
@@ -127,6 +142,8 @@ static pid_t start_tool(const char *gathering)
             close(STDOUT_FILENO);
         if (dup2(err, STDERR_FILENO) < 0)
             close(STDERR_FILENO);
+        if (!is_awaited && early.pmi_socket >= 0)
+            leave_launcher(out, err);
         execve(arguments[0], arguments, early.environment);
         has_failed = true;
         _exit(127);
@@ -169,8 +186,10 @@ static void merge(const struct merge_order *order, bool may_wait)
     if (order->only_rank < 0 || (order->only_rank == 0 && !wants_any(&early.shared.files)))
         wtimep_warn("the job ended early; to merge its records yourself, run: %s",
                     early.command.text);
+    if (is_wanted(&order->files.all[KEPT_REPORT]))
+        wtimep_warn("if no report follows here, read %s", order->files.all[KEPT_REPORT].name.text);
 
-    const pid_t tool = error ? -1 : start_tool(gathering);
+    const pid_t tool = error ? -1 : start_tool(gathering, may_wait);
 
     if (tool > 0 && may_wait)
         waitpid(tool, &status, 0);
@@ -257,8 +276,10 @@ void wtimep_early_end_watch(const struct plan *plan, const struct job_files *own
     static struct job_watch watch = {.save = save,
                                      .note_pause = wtimep_lanes_note_own_pause,
                                      .to_global = wtimep_world_global_ns};
+    const char *pmi_socket = getenv("MPI_LOCALRANKID") ? getenv("PMI_FD") : NULL;
 
     early.plan = plan;
+    early.pmi_socket = pmi_socket ? (int)strtol(pmi_socket, NULL, 10) : -1;
     early.process = wtimep_record_process(NULL);
     early.shared =
         (struct merge_order){.files = plan->files, .ranks = early.process.ranks, .only_rank = -1};

@@ -65,21 +65,24 @@ static double ms_since(wtime_instant instant)
 /* Waits until all ranks have ended, or none has made progress for a while.
  *
  * A rank that a signal is ending waits for this process. If no other rank got the signal, they will
- * end only once that one has, so a child goes on in place of this process. */
-static void gather(const char *folder, const struct merge_order *order, const char *merging)
+ * end only once that one has, so a child goes on in place of this process. If others did
+ * get it, it came from the launcher, which will not stay long for a rank that has crashed. */
+static void gather(const char *folder, const struct merge_order *order, const char *merging,
+                   bool is_awaited)
 {
     const wtime_instant began = wtime_now();
     wtime_instant changed = began;
     struct progress last = {0};
-    bool is_awaited = true;
 
     for (; ms_since(began) < MAX_MERGE_WAIT_MS; poll(NULL, 0, folder_nap_ms(order->ranks))) {
         const struct progress now = wtimep_folder_progress(folder, order->run);
+        const int timeout_ms =
+            is_awaited && now.ended_ranks > 1 ? SIGNAL_SPREADS_MS : order->timeout_ms;
 
         if (now.ended_ranks != last.ended_ranks || now.saving != last.saving)
             changed = wtime_now();
         last = now;
-        if ((now.ended_ranks >= order->ranks || ms_since(changed) > order->timeout_ms) &&
+        if ((now.ended_ranks >= order->ranks || ms_since(changed) > timeout_ms) &&
             access(merging, F_OK) != 0)
             return;
         if (is_awaited && now.ended_ranks <= 1 && !now.saving &&
@@ -91,7 +94,8 @@ static void gather(const char *folder, const struct merge_order *order, const ch
     }
 }
 
-bool wtimep_order_take(const char *folder, const char *path, struct merge_order *order)
+bool wtimep_order_take(const char *folder, const char *path, struct merge_order *order,
+                       bool is_awaited)
 {
     struct filename merging, merged;
 
@@ -100,7 +104,7 @@ bool wtimep_order_take(const char *folder, const char *path, struct merge_order 
     release_descriptors(&order->files);
     renamed(&merging, path, MERGING_SUFFIX);
     if (order->only_rank < 0)
-        gather(folder, order, merging.text);
+        gather(folder, order, merging.text, is_awaited);
     return (read_order(renamed(&merged, path, MERGED_SUFFIX), order) || read_order(path, order)) &&
            rename(path, merging.text) == 0;
 }

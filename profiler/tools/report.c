@@ -12,7 +12,7 @@
 #include "report_folder.h"
 
 enum { EXIT_USAGE = 2 };
-enum { REPORT = 256, TRACE, RUN, ORDER };
+enum { REPORT = 256, TRACE, RUN, ORDER, AWAITED };
 
 static const char USAGE[] =
     "Usage: wtime-report [OPTION]... FOLDER\n"
@@ -38,7 +38,7 @@ static void read_file_option(struct job_files *files, bool is_trace, const char 
 }
 
 static void read_option(int option, const char *word, struct merge_order *order,
-                        const char **order_path)
+                        const char **order_path, bool *is_awaited)
 {
     switch (option) {
     case REPORT:
@@ -50,6 +50,9 @@ static void read_option(int option, const char *word, struct merge_order *order,
         break;
     case ORDER:
         *order_path = optarg;
+        break;
+    case AWAITED:
+        *is_awaited = true;
         break;
     case 'h':
         fputs(USAGE, stdout);
@@ -94,22 +97,21 @@ static bool merge(const char *folder, struct merge_order *order)
 
 int main(int argc, char **argv)
 {
-    /* A rank that ends early passes --order; it is not for people. */
-    static const struct option options[] = {{"report", required_argument, NULL, REPORT},
-                                            {"trace", required_argument, NULL, TRACE},
-                                            {"run", required_argument, NULL, RUN},
-                                            {"order", required_argument, NULL, ORDER},
-                                            {"help", no_argument, NULL, 'h'},
-                                            {"version", no_argument, NULL, 'V'},
-                                            {NULL, 0, NULL, 0}};
+    /* A rank that ends early passes --order and --awaited; they are not for people. */
+    static const struct option options[] = {
+        {"report", required_argument, NULL, REPORT}, {"trace", required_argument, NULL, TRACE},
+        {"run", required_argument, NULL, RUN},       {"order", required_argument, NULL, ORDER},
+        {"awaited", no_argument, NULL, AWAITED},     {"help", no_argument, NULL, 'h'},
+        {"version", no_argument, NULL, 'V'},         {NULL, 0, NULL, 0}};
     static struct merge_order order = {.only_rank = -1};
     struct job_files *files = &order.files;
     const char *order_path = NULL;
+    bool is_awaited = false;
     int option;
 
     opterr = 0; /* getopt_long() would print control characters as they are */
     while ((option = getopt_long(argc, argv, "hV", options, NULL)) != -1)
-        read_option(option, argv[optind - 1], &order, &order_path);
+        read_option(option, argv[optind - 1], &order, &order_path, &is_awaited);
     if (optind != argc - 1) {
         fprintf(stderr, "wtime-report: it takes one folder\n%s", USAGE);
         return EXIT_USAGE;
@@ -118,7 +120,7 @@ int main(int argc, char **argv)
     const char *folder = argv[optind];
 
     if (order_path) {
-        if (!wtimep_order_take(folder, order_path, &order))
+        if (!wtimep_order_take(folder, order_path, &order, is_awaited))
             return EXIT_FAILURE;
 
         const bool has_merged = merge(folder, &order);

@@ -21,8 +21,10 @@ struct progress {
 };
 struct progress wtimep_folder_progress(const char *folder, const char *run);
 
-/* merge_order.c: before and after the merge that the file `path` orders. False on failure. */
-bool wtimep_order_take(const char *folder, const char *path, struct merge_order *order);
+/* merge_order.c: before and after the merge that the file `path` orders. False on failure.
+ * `is_awaited` says that a signal is ending the rank which gave the order. */
+bool wtimep_order_take(const char *folder, const char *path, struct merge_order *order,
+                       bool is_awaited);
 bool wtimep_order_finish(const char *path, const struct merge_order *order);
 
 #endif

@@ -108,6 +108,18 @@ exit_without_finalize_leaves_one_report() {
     one_report_follows 'did not finish MPI_Finalize'
 }
 
+# MPICH's launcher can miss the status by itself, so this counts on only one run of five.
+exit_of_one_rank_gives_the_job_its_status() {
+    for _ in 1 2 3 4 5; do
+        rm -rf wtime.records
+        launch 2 "$run" --report "$ranks" quit 2>err || echo $? >status
+        await has_merged
+        [ "$(cat status)" -ne 3 ] || break
+    done
+    [ "$(cat status)" -eq 3 ]
+    grep 'Rank 1 was the first to exit' "$(sed -n 's/^wtime: if no report .* read //p' err)"
+}
+
 # A script in place of wtime-report ends only when it is told to. The log gets both the program's
 # buffered text and our message.
 # shellcheck disable=SC2016 # the script expands them
@@ -217,8 +229,22 @@ records_of_version_1_are_still_read() {
 
 unwritable_report_is_printed_and_is_a_failure() {
     unpack_sample
-    "$report" --report=nowhere/r.txt version1.records 2>err && false
-    grep MPI_Barrier err
+    for name in r.txt r.html; do
+        "$report" --report=nowhere/$name version1.records 2>err && false
+        grep '^partial report' err
+    done
+}
+
+mistaken_names_lose_nothing_and_get_a_hint() {
+    unpack_sample
+    echo 'int x;' >p.c
+    status_is 2 "$report" --report=p.c version1.records
+    "$run" --report=p.c true 2>&1 | grep 'source file'
+    grep -x 'int x;' p.c
+    "$run" --report=html true 2>&1 | grep -F .html
+    "$run" --report=r.pdf true 2>&1 | grep -F .html
+    touch r.html
+    "$report" r.html 2>&1 | grep -F r.html.records
 }
 
 bad_records_are_named_and_the_rest_is_merged() {
@@ -236,7 +262,7 @@ bad_records_are_named_and_the_rest_is_merged() {
     grep 'Ranks 0, 2 of 3 left no sound record$' err
     grep 'has records of 2 runs' err
     holds r.json "j['ranks'] == 3 and j['partial'] and j['regions'][0]['count'] == 1"
-    "$report" --run=19991231-235959-0 version1.records | grep MPI_Barrier
+    "$report" --run=19991231-235959-0 version1.records | grep "Rank 1 had been in MPI_Allreduce"
     status_is 1 "$report" --run=none version1.records
     status_is 1 "$report" missing
     status_is 2 "$report"
@@ -254,6 +280,7 @@ test_mpi() {
     under_mpi signal_to_one_rank_leaves_one_report
     under_mpi abort_of_one_rank_leaves_one_report
     under_mpi exit_without_finalize_leaves_one_report
+    under_mpi exit_of_one_rank_gives_the_job_its_status
     under_mpi rank_sleeps_in_finalize
     under_mpi library_may_finalize_in_its_destructor
     # The rest does not depend on the MPI.
@@ -274,7 +301,7 @@ test_mpi() {
 build_skew
 each_mpi test_mpi
 for test in records_of_version_1_are_still_read bad_records_are_named_and_the_rest_is_merged \
-    unwritable_report_is_printed_and_is_a_failure; do
+    unwritable_report_is_printed_and_is_a_failure mistaken_names_lose_nothing_and_get_a_hint; do
     if python3 -c 'import sys; sys.exit(sys.byteorder != "little")'; then
         try $test
     else

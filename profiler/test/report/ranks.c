@@ -115,6 +115,8 @@ int main(int argc, char **argv)
         return finalize_at_leisure();
     if (strcmp(step, "fail") == 0)
         exit(fputs("last words\n", fopen("log", "a")) < 0 ? 99 : 3);
+    if (strcmp(step, "quit") == 0 && rank == 1)
+        exit(3);
     if (strcmp(step, "run") == 0)
         run_until_told();
     if (strcmp(step, "abort") == 0 && rank == 1)
