@@ -10,7 +10,9 @@
 
 enum {
     MAX_SITES_LISTED = 50,
-    ENOUGH_INSTANTS = 25,     /* for a share to be known within a tenth of the whole */
+    ENOUGH_INSTANTS = 25, /* for a share to be known within a tenth of the whole */
+    UNSPLIT_PART = 20, /* with more of its time unsplit, the rest is not a collective's own cost */
+    BRIEF_NS = 50000000,      /* the system counts CPU times in ticks and slices of up to 10 ms */
     LEAST_COMPARED_PART = 100 /* of the run, for the efficiencies to mean anything */
 };
 
@@ -37,7 +39,9 @@ static void list_sizes(struct totals *totals, struct call_sums *call)
         size->finding.max_bytes =
             size_class == UNKNOWN_SIZE_CLASS ? -1 : (int64_t)((UINT64_C(1) << size_class) / 2);
         size->finding.wait_ns = at_most(whole_ns(size->wait_ns), size->finding.total_ns);
-        size->finding.has_few_samples = size->instants < ENOUGH_INSTANTS;
+        size->finding.has_few_samples =
+            size->instants < ENOUGH_INSTANTS ||
+            size->split_ns < (1 - 1.0 / UNSPLIT_PART) * (double)size->finding.total_ns;
         sizes[count++] = size->finding;
     }
     call->finding.sizes = wtimep_totals_allocate(totals, count, sizeof *sizes, sizes);
@@ -190,6 +194,7 @@ static void sum_ranks(struct totals *totals)
     }
     if (job->paused_ns)
         job->paused_ns = whole_run_ns - job->compared_ns - job->suspended_ns;
+    job->is_brief = job->compared_ns < BRIEF_NS;
     job->load_balance = ratio(compute_ns, most_compute_ns);
     job->communication = ratio(most_compute_ns, (double)job->compared_ns);
     job->parallel = job->load_balance * job->communication;

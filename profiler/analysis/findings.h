@@ -18,7 +18,7 @@ struct size_finding {
     int64_t max_bytes; /* negative if the size is not known */
     int64_t count, total_ns, wait_ns;
     int64_t samples;
-    bool has_few_samples; /* too few to split `total_ns` into waiting and the rest */
+    bool has_few_samples; /* too few, or too many unsplit ones, to tell waiting from the rest */
 };
 
 struct call_finding {
@@ -56,7 +56,8 @@ enum lateness_reason {
     LATE_FOR_RANKS,   /* likewise, and ranks of this job share its CPUs */
     LATE_FOR_THREADS, /* likewise, and its own threads kept its CPUs busy */
     LATE_FOR_SLEEP,   /* it slept or was blocked, as for a file */
-    LATE_FOR_KERNEL   /* it ran in the kernel, as for file I/O or page faults */
+    LATE_FOR_KERNEL,  /* it ran in the kernel, as for file I/O or page faults */
+    LATE_FOR_UNKNOWN
 };
 
 /* A rank that causes more waiting than noise or the clock's error can explain. */
@@ -176,6 +177,7 @@ struct findings {
     int most_queued_rank;          /* the one that adds most to LOSS_CPU */
     const char *transfer_function; /* the call with the most transfer */
     int64_t small_bytes;           /* the size of its messages, for LOSS_SMALL_MESSAGES */
+    bool is_brief;    /* `compared_ns` is too short for the CPU times to mean anything */
     bool naps;        /* it seems balanced, but the ranks may be waiting asleep between polls */
     bool is_balanced; /* no rank is late, and every loss is minor */
     const char *late_host; /* the host of all late ranks, if they are several and it is not the

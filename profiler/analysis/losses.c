@@ -15,39 +15,46 @@ enum {
  * that reason alone. So such a lack explains any loss up to twice its size, and a margin. */
 #define EXPLAINED_BY_SHARING 2.5
 
-/* The size of the call's messages if they are small, and otherwise -1. A collective is judged by
+/* Which loss the call's transfer is, and the size of its messages, or -1. A collective is judged by
  * its size class with the most time, and any other call by the job's point-to-point traffic. */
-static int64_t small_bytes(const struct totals *totals, const struct call_finding *call)
+static enum loss loss_of(const struct totals *totals, const struct call_finding *call,
+                         int64_t *bytes)
 {
     int64_t count = totals->messages, ns = call->transfer_ns, most_ns = 0;
-    int64_t bytes = count && !strstr(call->name, "_File") ? totals->bytes / count : -1;
 
+    *bytes = count && !strstr(call->name, "_File") ? totals->bytes / count : -1;
     for (size_t i = 0; i < call->size_count; i++) {
         const struct size_finding *size = &call->sizes[i];
 
         if (size->total_ns - size->wait_ns >= most_ns) {
             ns = most_ns = size->total_ns - size->wait_ns;
             count = size->count;
-            bytes = size->max_bytes;
+            *bytes = size->max_bytes;
         }
     }
-    return bytes <= SMALL_BYTES && ns / MAX_LATENCY_NS < count ? bytes : -1;
+    if (*bytes < 0 || *bytes > SMALL_BYTES)
+        return LOSS_TRANSFER;
+    if (ns / MAX_LATENCY_NS < count)
+        return LOSS_SMALL_MESSAGES;
+    return call->size_count ? LOSS_UNKNOWN : LOSS_TRANSFER;
 }
 
-/* A rank loses nothing by lacking its CPU while it waits for a late one. If that lack is why a rank
- * is late, it is told as the reason for the imbalance. */
+/* A rank loses nothing by lacking its CPU while it waits for another's computing. If no rank is
+ * late, the lack is taken to be spread evenly over the time in which the rank was not blocked. If
+ * it is why a rank is late, it is told as the reason for the imbalance. */
 static double lack_of_cpu(const struct totals *totals)
 {
     struct findings *job = totals->findings;
+    const double caused = (double)job->caused_ns / fmax((double)job->wait_ns, 1);
     double sum = 0, most = 0;
 
     for (int i = 0; i < job->ranks; i++) {
         const struct rank_finding *rank = &job->per_rank[i];
         const struct late_finding *late = totals->ranks[i].late;
         const double waiting = (double)rank->wait_ns / fmax((double)rank->run_ns, 1);
-        const double lack = late && late->reason == rank->rival
-                                ? 0
-                                : rank->queued - (job->late_count ? waiting : 0);
+        const double harmless =
+            job->late_count ? waiting : caused * waiting * totals->ranks[i].queued_while_ready;
+        const double lack = late && late->reason == rank->rival ? 0 : rank->queued - harmless;
 
         sum += fmax(lack, 0);
         if (lack > most) {
@@ -73,26 +80,31 @@ static bool mostly_polls(const struct findings *job)
 static void split_time_in_mpi(const struct totals *totals, bool has_culprit)
 {
     struct findings *job = totals->findings;
-    const struct call_finding *most = job->calls;
     const double scale = job->mpi_share / fmax((double)(job->mpi_ns - job->left_out_ns), 1);
-    double jitter_ns = 0;
+    const struct call_finding *most = NULL;
+    double jitter_ns = 0, unexplained_ns = 0;
+    int64_t bytes;
 
-    for (size_t i = 1; i < job->call_count; i++)
-        most = job->calls[i].transfer_ns > most->transfer_ns ? &job->calls[i] : most;
-    job->transfer_function = most->name;
-    job->small_bytes = small_bytes(totals, most);
-    if (job->small_bytes >= 0 && !has_culprit && most->wait_ns / 2 < most->transfer_ns)
+    for (const struct call_finding *call = job->calls; call < job->calls + job->call_count; call++)
+        if (loss_of(totals, call, &bytes) == LOSS_UNKNOWN)
+            unexplained_ns += (double)call->transfer_ns;
+        else if (!most || call->transfer_ns > most->transfer_ns)
+            most = call;
+
+    const enum loss loss = most ? loss_of(totals, most, &job->small_bytes) : LOSS_TRANSFER;
+
+    job->transfer_function = most ? most->name : NULL;
+    if (loss == LOSS_SMALL_MESSAGES && !has_culprit && most->wait_ns / 2 < most->transfer_ns)
         jitter_ns = (double)most->wait_ns;
 
     const double wait_scale = scale * (1 - jitter_ns / fmax((double)job->wait_ns, 1));
 
-    job->losses[job->small_bytes >= 0 ? LOSS_SMALL_MESSAGES : LOSS_TRANSFER] =
-        scale * ((double)job->transfer_ns + jitter_ns);
+    job->losses[loss] = scale * ((double)job->transfer_ns - unexplained_ns + jitter_ns);
     job->losses[LOSS_IMBALANCE] = wait_scale * (double)job->caused_ns;
     job->losses[LOSS_SERIALIZED] = wait_scale * (double)job->serialized_ns;
     job->losses[LOSS_UNKNOWN] =
         wait_scale * (double)(job->wait_ns - job->caused_ns - job->serialized_ns) +
-        scale * (double)(job->unsplit_ns - job->left_out_ns);
+        scale * ((double)(job->unsplit_ns - job->left_out_ns) + unexplained_ns);
 }
 
 /* Time without a CPU lengthens the calls too, and must not count twice. */
@@ -113,9 +125,8 @@ void wtimep_weigh_losses(struct totals *totals)
     double *losses = job->losses;
     const bool has_culprit = job->late_count || job->late_host;
 
-    if (job->call_count)
-        split_time_in_mpi(totals, has_culprit);
-    losses[LOSS_CPU] = lack_of_cpu(totals);
+    split_time_in_mpi(totals, has_culprit);
+    losses[LOSS_CPU] = job->is_brief ? 0 : lack_of_cpu(totals);
 
     const double not_transfer =
         job->mpi_share - losses[LOSS_TRANSFER] - losses[LOSS_SMALL_MESSAGES];

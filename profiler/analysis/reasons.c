@@ -18,6 +18,7 @@
 struct own_time {
     double all_ns, system_ns, blocked_ns;
     double queued;     /* as a share of the time */
+    double ready;      /* the share in which it was not blocked outside MPI */
     double helpers_ns; /* the CPU time of the rank's other threads */
 };
 
@@ -76,12 +77,15 @@ static struct own_time own_time_of(const struct findings *job, const struct rank
     const double outside_ns = fmax((double)times->length_ns - (double)times->mpi_ns, 0);
     const double cpu_ns = (double)times->user_ns + (double)times->system_ns;
     const double queued = fmin(fmax((double)times->queued_ns / length_ns, 0), MOST_QUEUED);
+    const double blocked_ns =
+        fmin(fmax(length_ns - cpu_ns - (double)times->queued_ns, 0), outside_ns);
 
     return (struct own_time){
         .all_ns = outside_ns,
         .system_ns = fmax((double)times->system_ns - (1 - queued) * (double)times->mpi_ns, 0),
-        .blocked_ns = fmin(fmax(length_ns - cpu_ns - (double)times->queued_ns, 0), outside_ns),
+        .blocked_ns = blocked_ns,
         .queued = queued,
+        .ready = 1 - blocked_ns / length_ns,
         .helpers_ns = fmax(cpus_used(rank) * (double)times->length_ns - cpu_ns, 0)};
 }
 
@@ -149,7 +153,9 @@ static void explain(const struct totals *totals, struct late_finding *late, stru
              (double)late->caused_ns / (job->present_ranks - 1));
 
     late->reason_ns = whole_ns(most_ns);
-    if (system_ns + queued_ns + blocked_ns < late_ns / 2)
+    if (job->is_brief)
+        late->reason = LATE_FOR_UNKNOWN;
+    else if (system_ns + queued_ns + blocked_ns < late_ns / 2)
         late->reason = LATE_FOR_WORK;
     else if (most_ns > fmax(system_ns, blocked_ns))
         late->reason = job->per_rank[late->rank].rival;
@@ -175,6 +181,7 @@ void wtimep_find_reasons(struct totals *totals)
         const struct own_time own = own_time_of(job, rank);
 
         job->per_rank[i].queued = own.queued;
+        totals->ranks[i].queued_while_ready = own.queued > 0 ? own.queued / own.ready : 0;
         job->per_rank[i].rival = rival_of(rank, own);
         totals->sleeping_ranks += own.blocked_ns - own.helpers_ns > own.all_ns / 2;
         if (rank->late)

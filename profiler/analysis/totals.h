@@ -49,7 +49,7 @@ struct call_sums {
 struct size_sums {
     struct keyed keyed; /* the call's key, and the size class */
     struct size_finding finding;
-    double wait_ns;
+    double wait_ns, split_ns;
     int instants, latest_instant;
 };
 
@@ -78,6 +78,7 @@ struct rank_sums {
     const struct record_run *run;
     struct blame blame;
     double wait_ns;
+    double queued_while_ready; /* the share without a CPU of the time in which it was not blocked */
     struct late_finding *late; /* or NULL */
     double most_in_call_ns, most_at_site_ns;
     struct thread_sums *threads; /* the main thread is the last */

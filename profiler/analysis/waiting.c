@@ -10,6 +10,7 @@
 enum {
     MAX_SLICES = 40,
     MIN_SLICE_INSTANTS = 4,
+    MIN_SUSPENSION_NS = 250000000, /* a hypervisor or a quota may hold up a rank for less */
     MARKED_SAMPLES = 1 << 16 /* in a whole job, so that the marks stay a small part of a trace */
 };
 
@@ -44,6 +45,8 @@ static void add_stop(struct totals *totals, const struct stop *stop)
 {
     const int limit = instants_until(&totals->plan, stop->until_ns);
 
+    if ((double)stop->until_ns - (double)stop->from_ns < MIN_SUSPENSION_NS)
+        return;
     for (int i = instants_until(&totals->plan, stop->from_ns); i < limit; i++) {
         struct instant_sums *at = &totals->instants[i];
 
@@ -163,6 +166,7 @@ static void add_to_call(struct totals *totals, const struct verdict *verdict, do
     }
     if (size && verdict->outcome != OUTCOME_UNSPLIT) {
         size->wait_ns += wait_ns;
+        size->split_ns += verdict->weight_ns;
         size->instants += !size->finding.samples++ || size->latest_instant != verdict->instant;
         size->latest_instant = verdict->instant;
     }

@@ -68,6 +68,8 @@ static void tell_reason(struct answer *answer, const struct findings *job,
     else if (late->reason == LATE_FOR_KERNEL)
         wtimep_say(answer, "It was in the kernel %s longer than the others, as for I/O.",
                    TIME(late->reason_ns));
+    else if (late->reason == LATE_FOR_UNKNOWN)
+        wtimep_say(answer, "The run is too short to tell why.");
     else
         tell_rival(answer, &job->per_rank[late->rank]);
 }
@@ -195,7 +197,7 @@ static void tell_loss(struct answer *answer, const struct findings *job, enum lo
 /* This ends the first line, with the largest loss if there is one to speak of. */
 static void tell_losses(struct answer *answer, const struct findings *job)
 {
-    if (job->parallel < 0) {
+    if (job->parallel < 0 || (job->is_brief && job->ranks > 1 && !job->late_count)) {
         wtimep_say(answer, " That is too short to compare the ranks.\n");
     } else if (job->naps) {
         wtimep_say(answer, " The ranks poll and sleep, and time asleep is not seen as waiting.\n");

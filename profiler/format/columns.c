@@ -107,7 +107,8 @@ struct row wtimep_late_row(const struct findings *job, size_t index)
 {
     static const char *const reasons[] = {
         [LATE_FOR_WORK] = "work",       [LATE_FOR_CPU] = "cpu",     [LATE_FOR_RANKS] = "ranks",
-        [LATE_FOR_THREADS] = "threads", [LATE_FOR_SLEEP] = "sleep", [LATE_FOR_KERNEL] = "kernel"};
+        [LATE_FOR_THREADS] = "threads", [LATE_FOR_SLEEP] = "sleep", [LATE_FOR_KERNEL] = "kernel",
+        [LATE_FOR_UNKNOWN] = NULL};
     const struct late_finding *late = &job->late[index];
 
     return (struct row){{

@@ -291,14 +291,14 @@ static void ranks_that_are_never_measured_together_have_no_efficiency(void)
     sim_free(&sim, &job);
 }
 
-/* One step of the slow rank's takes two seconds, in which the first `stopped` ranks do not run. */
-static bool is_taken_as_suspended(int stopped, bool is_in_call)
+/* One step of the slow rank's takes long, and in it the first `stopped` ranks do not run. */
+static bool is_taken_as_suspended(int stopped, bool is_in_call, int64_t length_ms)
 {
     struct sim sim = sim_start(RANKS);
 
     run_steps(&sim, STEPS, NOBODY, 0);
 
-    const int64_t from_ns = sim.ranks[0]->now_ns, length_ns = 2000 * (int64_t)MS;
+    const int64_t from_ns = sim.ranks[0]->now_ns, length_ns = length_ms * MS;
 
     run_steps(&sim, 1, SLOW, length_ns);
     run_steps(&sim, STEPS, NOBODY, 0);
@@ -322,9 +322,10 @@ static bool is_taken_as_suspended(int stopped, bool is_in_call)
 
 static void suspension_of_the_whole_job_is_nobodys_fault(void)
 {
-    EXPECT(is_taken_as_suspended(RANKS, true));
-    EXPECT(!is_taken_as_suspended(RANKS - 1, true));
-    EXPECT(!is_taken_as_suspended(RANKS, false));
+    EXPECT(is_taken_as_suspended(RANKS, true, 2000));
+    EXPECT(!is_taken_as_suspended(RANKS, true, 40));
+    EXPECT(!is_taken_as_suspended(RANKS - 1, true, 2000));
+    EXPECT(!is_taken_as_suspended(RANKS, false, 2000));
 }
 
 /* What a thread does in each step, in tenths of a millisecond. It is blocked for the rest. */
@@ -430,6 +431,77 @@ static void ranks_on_one_core_are_not_moving_data(void)
     sim_free(&sim, &job);
 }
 
+/* Four ranks share a CPU. They sleep instead of working, and each in turn sleeps longer. */
+static void lack_of_a_cpu_while_waiting_is_no_loss(void)
+{
+    struct sim sim = sim_start(4);
+
+    for (int step = 0; step < STEPS; step++)
+        run_steps(&sim, 1, step % 4, 4 * (int64_t)MS);
+    for (int i = 0; i < 4; i++)
+        sim.ranks[i]->run.cpus[0] = 1;
+    end_job(&sim);
+    for (int i = 0; i < 4; i++)
+        add_times(&sim, i, 50, 30, (struct step){.user = 10, .queued = 20});
+
+    struct findings job = analyse(&sim);
+
+    EXPECT(job.late_count == 0 && job.largest_loss == LOSS_IMBALANCE);
+    EXPECT(is_near(job.losses[LOSS_IMBALANCE], 0.6, 0.02) && job.losses[LOSS_CPU] < 0.02);
+    sim_free(&sim, &job);
+}
+
+static void brief_run_is_not_judged_by_its_cpu_times(void)
+{
+    for (int slow = NOBODY; slow <= 0; slow++) {
+        const struct cpu_times times = {20 * (int64_t)MS, .queued_ns = 19 * (int64_t)MS};
+        struct sim sim = sim_start(2);
+
+        run_steps(&sim, 20, slow, MS);
+        end_job(&sim);
+        for (int i = 0; i < 2; i++)
+            add_block(&sim, i, BLOCK_CPU_TIMES, &times, sizeof times);
+
+        struct findings job = analyse(&sim);
+
+        EXPECT(job.is_brief && job.losses[LOSS_CPU] <= 0);
+        EXPECT(slow == NOBODY || (job.late_count == 1 && job.late[0].reason == LATE_FOR_UNKNOWN));
+        sim_free(&sim, &job);
+    }
+}
+
+static void slow_collective_with_next_to_no_data_is_not_moving_data(void)
+{
+    struct sim sim = sim_start(2);
+
+    sim.transfer_ns = MS;
+    run_steps(&sim, STEPS, NOBODY, 0);
+
+    struct findings job = sim_findings(&sim);
+
+    EXPECT(job.largest_loss == LOSS_UNKNOWN && is_near(job.losses[LOSS_UNKNOWN], 0.5, 0.02));
+    EXPECT(job.losses[LOSS_TRANSFER] < 0.01);
+    sim_free(&sim, &job);
+}
+
+/* The late rank is the last one, and in the second round its record is missing. */
+static void unsplit_time_is_not_the_cost_of_a_collective(void)
+{
+    for (size_t missing = 0; missing < 2; missing++) {
+        struct sim sim = sim_start(RANKS);
+        struct findings job;
+
+        sim.transfer_ns = 200 * (int64_t)US;
+        for (int step = 0; step < STEPS; step++)
+            run_steps(&sim, 1, step % 2 ? 0 : RANKS - 1, MS);
+        end_job(&sim);
+        if (wtimep_analyse(&(struct channel){.size = 1}, sim.records, RANKS - missing, false, &job))
+            abort();
+        EXPECT(job.calls[0].size_count == 1 && job.calls[0].sizes[0].has_few_samples == missing);
+        sim_free(&sim, &job);
+    }
+}
+
 static void run_that_goes_on_small_messages_is_not_balanced(void)
 {
     for (int by_messages = 0; by_messages < 2; by_messages++) {
@@ -511,6 +583,10 @@ int main(void)
     RUN(what_all_ranks_suffer_is_no_reason);
     RUN(threads_that_share_a_core_are_named_though_no_rank_is_late);
     RUN(ranks_on_one_core_are_not_moving_data);
+    RUN(lack_of_a_cpu_while_waiting_is_no_loss);
+    RUN(brief_run_is_not_judged_by_its_cpu_times);
+    RUN(slow_collective_with_next_to_no_data_is_not_moving_data);
+    RUN(unsplit_time_is_not_the_cost_of_a_collective);
     RUN(run_that_goes_on_small_messages_is_not_balanced);
     RUN(poor_load_balance_is_never_called_balanced);
     RUN(damaged_times_do_no_harm);

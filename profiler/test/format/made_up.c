@@ -233,6 +233,10 @@ int main(int argc, char **argv)
     if (strcmp(story, "late") == 0 || strcmp(story, "starved") == 0) {
         make_waiting(&job, 0.4, ranks * 5 / 8, 1, 1);
         job.late[0].reason = strcmp(story, "late") == 0 ? LATE_FOR_WORK : LATE_FOR_CPU;
+    } else if (strcmp(story, "unexplained") == 0) {
+        make_waiting(&job, 0.4, ranks * 5 / 8, 1, 1);
+        job.is_brief = true;
+        job.late[0].reason = LATE_FOR_UNKNOWN;
     } else if (strcmp(story, "minor") == 0) {
         make_waiting(&job, 0.04, ranks * 5 / 8, 1, 1);
     } else if (strcmp(story, "losses") == 0) {
@@ -241,7 +245,7 @@ int main(int argc, char **argv)
         make_everything(&job);
     } else if (strcmp(story, "empty") == 0) {
         job = (struct findings){.arena = job.arena, .ranks = ranks, .per_rank = job.per_rank};
-    } else { /* balanced, serialized, spread, idle, host or hang */
+    } else { /* balanced, serialized, spread, brief, idle, host or hang */
         job.is_balanced = strcmp(story, "balanced") == 0;
         make_waiting(&job, job.is_balanced ? 0.01 : 0.4, 0, 0, 1);
         if (strcmp(story, "serialized") == 0) {
@@ -250,6 +254,7 @@ int main(int argc, char **argv)
             job.losses[job.largest_loss = LOSS_SERIALIZED] = job.losses[LOSS_IMBALANCE];
             job.losses[LOSS_IMBALANCE] = 0;
         }
+        job.is_brief = strcmp(story, "brief") == 0;
         if (strcmp(story, "idle") == 0)
             job.per_rank[2].wait_ns *= 2;
         if (strcmp(story, "host") == 0) {
