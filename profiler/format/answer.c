@@ -194,10 +194,15 @@ static void tell_loss(struct answer *answer, const struct findings *job, enum lo
         tell_lack_of_cpu(answer, job);
 }
 
+static bool is_too_short(const struct findings *job)
+{
+    return job->parallel < 0 || (job->is_brief && job->ranks > 1 && !job->late_count);
+}
+
 /* This ends the first line, with the largest loss if there is one to speak of. */
 static void tell_losses(struct answer *answer, const struct findings *job)
 {
-    if (job->parallel < 0 || (job->is_brief && job->ranks > 1 && !job->late_count)) {
+    if (is_too_short(job)) {
         wtimep_say(answer, " That is too short to compare the ranks.\n");
     } else if (job->naps) {
         wtimep_say(answer, " The ranks poll and sleep, and time asleep is not seen as waiting.\n");
@@ -236,7 +241,7 @@ static void tell_time_in_mpi(struct answer *answer, const struct findings *job)
     if (job->left_out_ns > job->mpi_ns / NOTABLE_PART && !job->paused_ns && !job->suspended_ns)
         wtimep_say(answer, "That leaves out %s in threads that only listen for messages.\n",
                    TIME(job->left_out_ns));
-    if (job->present_ranks == job->ranks && job->parallel >= 0)
+    if (job->present_ranks == job->ranks && !is_too_short(job))
         wtimep_say(
             answer,
             "Parallel efficiency is %s, leaving threads out: load balance %s times communication "

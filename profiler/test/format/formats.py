@@ -64,7 +64,8 @@ def losses():
                     "Rank 6 on node2 waited longest. Its own threads kept it off", "no known cause costs 11%"]:
         assert telling in text, telling
     assert "Rank 2 computed less" in words("idle", 8)
-    assert "too short to compare" in words("brief", 8) and "costs" not in words("brief", 8)
+    text = words("brief", 8)
+    assert "too short to compare" in text and "costs" not in text and "efficiency" not in text
     assert "(comm.c:212). The run is too short to tell why." in words("unexplained", 8)
     assert fields("unexplained", 8)["late_ranks"][0]["reason"] is None
 
