@@ -80,6 +80,8 @@ include doc/local.mk
 include test/local.mk
 if PROFILER
 include profiler/local.mk
+else
+EXTRA_DIST += profiler
 endif
 endif
 

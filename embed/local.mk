@@ -23,8 +23,10 @@ write_single = $(MKDIR_P) "$$folder" && for file in wtime.h wtime.c; do \
 PHONY += single
 single:
 	$(AM_V_GEN)folder=single; $(write_single)
+# Without the profiler, its folder is copied whole, with what configure may have put there.
 dist-hook:
 	folder='$(distdir)/single'; $(write_single)
+	find '$(distdir)' -name .deps -prune -exec rm -rf {} +
 
 # In the source folder they are the tarball's, and stay.
 clean-local:

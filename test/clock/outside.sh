@@ -12,7 +12,8 @@ install_kind() {
     mkdir "build-$kind"
     cd "build-$kind"
     ../source/configure --cache-file=../cache --prefix="$prefix" --with-timer="$kind" \
-        --without-mpi --disable-fortran CXX=no --disable-dependency-tracking CFLAGS=-O1
+        --without-mpi --disable-fortran --disable-profiler CXX=no \
+        --disable-dependency-tracking CFLAGS=-O1
     make install
 }
 

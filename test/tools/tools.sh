@@ -68,13 +68,26 @@ refuses() {
     grep "^wtime-run: .*$pattern" err
 }
 
+run_reads_the_clocks_options() {
+    refuses "not '1,5'" --resync=1,5 true
+    refuses "not 'epoch'" --origin=epoch true
+    refuses "not '1,250'" --resync=1,250 true
+    "$run" --resync ' 500 MS' --origin=Start true
+    "$run" --origin=default --origin ' BOOT' true
+}
+
+run_says_that_it_has_no_profiler() {
+    for option in --report --report=r.json --trace=t.json; do
+        refuses 'configured with --disable-profiler' $option true
+    done
+    "$run" --report=off true
+}
+
 run_refuses_what_is_ambiguous() {
     refuses '--report=r.json' --report r.json true
     refuses '--trace=FILE' --trace t.json true
     refuses '--report=FILE' --report= true
     refuses 'both name the file' --report=r.json --trace=./r.json true
-    refuses "not '1,5'" --resync=1,5 true
-    refuses "not 'epoch'" --origin=epoch true
     refuses 'no space' --report = r.txt true
     refuses 'does not write that format' --report=r.CSV true
     refuses 'does not compress' --trace=t.json.gz true
@@ -88,7 +101,6 @@ run_refuses_what_is_ambiguous() {
         grep ^WTIME_RUN_REPORT >reports
     [ "$(cat reports)" = "WTIME_RUN_REPORT=$(pwd -P)/d" ]
     refuses 'not a format' --report=JSON true
-    refuses "not '1,250'" --resync=1,250 true
     refuses 'another user' '--report=~you/r.txt' true
     status_is 125 "$run" --report -o r.json true 2>err
     grep "invalid option.*o" err
@@ -96,8 +108,6 @@ run_refuses_what_is_ambiguous() {
     echo data >input
     refuses 'would be overwritten' --trace=./input cat input
     HOME=/home/me "$run" '--report=~/r' printenv WTIME_RUN_REPORT | grep -x /home/me/r
-    "$run" --resync ' 500 MS' --origin=Start true
-    "$run" --origin=default --origin ' BOOT' true
 }
 
 run_says_that_no_mpi_came() {
@@ -111,8 +121,8 @@ run_says_that_no_mpi_came() {
 sanitized_program_starts() {
     printf '#include <stdlib.h>\nint main(void) { char *p = malloc(1); free(p); return *p; }\n' >bug.c
     $CC -w -fsanitize=address -o bug bug.c
-    for option in --verbose --global --report; do
-        ASAN_OPTIONS=exitcode=9 status_is 9 "$run" $option ./bug 2>err
+    for option in --verbose --global --report="$PROFILER"; do
+        ASAN_OPTIONS=exitcode=9 status_is 9 "$run" "$option" ./bug 2>err
         grep heap-use-after-free err
     done
 }
@@ -163,8 +173,13 @@ else
         check "wtime-run passes on arguments, status and LD_PRELOAD" run_passes_everything_on
         check "wtime-run takes the last of two LD_PRELOADs" run_merges_a_repeated_preload
         check "wtime-run within wtime-run preloads one library" run_keeps_one_library_of_ours
-        check "wtime-run refuses what is ambiguous" run_refuses_what_is_ambiguous
-        check "--report says if MPI_Init never came" run_says_that_no_mpi_came
+        check "wtime-run reads --resync and --origin" run_reads_the_clocks_options
+        if [ "${PROFILER:?}" = yes ]; then
+            check "wtime-run refuses what is ambiguous" run_refuses_what_is_ambiguous
+            check "--report says if MPI_Init never came" run_says_that_no_mpi_came
+        else
+            check "--report says why it cannot" run_says_that_it_has_no_profiler
+        fi
         if echo 'int main(void) { return 0; }' | $CC -fsanitize=address -xc - 2>/dev/null && ./a.out; then
             check "an AddressSanitizer program starts, and finds its bug" sanitized_program_starts
         else
