@@ -108,6 +108,7 @@ struct rank_finding {
     double queued;  /* the share of the run in which it was ready to run, but had no CPU */
     enum lateness_reason rival; /* who had its CPU then */
     int64_t outside_ns; /* in a partial record: since its last MPI call ended; 0 if inside one */
+    int64_t ending_ns;  /* when its record ends; unlike `run_ns`, it counts pauses */
     int64_t copy_age_s; /* if `is_copy`, how old that is now */
     bool is_stalled;    /* when a partial run ended, none of its calls had ended for a while */
     bool is_awaited;    /* it holds up a job that hangs */
@@ -206,7 +207,7 @@ struct findings {
 
     /* The end of a partial run. With `copies` or `has_no_shares`, the efficiencies are negative. */
     enum hang hang;
-    bool has_no_shares;      /* a hang took so long that shares of the time mean nothing */
+    bool has_no_shares;      /* the ending took so long that shares of the time mean nothing */
     int copies;              /* the ranks that left only a copy */
     int64_t first_ending_ns; /* when the rank ended whose reason `partial` gives */
 };
