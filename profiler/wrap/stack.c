@@ -24,7 +24,7 @@ static uint64_t locate(struct site *site, const struct segment *segment, uintptr
     const size_t size = reads_code ? fingerprint_code_size(site->offset) : 0;
 
     /* NOLINTNEXTLINE(performance-no-int-to-ptr): the unwinder gives addresses as integers */
-    return add_to_fingerprint(segment->build_id_hash, (const char *)address + 1 - size, size);
+    return add_to_fingerprint(segment->build_id_hash, (const char *)(address + 1 - size), size);
 }
 
 /* Returns the frame's segment, or NULL if the search is over. The address before a return address

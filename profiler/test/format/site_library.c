@@ -28,3 +28,22 @@ int solve(void)
     return reduce() + calls;
 }
 #endif
+
+#ifdef CONSTRUCTOR
+#include <pthread.h>
+
+static void *work(void *unused)
+{
+    reduce();
+    return unused;
+}
+
+/* It holds the loader's lock while another thread calls MPI. */
+__attribute__((constructor)) static void load(void)
+{
+    pthread_t thread;
+
+    pthread_create(&thread, NULL, work, NULL);
+    pthread_join(thread, NULL);
+}
+#endif

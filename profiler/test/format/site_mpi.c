@@ -20,6 +20,11 @@ static int64_t calls[MAX_SITES];
 static struct record_open_call open_call;
 static const void *last_caller;
 
+__attribute__((constructor)) static void start(void)
+{
+    wtimep_sites_start();
+}
+
 __attribute__((visibility("default"))) void barrier(void);
 
 void barrier(void)
@@ -29,7 +34,7 @@ void barrier(void)
     static struct lane lane;
 
     if (!lane.recorder)
-        wtimep_sites_start();
+        wtimep_sites_learn();
     lane.recorder = &recorder;
     last_caller = __builtin_return_address(0);
     /* Only the first call is unwound, and the last one hangs. */

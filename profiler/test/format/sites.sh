@@ -79,6 +79,13 @@ finds_a_poll_in_a_closed_plugin() {
     POLLED=1 ./program ./plugin.so | grep 'reduce (site_library.c:22)$'
 }
 
+needs_no_lock_of_the_loaders() {
+    library libsolver.so
+    library plugin.so -DCONSTRUCTOR -pthread -Wl,-z,now
+    build "$CC" site_user.c -g "$PWD/libsolver.so"
+    timeout 60 ./program ./plugin.so | grep 'reduce (plugin.so+'
+}
+
 tells_plugins_apart() {
     library first.so
     library second.so
@@ -217,6 +224,7 @@ x86_64 | i?86) check "an open call has its line without unwinding" finds_an_open
 *) skip "an open call has its line without unwinding" "that needs x86" ;;
 esac
 check "a plug-in is not taken for the one that had its address" tells_plugins_apart
+check "a thread finds its site while another is in dlopen" needs_no_lock_of_the_loaders
 check "a script with a second thread has its lines" finds_a_scripts_line
 check "the interpreter is neither waited for by a library, nor blamed" leaves_the_interpreter_alone
 check "-g is blamed only where it is missing" says_why_lines_are_missing
