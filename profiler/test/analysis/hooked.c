@@ -77,6 +77,12 @@ static int free_group(mpi_slot *group)
     return 0;
 }
 
+static int get_parent(mpi_slot *parent)
+{
+    *parent = mpi_store(wtimep_mpi.comm_null);
+    return 0;
+}
+
 static int test_inter(mpi_handle handle, int *is_inter)
 {
     (void)handle;
@@ -96,10 +102,12 @@ void hooked_start(struct sim *sim, int size, bool has_threads)
                                   .status = {sizeof(struct status), offsetof(struct status, source),
                                              offsetof(struct status, tag)},
                                   .request_null = -1,
+                                  .comm_null = -1,
                                   .any_source = ANY,
                                   .Comm_size = get_size,
                                   .Comm_rank = get_rank,
                                   .Comm_group = get_group,
+                                  .Comm_get_parent = get_parent,
                                   .Comm_test_inter = test_inter,
                                   .Group_size = get_size,
                                   .Group_translate_ranks = translate,
