@@ -85,14 +85,18 @@ static void add_to_share(struct share *share, int instant, double wait_ns, doubl
     share->latest_all += all_ns;
 }
 
-/* The usual error of a ratio estimator: the root of the sum of the squared residuals. */
+/* The usual error of a ratio estimator: the root of the sum of the squared residuals. That is zero
+ * if a few samples happen to agree, so the error is at least what one instant stands for. */
 double wtimep_share_error_ns(struct share *share)
 {
     const double ratio = share->all > 0 ? share->wait / share->all : 0;
 
     close_instant(share);
-    return sqrt(fmax(0, share->wait_squares - 2 * ratio * share->products +
-                            ratio * ratio * share->all_squares));
+
+    const double least_ns = share->all > 0 ? share->all_squares / share->all : 0;
+
+    return sqrt(fmax(least_ns * least_ns, share->wait_squares - 2 * ratio * share->products +
+                                              ratio * ratio * share->all_squares));
 }
 
 static void add_blame(struct blame *blame, int phase, const struct verdict *verdict)

@@ -7,7 +7,7 @@
 #include "hooked.h"
 #include "random.h"
 
-enum { STEPS = 100, PROGRAMS = 500, NOBODY = -1, EAGER_NS = 200 };
+enum { STEPS = 100, PROGRAMS = 500, EVEN_PROGRAMS = 200, NOBODY = -1, EAGER_NS = 200 };
 
 static struct sim sim;
 
@@ -355,7 +355,7 @@ static struct phase draw_phase(uint64_t *seed, bool is_first)
 }
 
 /* Every rank has a standing receive, for a message that would stop it. Returns the late rank. */
-static int run_drawn_program(uint64_t seed)
+static int run_drawn_program(uint64_t seed, bool has_late_rank)
 {
     enum { MAX_PHASES = 4, STOP_TAG = 91 };
     const int size = 2 << draw(&seed, 3), count = 1 + draw(&seed, MAX_PHASES);
@@ -371,8 +371,9 @@ static int run_drawn_program(uint64_t seed)
         standing[rank] = hooked_irecv(rank, (struct envelope){WORLD, rank ^ 1, STOP_TAG});
     for (int i = 0; i < STEPS * count; i++) {
         for (int rank = 0; rank < size; rank++)
-            *now(rank) += random_between(&seed, 400, 440) * US / count +
-                          (rank == late && i % count == late_phase ? lateness_ns : 0);
+            *now(rank) +=
+                random_between(&seed, 400, 440) * US / count +
+                (has_late_rank && rank == late && i % count == late_phase ? lateness_ns : 0);
         run_phase(&phases[i % count]);
     }
     for (int rank = 0; rank < size; rank++)
@@ -383,7 +384,7 @@ static int run_drawn_program(uint64_t seed)
 static void drawn_programs_get_their_true_waiting_and_their_late_rank(void)
 {
     for (uint64_t seed = 0; seed < PROGRAMS; seed++) {
-        const int late = run_drawn_program(seed);
+        const int late = run_drawn_program(seed, true);
         struct findings job = hooked_findings(&sim);
         const int named = job.late_count ? job.late[0].rank : NOBODY;
 
@@ -393,6 +394,25 @@ static void drawn_programs_get_their_true_waiting_and_their_late_rank(void)
                    job.late_count, named, late);
         sim_free(&sim, &job);
     }
+}
+
+/* A rank may still be named, such as the root of a broadcast, since only it is ever waited for. */
+static void drawn_programs_with_even_work_get_their_true_waiting_and_no_major_culprit(void)
+{
+    int naming = 0;
+
+    for (uint64_t seed = PROGRAMS; seed < PROGRAMS + EVEN_PROGRAMS; seed++) {
+        run_drawn_program(seed, false);
+
+        struct findings job = hooked_findings(&sim);
+
+        if (!EXPECT(has_true_total(&job) &&
+                    (!job.late_count || job.losses[LOSS_IMBALANCE] < MINOR_LOSS)))
+            printf("# seed %d\n", (int)seed);
+        naming += job.late_count > 0;
+        sim_free(&sim, &job);
+    }
+    printf("# %d of %d name a rank for minor waiting\n", naming, EVEN_PROGRAMS);
 }
 
 int main(void)
@@ -407,5 +427,6 @@ int main(void)
     RUN(other_member_counts_only_in_the_later_half_of_a_call);
     RUN(polls_that_yield_are_a_wait_and_those_that_give_up_are_unsplit);
     RUN(drawn_programs_get_their_true_waiting_and_their_late_rank);
+    RUN(drawn_programs_with_even_work_get_their_true_waiting_and_no_major_culprit);
     return expect_finish();
 }
