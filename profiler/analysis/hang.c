@@ -124,6 +124,7 @@ bool wtimep_add_ending(struct findings *job, const struct record *record)
     struct rank_finding *rank = &job->per_rank[process->rank];
     const int64_t run_ns = run->ended_ns - run->began_ns;
 
+    rank->ending_ns = run_ns;
     rank->is_copy = strcmp(process->partial, PARTIAL_COPY) == 0;
     if (*process->partial && (!job->partial || (!rank->is_copy && run_ns < job->first_ending_ns))) {
         job->partial = wtimep_keep_name(process->partial, &job->arena);
@@ -213,9 +214,9 @@ static bool has_long_grace(const struct findings *job)
     bool is_long = false;
 
     for (const struct rank_finding *rank = job->per_rank; rank < job->per_rank + job->ranks; rank++)
-        if (rank->run_ns > job->first_ending_ns) {
-            sum_ns += (double)(rank->run_ns - job->first_ending_ns);
-            is_long |= rank->run_ns - job->first_ending_ns > rank->run_ns / 100;
+        if (rank->ending_ns > job->first_ending_ns) {
+            sum_ns += (double)(rank->ending_ns - job->first_ending_ns);
+            is_long |= rank->ending_ns - job->first_ending_ns > rank->ending_ns / 100;
         }
     return is_long && sum_ns > (double)job->mpi_ns / NOTABLE_PART;
 }

@@ -182,7 +182,7 @@ static void tell_first_ending(struct answer *answer, const struct findings *job)
         return;
     for (int number = 0; number < job->ranks; number++)
         if (job->per_rank[number].is_present &&
-            job->per_rank[number].run_ns == job->first_ending_ns) {
+            job->per_rank[number].ending_ns == job->first_ending_ns) {
             wtimep_say(answer, "Rank %d %s.\n", number,
                        strstr(job->partial, "MPI_Abort") ? "called MPI_Abort"
                                                          : "was the first to exit");

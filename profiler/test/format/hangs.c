@@ -25,7 +25,7 @@ struct state {
     int peer_count, peers[2];
     bool is_polling, is_copy;
     bool has_idle_thread; /* It has a second thread, which may call MPI at any time. */
-    int64_t earlier_mpi_ms;
+    int64_t earlier_mpi_ms, paused_ms;
     int64_t aborted_ms; /* If not 0, it called MPI_Abort so long before the others ended. */
 };
 
@@ -67,7 +67,8 @@ static struct record make_record(int rank, int ranks, struct state state)
     struct record record = {0};
     struct record_process process = {rank, ranks, RUN_MS * MS,
                                      .date_s = time(NULL) - COPY_AGE_S - RUN_MS / 1000};
-    const struct record_run run = {.ended_ns = (RUN_MS - state.aborted_ms) * MS,
+    const struct record_run run = {.paused_ns = state.paused_ms * MS,
+                                   .ended_ns = (RUN_MS - state.aborted_ms) * MS,
                                    .is_threaded = state.has_idle_thread};
     const struct record_open_call call = {
         .is_polling = state.is_polling,
@@ -247,6 +248,7 @@ static void time_after_the_first_ending_is_not_the_programs(void)
     EXPECT(opens_with(text, "2 ranks ran for 7.00 s. Rank 1 called MPI_Abort. "));
     EXPECT(!strchr(text, '%'));
     EXPECT(strstr(TEXT(BARRIER, {.for_ms = 1, .aborted_ms = 10}), "efficiency"));
+    EXPECT(strstr(TEXT(BARRIER, {.aborted_ms = 10, .paused_ms = 500}), "Rank 1 called"));
 }
 
 int main(void)
