@@ -108,16 +108,23 @@ exit_without_finalize_leaves_one_report() {
     one_report_follows 'did not finish MPI_Finalize'
 }
 
-# MPICH's launcher can miss the status by itself, so this counts on only one run of five.
+# MPICH's launcher sometimes gives the other rank's SIGKILL without wtime too, but always if the
+# merge holds one of the rank's pipes or its socket. A script in front of the merge looks for those.
+# shellcheck disable=SC2016 # the script expands them
 exit_of_one_rank_gives_the_job_its_status() {
-    for _ in 1 2 3 4 5; do
-        rm -rf wtime.records
-        launch 2 "$run" --report "$ranks" quit 2>err || echo $? >status
-        await has_merged
-        [ "$(cat status)" -ne 3 ] || break
-    done
-    [ "$(cat status)" -eq 3 ]
+    printf '%s\n' '#!/bin/sh' '(ls -l /proc/$$/fd/ >held)' "exec '$report' "'"$@"' >tool
+    chmod +x tool
+    launch 2 "$run" --report sh -c 'readlink /proc/$$/fd/[12] "/proc/$$/fd/${PMI_FD:-1}" | cat >>given
+        WTIME_RUN_TOOL=$PWD/tool exec "$0" quit' "$ranks" 2>err || echo $? >status
+    await has_merged
     grep 'Rank 1 was the first to exit' "$(sed -n 's/^wtime: if no report .* read //p' err)"
+    if [ "$mpi" = mpich ]; then
+        grep -x '[39]' status
+        grep socket given
+        status_is 1 grep -F -f given held
+    else
+        grep -x 3 status
+    fi
 }
 
 # A script in place of wtime-report ends only when it is told to. The log gets both the program's
