@@ -106,15 +106,20 @@ static int save_record(struct saving saving)
 }
 
 /* MPICH's launcher finds the job's status from the order in which a rank's pipes and socket close.
- * If they outlive the rank, it gives the SIGKILL with which it ends the others. */
-static void leave_launcher(int out, int err)
+ * If they outlive the rank, it gives the SIGKILL with which it ends the others. It leaves a rank
+ * second descriptors of the pipes, and the tool itself would release those too late. */
+static void leave_launcher(void)
 {
+    enum { DESCRIPTORS = 2048 }; /* the launcher has about six for each rank on the node */
     const int null = open("/dev/null", O_WRONLY);
+    struct stat out = {0}, err = {0}, file;
 
-    dup2(null, STDOUT_FILENO);
-    dup2(null, STDERR_FILENO);
-    dup2(null, out);
-    dup2(null, err);
+    fstat(STDOUT_FILENO, &out);
+    fstat(STDERR_FILENO, &err);
+    for (int descriptor = 0; descriptor < DESCRIPTORS; descriptor++)
+        if (fstat(descriptor, &file) == 0 && S_ISFIFO(file.st_mode) &&
+            (file.st_ino == out.st_ino || file.st_ino == err.st_ino))
+            dup2(null, descriptor);
     close(early.pmi_socket);
 }
 
@@ -143,7 +148,7 @@ static pid_t start_tool(const char *gathering, bool is_awaited)
         if (dup2(err, STDERR_FILENO) < 0)
             close(STDERR_FILENO);
         if (!is_awaited && early.pmi_socket >= 0)
-            leave_launcher(out, err);
+            leave_launcher();
         execve(arguments[0], arguments, early.environment);
         has_failed = true;
         _exit(127);

@@ -121,7 +121,7 @@ exit_of_one_rank_gives_the_job_its_status() {
     if [ "$mpi" = mpich ]; then
         grep -x '[39]' status
         grep socket given
-        status_is 1 grep -F -f given held
+        grep '^l.w' held | status_is 1 grep -F -f given
     else
         grep -x 3 status
     fi
