@@ -90,8 +90,9 @@ def circumstances():
 
 
 def hang():
-    assert words("hang", 10000).split(". ")[1:5] == [
+    assert words("hang", 10000).split(". ")[1:6] == [
         "Rank 1 had no record among those merged",
+        "Such a rank crashed, was killed outright, or had yet to end",
         "Rank 3 had been outside MPI for 7.00 s",
         "Rank 5 had been in MPI_Recv for 9.00 s, waiting for its communicator's rank 3 (tag 42)",
         "9997 ranks (0, 2, 4, 6-9999) had been in MPI_Call0 for 5.00 s to 6.00 s"]
