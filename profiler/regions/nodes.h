@@ -157,7 +157,7 @@ void wtimep_end_out_of_turn(struct thread *thread, const char *name);
 void wtimep_leave_out_of_turn(struct thread *thread, const size_t *mark);
 
 /* hooks.c */
-extern _Atomic(const struct hooks *) wtimep_hooks __attribute__((visibility("hidden")));
+extern _Atomic(const struct hooks *) wtimep_hooks;
 void wtimep_call_hook(struct thread *thread, wtime_region_hook *hook, void *context,
                       const struct node *node);
 
