@@ -11,6 +11,8 @@ flags_for() {
     */signatures.cc) echo "$mpi" -DOMPI_SKIP_MPICXX -std=c++17 ;;
     # The analyser would follow the same hooks through each of 300 wrappers, for minutes.
     */wrappers.c) echo -Xclang -analyzer-config -Xclang max-nodes=5000 ;;
+    # Its wtime.h is that of the two files, which has both headers.
+    test/embed/acme.c) echo -include wtime/info.h ;;
     test/cross/*) echo -Itest/cross/fake ;;
     *) echo "$mpi" -DBINDIR='""' -DLIBDIR='""' -DOMPI_SKIP_MPICXX ;;
     esac
