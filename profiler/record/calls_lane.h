@@ -105,7 +105,7 @@ struct lane {
 
     /* The latest run of failed polls. */
     int64_t poll_begin_ns, polled_ns;
-    int64_t poll_credit_ns; /* the time in its latest tight loop's calls, less that between them */
+    int64_t poll_credit_ns; /* the time in its latest tight loop's calls, less its work */
     int64_t yielded_ns;     /* the time in sched_yield() since the latest poll */
     bool is_polling, has_polled_samples;
 
@@ -322,22 +322,34 @@ HOT void lane_end(struct lane *lane, unsigned size_class, enum sample_state stat
         wtimep_sample_call(lane, row, state, needs, need_count);
 }
 
+enum {
+    SHORT_GAP_NS = 2000,
+    WRAPPER_NS = 200 /* the most that the wrappers' own code takes between two calls' stamps */
+};
+
+/* The part of a gap between two polls that is the program's work. A thread that does little in the
+ * gap but yield its CPU is waiting, however long that takes. */
+HOT int64_t work_in_gap_ns(const struct lane *lane, int64_t gap_ns)
+{
+    if (lane->yielded_ns && gap_ns - lane->yielded_ns <= SHORT_GAP_NS)
+        return 0;
+    return gap_ns > WRAPPER_NS ? gap_ns - WRAPPER_NS : 0;
+}
+
 /* For a poll, in place of lane_begin(). It returns the state for lane_end().
  *
  * Failed polls with no other call between them are one wait, up to and including the poll that
- * succeeds. A gap between two of them counts as time in MPI if it is short, and if most of the time
- * so far lay inside the polls. Otherwise the program is computing, and only looks at its messages
- * now and then. The longer a tight loop has run, the longer a gap it can take, as for an interrupt.
- * A thread that does little in a gap but yield its CPU is waiting too, however long that takes. */
+ * succeeds. A gap between two of them counts as time in MPI if the work in it is short, and if the
+ * polls so far took longer than the work between them. Otherwise the program is computing, and only
+ * looks at its messages now and then. The longer a tight loop has run, the longer a gap it can
+ * take, as for an interrupt. */
 HOT enum sample_state lane_begin_poll(struct lane *lane, bool has_failed)
 {
-    enum { SHORT_GAP_NS = 2000 };
     const struct event *event = &lane->event;
     const int64_t gap_ns = event->entry_ns > lane->exit_ns ? event->entry_ns - lane->exit_ns : 0;
     const int64_t ns = event->exit_ns - event->entry_ns;
     const bool goes_on = lane->is_polling && lane->polled_ns == lane->exit_ns;
-    const int64_t work_ns =
-        lane->yielded_ns && gap_ns - lane->yielded_ns <= SHORT_GAP_NS ? 0 : gap_ns;
+    const int64_t work_ns = work_in_gap_ns(lane, gap_ns);
 
     if (!goes_on) {
         if (UNLIKELY(lane->has_polled_samples))

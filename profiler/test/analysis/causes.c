@@ -99,6 +99,21 @@ static void polled_waits_count_with_their_gaps(void)
     sim_free(&sim, &job);
 }
 
+/* A quick MPI spends less time in a poll than the wrappers do between two of them. */
+static void polls_that_are_shorter_than_the_wrapper_are_a_wait(void)
+{
+    struct sim sim = sim_start(2);
+
+    sim.polls = true;
+    sim.poll_ns = 40;
+    sim.poll_gap_ns = 150;
+    halo_steps(&sim, STEPS, 1);
+
+    struct findings job = blames(&sim, 1, 0.98);
+
+    sim_free(&sim, &job);
+}
+
 /* Every gap is long, so only the time inside the polls is waiting. */
 static void polls_between_spells_of_work_wait_for_the_same_start(void)
 {
@@ -582,6 +597,7 @@ int main(void)
 {
     RUN(slow_rank_of_a_halo_gets_the_blame_and_not_its_neighbours);
     RUN(polled_waits_count_with_their_gaps);
+    RUN(polls_that_are_shorter_than_the_wrapper_are_a_wait);
     RUN(ranks_that_sleep_between_polls_are_not_called_balanced);
     RUN(polls_between_spells_of_work_wait_for_the_same_start);
     RUN(two_causes_in_one_step_are_kept_apart);

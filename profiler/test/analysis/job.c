@@ -8,7 +8,7 @@
 #include "record/take.h"
 #include "sync/history.h"
 
-enum { CALL_NS = 200, POLL_NS = 20 * US };
+enum { CALL_NS = 200 };
 
 /* Local time is this far ahead of job time. */
 static const int64_t EPOCH_NS = INT64_C(1) << 40;
@@ -60,7 +60,8 @@ void sim_use_lane(struct sim_rank *thread, struct lane *lane)
 struct sim sim_start(int size)
 {
     struct sim sim = {size, .ranks = checked(calloc((size_t)size, sizeof(struct sim_rank *))),
-                      .transfer_ns = 2 * (int64_t)US, .poll_gap_ns = 1500};
+                      .transfer_ns = 2 * (int64_t)US, .poll_ns = 20 * (int64_t)US,
+                      .poll_gap_ns = 1500};
 
     for (int i = 0; i < size; i++) {
         struct sim_rank *rank = sim.ranks[i] = checked(calloc(1, sizeof *rank));
@@ -154,8 +155,9 @@ static void complete(const struct sim *sim, struct sim_rank *rank, int64_t exit_
         lane_end(&rank->lane, NO_SIZE_CLASS, STATE_INSIDE, rank->needs, count);
     }
     while (rank->now_ns < exit_ns) {
-        const bool fails = rank->now_ns + POLL_NS + sim->poll_gap_ns < exit_ns;
-        struct lane *lane = sim_stamp(rank, SIM_TESTALL, fails ? rank->now_ns + POLL_NS : exit_ns);
+        const bool fails = rank->now_ns + sim->poll_ns + sim->poll_gap_ns < exit_ns;
+        struct lane *lane =
+            sim_stamp(rank, SIM_TESTALL, fails ? rank->now_ns + sim->poll_ns : exit_ns);
 
         lane_end(lane, NO_SIZE_CLASS, lane_begin_poll(lane, fails), rank->needs, count);
         rank->now_ns += fails ? sim->poll_gap_ns : 0;

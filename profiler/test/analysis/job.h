@@ -45,7 +45,7 @@ struct sim {
     int64_t transfer_ns;     /* from the last start that a call needs to its exit */
     int64_t wait_ns;         /* the truth */
     bool polls;              /* a halo is completed by a loop of tests */
-    int64_t poll_gap_ns;
+    int64_t poll_ns, poll_gap_ns;
     struct record *records;
 };
 
