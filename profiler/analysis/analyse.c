@@ -49,7 +49,7 @@ static struct stretch stretch_for(const struct analysis *analysis, int taker)
     const int first = (analysis->first_stretch + taker) * analysis->stretch_length;
 
     return (struct stretch){plan->level, first,
-                            (int)at_most(analysis->stretch_length, plan->instants - first)};
+                            (int)min64(analysis->stretch_length, plan->instants - first)};
 }
 
 static void pack_totals(void *context, size_t item, int taker, struct buffer *buffer)
@@ -112,7 +112,7 @@ static void finish_plan(struct plan *plan)
     while (plan->level < MAX_LEVEL &&
            instants_before(plan->level, plan->end_ns) > instant_capacity(plan->ranks))
         plan->level++;
-    plan->instants = (int)at_most(instants_before(plan->level, plan->end_ns), MAX_INSTANTS);
+    plan->instants = (int)min64(instants_before(plan->level, plan->end_ns), MAX_INSTANTS);
 }
 
 static int judge_round(const struct channel *channel, struct analysis *analysis, int takers,
@@ -145,7 +145,7 @@ static int judge_all(const struct channel *channel, struct analysis *analysis, s
                      int *error)
 {
     const struct plan *plan = &analysis->totals.plan;
-    const int longest = (int)at_least(NODES_IN_A_STRETCH / (plan->lanes + 1), MIN_STRETCH);
+    const int longest = (int)max64(NODES_IN_A_STRETCH / (plan->lanes + 1), MIN_STRETCH);
     int stretches = (plan->instants + longest - 1) / longest, failure = 0;
 
     if (!stretches)
@@ -154,7 +154,7 @@ static int judge_all(const struct channel *channel, struct analysis *analysis, s
     stretches = (plan->instants + analysis->stretch_length - 1) / analysis->stretch_length;
     for (int first = 0; first < stretches && !failure; first += channel->size) {
         analysis->first_stretch = first;
-        failure = judge_round(channel, analysis, (int)at_most(channel->size, stretches - first),
+        failure = judge_round(channel, analysis, (int)min64(channel->size, stretches - first),
                               count, error);
     }
     return failure;

@@ -38,7 +38,7 @@ static void list_sizes(struct totals *totals, struct call_sums *call)
             continue;
         size->finding.max_bytes =
             size_class == UNKNOWN_SIZE_CLASS ? -1 : (int64_t)((UINT64_C(1) << size_class) / 2);
-        size->finding.wait_ns = at_most(whole_ns(size->wait_ns), size->finding.total_ns);
+        size->finding.wait_ns = min64(whole_ns(size->wait_ns), size->finding.total_ns);
         size->finding.has_few_samples =
             size->instants < ENOUGH_INSTANTS ||
             size->split_ns < (1 - 1.0 / UNSPLIT_PART) * (double)size->finding.total_ns;
@@ -60,8 +60,8 @@ static void split_call(struct totals *totals, struct call_sums *call)
     for (size_t i = 0; finding->sizes && i < finding->size_count; i++)
         add_ns(&finding->wait_ns, finding->sizes[i].wait_ns);
     if (!finding->size_count)
-        finding->wait_ns = at_most(whole_ns(call->waiting.wait), all_ns);
-    finding->transfer_ns = at_most(whole_ns(call->transfer_ns), all_ns - finding->wait_ns);
+        finding->wait_ns = min64(whole_ns(call->waiting.wait), all_ns);
+    finding->transfer_ns = min64(whole_ns(call->transfer_ns), all_ns - finding->wait_ns);
     finding->error_ns = whole_ns(wtimep_share_error_ns(&call->waiting));
     finding->unsplit_ns = all_ns - finding->wait_ns - finding->transfer_ns;
     finding->last_rank = NO_RANK;
@@ -90,7 +90,7 @@ static void list_sites(struct totals *totals)
         if (site->finding.wait_ns || site->finding.caused_ns)
             job->sites[job->site_count++] = site->finding;
     qsort(job->sites, job->site_count, sizeof *job->sites, heaviest_first);
-    job->site_count = (size_t)at_most((int64_t)job->site_count, MAX_SITES_LISTED);
+    job->site_count = (size_t)min64((int64_t)job->site_count, MAX_SITES_LISTED);
 }
 
 /* Finds the function and the site at which each late rank causes the most waiting. A function gets
@@ -162,10 +162,10 @@ static double sum_rank(struct totals *totals, struct rank_sums *sums, struct ran
     const double held_up_ns = once * fmax(mpi_ns - sums->left_out_ns, 0);
 
     sums->compared_compute_ns = fmax(compared * (double)rank->compute_ns - held_up_ns, 0);
-    rank->compute_ns = at_least(rank->compute_ns - whole_ns(once * mpi_ns), 0);
-    rank->wait_ns = at_most(whole_ns(sums->wait_ns), rank->mpi_ns);
-    rank->caused_ns = at_most(whole_ns(sums->blame.caused[WHOLE_RUN]), job->wait_ns);
-    job->compared_ns = at_least(job->compared_ns, whole_ns(compared * (double)rank->run_ns));
+    rank->compute_ns = max64(rank->compute_ns - whole_ns(once * mpi_ns), 0);
+    rank->wait_ns = min64(whole_ns(sums->wait_ns), rank->mpi_ns);
+    rank->caused_ns = min64(whole_ns(sums->blame.caused[WHOLE_RUN]), job->wait_ns);
+    job->compared_ns = max64(job->compared_ns, whole_ns(compared * (double)rank->run_ns));
     add_ns(&job->left_out_ns, whole_ns(sums->listening_ns + sums->left_out_ns));
     return held_up_ns;
 }
@@ -190,7 +190,7 @@ static void sum_ranks(struct totals *totals)
         held_up_ns += sum_rank(totals, rank, &job->per_rank[i]) / job->present_ranks;
         compute_ns += rank->compared_compute_ns / job->present_ranks;
         most_compute_ns = fmax(most_compute_ns, rank->compared_compute_ns);
-        whole_run_ns = at_least(whole_run_ns, rank->run->ended_ns - rank->run->began_ns);
+        whole_run_ns = max64(whole_run_ns, rank->run->ended_ns - rank->run->began_ns);
     }
     if (job->paused_ns)
         job->paused_ns = whole_run_ns - job->compared_ns - job->suspended_ns;
@@ -200,15 +200,15 @@ static void sum_ranks(struct totals *totals)
     job->parallel = job->load_balance * job->communication;
     if (job->compared_ns < job->wall_ns / LEAST_COMPARED_PART)
         job->load_balance = job->communication = job->parallel = -1;
-    job->left_out_ns = at_most(job->left_out_ns, job->unsplit_ns);
-    job->caused_ns = at_most(job->caused_ns, job->wait_ns);
-    job->serialized_ns = at_most(job->serialized_ns, job->wait_ns - job->caused_ns);
+    job->left_out_ns = min64(job->left_out_ns, job->unsplit_ns);
+    job->caused_ns = min64(job->caused_ns, job->wait_ns);
+    job->serialized_ns = min64(job->serialized_ns, job->wait_ns - job->caused_ns);
     job->mpi_share = fmin(held_up_ns / fmax((double)job->compared_ns, 1), 1);
 
     const double caused =
         (double)job->caused_ns / fmax((double)(job->mpi_ns - job->left_out_ns), 1);
 
-    job->balanced_ns = at_least(job->wall_ns - whole_ns(held_up_ns * caused), 0);
+    job->balanced_ns = max64(job->wall_ns - whole_ns(held_up_ns * caused), 0);
 }
 
 void wtimep_conclude(struct totals *totals)

@@ -29,7 +29,7 @@ void wtimep_add_cpu_times(struct totals *totals, const struct record *record)
     const struct record_run *run = record_find(record, BLOCK_RUN)->bytes;
     int count = 0;
 
-    rank->thread_count = (int)at_least(rank->thread_count, 1);
+    rank->thread_count = (int)max64(rank->thread_count, 1);
     rank->threads =
         wtimep_totals_allocate(totals, (size_t)rank->thread_count, sizeof *rank->threads, NULL);
     if (!rank->threads)

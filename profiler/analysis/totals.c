@@ -92,9 +92,8 @@ static int64_t add_row(struct totals *totals, const struct row *row)
 static int64_t add_open_call(struct totals *totals, const struct record_lane *lane,
                              int64_t ended_ns)
 {
-    struct row row = {.size_class = NO_SIZE_CLASS,
-                      .count = 1,
-                      .total_ns = at_least(ended_ns - lane->entry_ns, 0)};
+    struct row row = {
+        .size_class = NO_SIZE_CLASS, .count = 1, .total_ns = max64(ended_ns - lane->entry_ns, 0)};
 
     memcpy(row.function, lane->function, sizeof row.function);
     return add_row(totals, &row);
@@ -126,8 +125,7 @@ static int64_t own_pauses_ns(const struct record *record)
 {
     const struct block *block = record_find(record, BLOCK_OWN_PAUSES);
 
-    return block && block->size == sizeof(int64_t) ? at_least(*(const int64_t *)block->bytes, 0)
-                                                   : 0;
+    return block && block->size == sizeof(int64_t) ? max64(*(const int64_t *)block->bytes, 0) : 0;
 }
 
 /* The time in MPI is taken off `compute_ns` later, once the samples have shown how threads overlap.
@@ -148,11 +146,11 @@ static void add_lanes(struct totals *totals, const struct record *record,
         add_ns(&rank->mpi_ns, mpi_ns);
         totals->ranks[number].thread_count++;
         totals->plan.lanes++;
-        totals->plan.level = (int)at_least(totals->plan.level, lane.header->level);
+        totals->plan.level = (int)max64(totals->plan.level, lane.header->level);
     }
     close_rank(totals, number);
-    rank->run_ns = at_least(run->ended_ns - run->began_ns - run->paused_ns, 0);
-    rank->compute_ns = at_least(rank->run_ns - own_pauses_ns(record), 0);
+    rank->run_ns = max64(run->ended_ns - run->began_ns - run->paused_ns, 0);
+    rank->compute_ns = max64(rank->run_ns - own_pauses_ns(record), 0);
 }
 
 static void add_sites(struct totals *totals, const struct record *record)
@@ -205,9 +203,9 @@ static void add_rank(struct totals *totals, const struct record_process *process
     rank->cpu_ns = run->cpu_ns;
     job->present_ranks++;
     job->hosts = (int)totals->hosts.count;
-    job->wall_ns = at_least(job->wall_ns, rank->run_ns);
-    job->paused_ns = at_least(job->paused_ns, run->paused_ns);
-    job->clock_bound_ns = at_least(job->clock_bound_ns, run->bound_ns);
+    job->wall_ns = max64(job->wall_ns, rank->run_ns);
+    job->paused_ns = max64(job->paused_ns, run->paused_ns);
+    job->clock_bound_ns = max64(job->clock_bound_ns, run->bound_ns);
     add_ns(&job->rank_time_ns, rank->run_ns);
     add_ns(&job->mpi_ns, rank->mpi_ns);
 }
@@ -236,7 +234,7 @@ void wtimep_add_totals(struct totals *totals, const char *bytes, const char *end
         describe_job(totals, record.process, run);
     if (totals->is_incomplete)
         return;
-    totals->plan.end_ns = at_least(totals->plan.end_ns, *end_ns);
+    totals->plan.end_ns = max64(totals->plan.end_ns, *end_ns);
     add_lanes(totals, &record, run);
     add_rank(totals, record.process, run);
     wtimep_add_cpu_times(totals, &record);

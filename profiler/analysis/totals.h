@@ -5,6 +5,7 @@
 
 #include <wtime.h>
 
+#include "base/numbers.h"
 #include "findings.h"
 #include "graph.h"
 #include "record/cpu_times.h"
@@ -171,16 +172,6 @@ static inline void add_ns(int64_t *sum, int64_t ns)
 static inline int64_t whole_ns(double ns)
 {
     return wtime_span_scale(wtime_span_from_ns(1), ns).ns;
-}
-
-static inline int64_t at_most(int64_t value, int64_t limit)
-{
-    return value < limit ? value : limit;
-}
-
-static inline int64_t at_least(int64_t value, int64_t limit)
-{
-    return value > limit ? value : limit;
 }
 
 #endif

@@ -18,7 +18,7 @@ void wtimep_plan_slices(struct totals *totals)
 {
     struct findings *job = totals->findings;
     const struct plan *plan = &totals->plan;
-    const int64_t count = at_least(at_most(plan->instants / MIN_SLICE_INSTANTS, MAX_SLICES), 1);
+    const int64_t count = max64(min64(plan->instants / MIN_SLICE_INSTANTS, MAX_SLICES), 1);
 
     job->instants = plan->instants;
     job->slice_count = (size_t)count;
@@ -38,7 +38,7 @@ void wtimep_plan_slices(struct totals *totals)
 
 static int instants_until(const struct plan *plan, int64_t job_ns)
 {
-    return (int)at_most(instants_before(plan->level, at_least(job_ns, 0)), plan->instants);
+    return (int)min64(instants_before(plan->level, max64(job_ns, 0)), plan->instants);
 }
 
 static void add_stop(struct totals *totals, const struct stop *stop)

@@ -83,13 +83,13 @@ struct label wtimep_label_name(const char *name, int width)
     static const char dots[] = "...";
     struct label label;
     const char *rest = name;
-    char *end = wtimep_escape(label.text, label.text + sizeof label.text, &rest, '\0');
+    char *end = wtimep_escape(label.text, label.text + sizeof label.text, &rest, ESCAPE_TEXT);
 
     if (end - label.text <= width) {
         *end = '\0';
         return label;
     }
-    end = wtimep_escape(label.text, label.text + width - strlen(dots), &name, '\0');
+    end = wtimep_escape(label.text, label.text + width - strlen(dots), &name, ESCAPE_TEXT);
     memcpy(end, dots, sizeof dots);
     return label;
 }

@@ -17,8 +17,6 @@ static const struct {
               {BLOCK_PEERS, sizeof(struct traffic)},  {BLOCK_LANE, sizeof(struct record_lane)}};
 enum { LANE_BLOCKS = sizeof LAYOUT / sizeof *LAYOUT };
 
-#define IS_TEXT(array) (memchr(array, '\0', sizeof(array)) != NULL)
-
 static bool is_time(int64_t ns)
 {
     return ns >= -MAX_AMOUNT && ns <= MAX_AMOUNT;

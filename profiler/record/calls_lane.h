@@ -10,12 +10,9 @@
 #include <stdatomic.h>
 
 #include "calls.h"
+#include "clock/clock.h"
 #include "instants.h"
 #include "registry.h"
-
-#define LIKELY(condition) __builtin_expect(!!(condition), 1)
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define HOT static inline __attribute__((always_inline))
 
 enum {
     LOGGED_STREAMS = 16, /* for each peer and direction, after each instant */
@@ -164,18 +161,18 @@ void wtimep_log_start(struct lane *lane, struct moment moment, int64_t seen_ns, 
 void wtimep_end_polling(struct lane *lane);
 void wtimep_sample_own_pause(struct lane *lane, int64_t ns);
 
-HOT unsigned row_key(unsigned call, unsigned size_class)
+ALWAYS_INLINE unsigned row_key(unsigned call, unsigned size_class)
 {
     return (call + 1) * SIZE_CLASSES + size_class;
 }
 
 /* The rows without a size class have a slot each, and the others share the rest. */
-HOT size_t row_slot(unsigned call, unsigned size_class)
+ALWAYS_INLINE size_t row_slot(unsigned call, unsigned size_class)
 {
     return size_class == NO_SIZE_CLASS ? call : MAX_CALLS + (call + 97 * size_class) % MAX_CALLS;
 }
 
-HOT struct row *lane_row(struct lane *lane, unsigned size_class)
+ALWAYS_INLINE struct row *lane_row(struct lane *lane, unsigned size_class)
 {
     struct row *row = lane->row_slots[row_slot(lane->event.call, size_class)];
 
@@ -186,14 +183,14 @@ HOT struct row *lane_row(struct lane *lane, unsigned size_class)
 }
 
 /* The stream of the messages with that tag on a communicator. */
-HOT uint32_t tag_stream(const struct collectives *communicator, int tag)
+ALWAYS_INLINE uint32_t tag_stream(const struct collectives *communicator, int tag)
 {
     if (tag < 0)
         return ANY_STREAM;
     return (uint32_t)tag + communicator->stream / 2;
 }
 
-HOT uint32_t count_up(const struct recorder *recorder, _Atomic uint32_t *counter)
+ALWAYS_INLINE uint32_t count_up(const struct recorder *recorder, _Atomic uint32_t *counter)
 {
     if (UNLIKELY(!counter))
         return NO_ORDINAL;
@@ -206,24 +203,25 @@ HOT uint32_t count_up(const struct recorder *recorder, _Atomic uint32_t *counter
     return value;
 }
 
-HOT bool has_wildcard(struct operation message)
+ALWAYS_INLINE bool has_wildcard(struct operation message)
 {
     return message.peer == ANY_PEER || message.stream == ANY_STREAM;
 }
 
-HOT struct moment lane_now(const struct lane *lane)
+ALWAYS_INLINE struct moment lane_now(const struct lane *lane)
 {
     return (struct moment){lane->event.entry_ns, lane->passed_ns, lane->mpi_ns};
 }
 
-HOT void lane_begin(struct lane *lane)
+ALWAYS_INLINE void lane_begin(struct lane *lane)
 {
     if (UNLIKELY(lane->event.entry_ns >= lane->due_ns))
         wtimep_sample_computing(lane);
 }
 
 /* Counts the route's next message, and returns it as a need. */
-HOT struct operation lane_start_message(struct lane *lane, struct route *route, int64_t bytes)
+ALWAYS_INLINE struct operation lane_start_message(struct lane *lane, struct route *route,
+                                                  int64_t bytes)
 {
     if (UNLIKELY(!route->link))
         return route->message;
@@ -242,26 +240,27 @@ HOT struct operation lane_start_message(struct lane *lane, struct route *route, 
 
 /* The call leaves the operation to a request. Its data may then move only while the thread is in
  * MPI, until lane_complete_requests(). */
-HOT void lane_leave_open(struct lane *lane, struct operation operation)
+ALWAYS_INLINE void lane_leave_open(struct lane *lane, struct operation operation)
 {
     lane->open_kinds |= 1U << operation.kind;
     if (UNLIKELY(is_collective(operation)))
         lane->open_collective = operation;
 }
 
-HOT void lane_complete_requests(struct lane *lane)
+ALWAYS_INLINE void lane_complete_requests(struct lane *lane)
 {
     lane->open_kinds = 0;
     lane->open_collective.kind = OP_NONE;
 }
 
-HOT int64_t *group_mark(struct lane *lane, const struct collectives *collectives)
+ALWAYS_INLINE int64_t *group_mark(struct lane *lane, const struct collectives *collectives)
 {
     return &lane->groups[collectives->members % GROUP_SLOTS].mark_ns;
 }
 
 /* Counts a collective, and returns it as a need of all members. */
-HOT struct operation lane_start_collective(struct lane *lane, struct collectives *collectives)
+ALWAYS_INLINE struct operation lane_start_collective(struct lane *lane,
+                                                     struct collectives *collectives)
 {
     const struct operation operation = {OP_COLLECTIVE, collectives->stream, ++collectives->ordinal,
                                         collectives->member};
@@ -277,7 +276,8 @@ HOT struct operation lane_start_collective(struct lane *lane, struct collectives
 
 /* After the end of a collective that no member leaves before all have come. Whatever held this
  * thread up before then cannot make it later than the other members from then on. */
-HOT void lane_synchronized(struct lane *lane, const struct collectives *collectives, bool is_world)
+ALWAYS_INLINE void lane_synchronized(struct lane *lane, const struct collectives *collectives,
+                                     bool is_world)
 {
     *group_mark(lane, collectives) = lane->mpi_ns;
     if (is_world)
@@ -285,7 +285,7 @@ HOT void lane_synchronized(struct lane *lane, const struct collectives *collecti
 }
 
 /* The part of lane_end() that comes before the sample. */
-HOT void lane_count(struct lane *lane, struct row *row, enum sample_state state)
+ALWAYS_INLINE void lane_count(struct lane *lane, struct row *row, enum sample_state state)
 {
     const int64_t ns = lane->event.exit_ns - lane->event.entry_ns;
 
@@ -307,13 +307,13 @@ HOT void lane_count(struct lane *lane, struct row *row, enum sample_state state)
         lane->long_caller = lane->event.caller;
 }
 
-HOT bool lane_is_due(const struct lane *lane)
+ALWAYS_INLINE bool lane_is_due(const struct lane *lane)
 {
     return UNLIKELY(lane->event.exit_ns >= lane->due_ns);
 }
 
-HOT void lane_end(struct lane *lane, unsigned size_class, enum sample_state state,
-                  const struct operation *needs, size_t need_count)
+ALWAYS_INLINE void lane_end(struct lane *lane, unsigned size_class, enum sample_state state,
+                            const struct operation *needs, size_t need_count)
 {
     struct row *row = lane_row(lane, size_class);
 
@@ -329,7 +329,7 @@ enum {
 
 /* The part of a gap between two polls that is the program's work. A thread that does little in the
  * gap but yield its CPU is waiting, however long that takes. */
-HOT int64_t work_in_gap_ns(const struct lane *lane, int64_t gap_ns)
+ALWAYS_INLINE int64_t work_in_gap_ns(const struct lane *lane, int64_t gap_ns)
 {
     if (lane->yielded_ns && gap_ns - lane->yielded_ns <= SHORT_GAP_NS)
         return 0;
@@ -343,7 +343,7 @@ HOT int64_t work_in_gap_ns(const struct lane *lane, int64_t gap_ns)
  * polls so far took longer than the work between them. Otherwise the program is computing, and only
  * looks at its messages now and then. The longer a tight loop has run, the longer a gap it can
  * take, as for an interrupt. */
-HOT enum sample_state lane_begin_poll(struct lane *lane, bool has_failed)
+ALWAYS_INLINE enum sample_state lane_begin_poll(struct lane *lane, bool has_failed)
 {
     const struct event *event = &lane->event;
     const int64_t gap_ns = event->entry_ns > lane->exit_ns ? event->entry_ns - lane->exit_ns : 0;
@@ -373,7 +373,7 @@ HOT enum sample_state lane_begin_poll(struct lane *lane, bool has_failed)
 }
 
 /* The same for a call that has a polling form, with its `flag`, and a waiting one, with NULL. */
-HOT enum sample_state lane_begin_wait(struct lane *lane, const int *flag)
+ALWAYS_INLINE enum sample_state lane_begin_wait(struct lane *lane, const int *flag)
 {
     if (flag)
         return lane_begin_poll(lane, !*flag);

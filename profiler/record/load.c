@@ -71,8 +71,6 @@ static const char *read_pieces(struct record *record, FILE *file, bool wants_eve
     return getc(file) == EOF ? NULL : DAMAGED;
 }
 
-#define IS_TEXT(array) (memchr(array, '\0', sizeof(array)) != NULL)
-
 static bool is_sound(const struct record *record)
 {
     const struct record_process *process = record->blocks[0].bytes;

@@ -38,6 +38,8 @@ enum block_kind {
 };
 
 /* Every text ends in a NUL, and is empty if it is not known. */
+#define IS_TEXT(array) (memchr(array, '\0', sizeof(array)) != NULL)
+
 struct record_process {
     int32_t rank, ranks;
     int64_t saved_ns;  /* wtime_now() when the saving began */

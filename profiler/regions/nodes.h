@@ -8,13 +8,11 @@
 #ifndef WTIME_NODES_INCLUDED
 #define WTIME_NODES_INCLUDED
 
+#include "clock/clock.h"
 #include "paths.h"
 #include "platform.h"
 #include "region.h"
 #include "wide.h"
-
-#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
-#define HOT static inline __attribute__((always_inline))
 
 struct sums {
     struct wide count, total_ns, min_ns, max_ns;
@@ -92,25 +90,25 @@ struct thread {
     struct shortcut shortcuts[1 << SHORTCUT_BITS];
 };
 
-HOT const char *name_of(const struct node *node)
+ALWAYS_INLINE const char *name_of(const struct node *node)
 {
     return (const char *)(node + 1);
 }
 
-HOT struct frame *innermost(struct thread *thread)
+ALWAYS_INLINE struct frame *innermost(struct thread *thread)
 {
     return &thread->frames[thread->depth];
 }
 
 /* Whatever the CPU reorders, a thread's regions nest. */
-HOT int64_t in_order(const struct thread *thread, int64_t read_ns)
+ALWAYS_INLINE int64_t in_order(const struct thread *thread, int64_t read_ns)
 {
     return read_ns > thread->latest_ns ? read_ns : thread->latest_ns;
 }
 
 /* Puts one more call in force, and leaves the version even. The store of the version pairs with its
  * first load in add_node_to(), and those of the sums with the loads that precede its second. */
-HOT void count_call(struct node *node, int64_t ns)
+ALWAYS_INLINE void count_call(struct node *node, int64_t ns)
 {
     const unsigned version = atomic_load_explicit(&node->version, memory_order_relaxed) | 1;
     struct sums *old = sums_in_force(node, version), *new = sums_in_force(node, version + 1);
@@ -137,7 +135,7 @@ void wtimep_threads_sum(void);
 /* Fills all but the overhead. */
 void wtimep_threads_summarize(wtime_profile_summary *summary);
 
-HOT struct thread *this_thread(void)
+ALWAYS_INLINE struct thread *this_thread(void)
 {
     struct thread *thread = thread_current();
 

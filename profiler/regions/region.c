@@ -18,8 +18,8 @@
 
 #define COLD static __attribute__((noinline))
 
-HOT struct frame *open_node(struct thread *thread, struct node *node, size_t mark, int64_t now_ns,
-                            bool may_trace)
+ALWAYS_INLINE struct frame *open_node(struct thread *thread, struct node *node, size_t mark,
+                                      int64_t now_ns, bool may_trace)
 {
     const size_t depth = thread->depth + 1;
     const unsigned version = atomic_load_explicit(&node->version, memory_order_relaxed);
@@ -60,7 +60,7 @@ COLD void after_close(struct thread *thread, const struct frame *frame)
 
 /* What needs no stamp comes before the read, where it overlaps the region's last instructions.
  * After the fence it would add an eighth to a region's cost. */
-HOT void close_node(struct thread *thread)
+ALWAYS_INLINE void close_node(struct thread *thread)
 {
     const struct frame *frame = &thread->frames[thread->depth--];
     struct node *node = frame->node;
@@ -108,7 +108,7 @@ __attribute__((noinline)) struct node *wtimep_find_node(struct thread *thread, c
 /* A timed region's mark is odd, and no other region has it, on this thread or another. So an end
  * that comes late, or on the wrong thread, finds nothing to close. An untimed region's mark is
  * twice its place among the untimed. */
-HOT size_t enter(struct thread *thread, const char *name, bool observed)
+ALWAYS_INLINE size_t enter(struct thread *thread, const char *name, bool observed)
 {
     /* First, so that the CPU finds the node while it waits for the counter. */
     int64_t read_ns = wtime_now_unordered().ns;

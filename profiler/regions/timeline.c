@@ -46,7 +46,7 @@ static int64_t global_ns(const struct timeline_track *track, int64_t local_ns,
     const int64_t ns =
         track->to_global ? track->to_global(track->context, local_ns, &bound_ns) : local_ns;
 
-    *worst_bound_ns = max_ns(*worst_bound_ns, bound_ns);
+    *worst_bound_ns = max64(*worst_bound_ns, bound_ns);
     return ns;
 }
 
@@ -79,7 +79,7 @@ static int put_event(const wtime_trace_event *event, void *context)
                           "\",\"ph\":\"X\",\"pid\":%d,\"tid\":%" PRIu64 ",\"ts\":", writer->process,
                           event->thread + 1);
     }
-    writer->first_ns = min_ns(writer->first_ns, start_ns);
+    writer->first_ns = min64(writer->first_ns, start_ns);
     printer->end = PUT(printer_room(printer), ",\n{\"name\":\"");
     wtimep_print_escaped(printer, event->name, ESCAPE_JSON);
 
@@ -149,7 +149,7 @@ int wtimep_timeline_print_track(struct printer *printer, const struct timeline_t
 
     put_description(&own);
     totals->dropped = saturated_sum(totals->dropped, track->dropped);
-    totals->bound_ns = max_ns(totals->bound_ns, own.bound_ns);
+    totals->bound_ns = max64(totals->bound_ns, own.bound_ns);
     return error ? error : printer->error;
 }
 
@@ -188,7 +188,7 @@ static int note_start(const wtime_trace_event *event, void *context)
 {
     int64_t *first_ns = context;
 
-    *first_ns = min_ns(*first_ns, event->start.ns);
+    *first_ns = min64(*first_ns, event->start.ns);
     return 0;
 }
 

@@ -34,9 +34,9 @@ static int add_totals(void *state, const void *bytes, size_t size)
     const struct timeline_totals *part = bytes;
 
     (void)size;
-    sum->first_ns = min_ns(sum->first_ns, part->first_ns);
-    sum->last_ns = max_ns(sum->last_ns, part->last_ns);
-    sum->bound_ns = max_ns(sum->bound_ns, part->bound_ns);
+    sum->first_ns = min64(sum->first_ns, part->first_ns);
+    sum->last_ns = max64(sum->last_ns, part->last_ns);
+    sum->bound_ns = max64(sum->bound_ns, part->bound_ns);
     sum->dropped = saturated_sum(sum->dropped, part->dropped);
     return 0;
 }

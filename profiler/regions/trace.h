@@ -59,7 +59,8 @@ static inline bool trace_is_on(void)
 }
 
 /* The thread must have credit. */
-HOT union slot *begin_event(struct thread *thread, const struct node *node, int64_t start_ns)
+ALWAYS_INLINE union slot *begin_event(struct thread *thread, const struct node *node,
+                                      int64_t start_ns)
 {
     struct chunk *chunk = thread->chunk;
     size_t used = atomic_load_explicit(&chunk->used, memory_order_relaxed);
@@ -80,7 +81,7 @@ HOT union slot *begin_event(struct thread *thread, const struct node *node, int6
 }
 
 /* The store pairs with the load in end_ns_of(). */
-HOT void end_event(struct thread *thread, union slot *event, int64_t ns, int64_t end_ns)
+ALWAYS_INLINE void end_event(struct thread *thread, union slot *event, int64_t ns, int64_t end_ns)
 {
     if ((uint64_t)ns < LONG_CALL - 1)
         atomic_store_explicit(&event->length, (uint32_t)ns + 1, memory_order_release);

@@ -4,7 +4,7 @@
 #include "trace.h"
 
 /* NULL, having counted it, if the call cannot be timed. */
-HOT struct node *node_of_call(struct thread *thread, const char *name)
+ALWAYS_INLINE struct node *node_of_call(struct thread *thread, const char *name)
 {
     struct node *parent = innermost(thread)->node;
     const uint64_t hash = ((uintptr_t)name ^ (uintptr_t)parent) * GOLDEN_RATIO;

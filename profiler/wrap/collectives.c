@@ -39,7 +39,8 @@ void wtimep_start_sends(struct lane *lane, struct partners *partners, uint32_t s
     partners->seen_ns = lane->passed_ns;
 }
 
-HOT struct operation start(struct lane *lane, struct object *object, struct operation pattern)
+ALWAYS_INLINE struct operation start(struct lane *lane, struct object *object,
+                                     struct operation pattern)
 {
     struct collectives *collectives = &object->collectives;
 

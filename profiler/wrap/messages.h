@@ -11,8 +11,8 @@
 void wtimep_learn_half(struct mpi_thread *thread, struct half *half, enum operation_kind kind,
                        mpi_handle comm, int peer, int tag);
 
-HOT struct half *find_half(struct mpi_thread *thread, enum operation_kind kind, mpi_handle comm,
-                           int peer, int tag)
+ALWAYS_INLINE struct half *find_half(struct mpi_thread *thread, enum operation_kind kind,
+                                     mpi_handle comm, int peer, int tag)
 {
     if (!thread)
         return NULL;
@@ -29,8 +29,8 @@ HOT struct half *find_half(struct mpi_thread *thread, enum operation_kind kind, 
 
 /* Before a call that waits for its halves, of which one may be NULL. Returns the status that it has
  * to be given, since a wildcard receive learns its stream from that. */
-HOT void *await_halves(struct mpi_thread *thread, const struct half *send,
-                       const struct half *receive, void *status)
+ALWAYS_INLINE void *await_halves(struct mpi_thread *thread, const struct half *send,
+                                 const struct half *receive, void *status)
 {
     const struct half *shown = receive ? receive : send;
 
@@ -49,8 +49,9 @@ HOT void *await_halves(struct mpi_thread *thread, const struct half *send,
 void wtimep_finish_half(struct mpi_thread *thread, struct half *half, enum operation_kind kind,
                         const void *status);
 
-HOT struct operation start_half(struct mpi_thread *thread, struct half *half,
-                                enum operation_kind kind, int64_t bytes, const void *status)
+ALWAYS_INLINE struct operation start_half(struct mpi_thread *thread, struct half *half,
+                                          enum operation_kind kind, int64_t bytes,
+                                          const void *status)
 {
     if (UNLIKELY(!half->generation))
         wtimep_finish_half(thread, half, kind, status);
@@ -61,13 +62,15 @@ HOT struct operation start_half(struct mpi_thread *thread, struct half *half,
 void wtimep_defer_wildcard(struct mpi_thread *thread, struct half *half, struct pending *pending);
 
 /* These three only start their messages if there is a `request`, and then have no `status`. */
-HOT void end_send(struct mpi_thread *thread, struct half *half, int64_t bytes, void *request)
+ALWAYS_INLINE void end_send(struct mpi_thread *thread, struct half *half, int64_t bytes,
+                            void *request)
 {
     lane_begin(&thread->lane);
     end_or_defer(thread, start_half(thread, half, OP_SEND, bytes, NULL), half->tag, request);
 }
 
-HOT void end_receive(struct mpi_thread *thread, struct half *half, void *status, void *request)
+ALWAYS_INLINE void end_receive(struct mpi_thread *thread, struct half *half, void *status,
+                               void *request)
 {
     lane_begin(&thread->lane);
 

@@ -44,7 +44,7 @@ extern struct registry wtimep_objects[OBJECT_KINDS] __attribute__((visibility("h
 extern _Atomic uint64_t wtimep_generation __attribute__((visibility("hidden")));
 
 /* NULL unless MPI has given the program that handle, and the program has not freed it. */
-HOT struct object *find_object(enum object_kind kind, mpi_handle handle)
+ALWAYS_INLINE struct object *find_object(enum object_kind kind, mpi_handle handle)
 {
     struct listed_object *listed = registry_at(&wtimep_objects[kind], (uint64_t)handle, 0);
 
@@ -102,7 +102,7 @@ void wtimep_learn_neighbours(struct object *object, mpi_handle comm);
 void wtimep_learn_partners(struct partners *partners, mpi_handle group);
 
 /* For the argument of a call that has succeeded. It never returns NULL. */
-HOT struct object *comm_of(struct mpi_thread *thread, mpi_handle argument)
+ALWAYS_INLINE struct object *comm_of(struct mpi_thread *thread, mpi_handle argument)
 {
     const mpi_handle comm = mpi_argument(argument);
     struct object *object = find_object(OBJECT_COMM, comm);
@@ -114,7 +114,7 @@ HOT struct object *comm_of(struct mpi_thread *thread, mpi_handle argument)
 }
 
 /* `peer` may be any number. */
-HOT int world_rank_of(struct object *object, int peer)
+ALWAYS_INLINE int world_rank_of(struct object *object, int peer)
 {
     const int known = peer >= 0 && peer < object->size
                           ? atomic_load_explicit(&object->world_ranks[peer], memory_order_relaxed)

@@ -43,7 +43,7 @@ struct watched {
 void wtimep_clear_request(struct pending *pending);
 
 /* For the new handle at `request`. NULL if memory ran out. */
-HOT struct pending *remember_request(const void *request, struct operation need, int tag)
+ALWAYS_INLINE struct pending *remember_request(const void *request, struct operation need, int tag)
 {
     struct request *known =
         registry_at(&wtimep_requests, (uint64_t)mpi_load(request), sizeof *known);
@@ -59,8 +59,8 @@ HOT struct pending *remember_request(const void *request, struct operation need,
 
 /* Ends the event of a call that waits for `need`, or else leaves that to its request, which it
  * returns. */
-HOT struct pending *end_or_defer(struct mpi_thread *thread, struct operation need, int tag,
-                                 const void *request)
+ALWAYS_INLINE struct pending *end_or_defer(struct mpi_thread *thread, struct operation need,
+                                           int tag, const void *request)
 {
     struct lane *lane = &thread->lane;
     struct row *row = lane_row(lane, NO_SIZE_CLASS);
@@ -77,7 +77,7 @@ HOT struct pending *end_or_defer(struct mpi_thread *thread, struct operation nee
 void wtimep_post_wildcard(const struct lane *lane, struct pending *pending);
 
 /* MPI overwrites the handles of the requests that it completes. */
-HOT void keep_requests(struct mpi_thread *thread, int count, const void *requests)
+ALWAYS_INLINE void keep_requests(struct mpi_thread *thread, int count, const void *requests)
 {
     if (!thread)
         return;
@@ -89,7 +89,7 @@ HOT void keep_requests(struct mpi_thread *thread, int count, const void *request
         thread->requests[i] = mpi_load_element(requests, i);
 }
 
-HOT bool is_ignored(const void *status)
+ALWAYS_INLINE bool is_ignored(const void *status)
 {
     return (intptr_t)status == wtimep_mpi.status_ignore ||
            (intptr_t)status == wtimep_mpi.statuses_ignore;
@@ -98,7 +98,8 @@ HOT bool is_ignored(const void *status)
 void *wtimep_watch_unsettled(struct mpi_thread *thread, const void *requests, void *statuses);
 
 /* Before a call that may complete requests. Returns the statuses that it has to be given. */
-HOT void *watch_requests(struct mpi_thread *thread, int count, const void *requests, void *statuses)
+ALWAYS_INLINE void *watch_requests(struct mpi_thread *thread, int count, const void *requests,
+                                   void *statuses)
 {
     keep_requests(thread, count, requests);
     if (UNLIKELY(atomic_load_explicit(&wtimep_unsettled_count, memory_order_relaxed)) && thread)
@@ -118,7 +119,7 @@ void wtimep_sample_completion(struct mpi_thread *thread, struct row *row, enum s
                               int64_t seen_ns);
 
 /* `flag` is NULL for a call that waits. */
-HOT void end_completion(struct mpi_thread *thread, const int *flag, struct completed done)
+ALWAYS_INLINE void end_completion(struct mpi_thread *thread, const int *flag, struct completed done)
 {
     struct lane *lane = &thread->lane;
     const int64_t seen_ns = lane->passed_ns;

@@ -23,7 +23,7 @@ extern struct registry wtimep_datatypes __attribute__((visibility("hidden")));
 int64_t wtimep_learn_type(mpi_handle type);
 
 /* With a count of 0, the type may be null. */
-HOT int64_t bytes_of(int64_t count, mpi_handle argument)
+ALWAYS_INLINE int64_t bytes_of(int64_t count, mpi_handle argument)
 {
     const mpi_handle type = mpi_argument(argument);
     const struct datatype *known = registry_at(&wtimep_datatypes, (uint64_t)type, 0);

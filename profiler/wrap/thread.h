@@ -53,7 +53,7 @@ void wtimep_end_alone(struct mpi_thread *thread, enum sample_state state);
 #define HOOKS_OPAQUE NOTHING, wtimep_end_alone(thread, STATE_UNSPLIT)
 
 /* Returns the calling thread's state, or NULL if memory ran out. */
-HOT struct mpi_thread *begin_event(unsigned call, const void *caller)
+ALWAYS_INLINE struct mpi_thread *begin_event(unsigned call, const void *caller)
 {
     struct mpi_thread *thread = wtimep_mpi_thread;
 
@@ -68,13 +68,13 @@ HOT struct mpi_thread *begin_event(unsigned call, const void *caller)
 #define BEGIN_EVENT(is_measured, call)                                                             \
     (LIKELY(is_measured) ? begin_event(call, __builtin_return_address(0)) : NULL)
 
-HOT void stamp_entry(struct mpi_thread *thread)
+ALWAYS_INLINE void stamp_entry(struct mpi_thread *thread)
 {
     thread->lane.event.entry_ns = wtime_now_unordered().ns;
 }
 
 /* Whatever the CPU reorders, a call does not end before it begins. */
-HOT void stamp_exit(struct mpi_thread *thread)
+ALWAYS_INLINE void stamp_exit(struct mpi_thread *thread)
 {
     struct event *event = &thread->lane.event;
     const int64_t now_ns = wtime_now_unordered().ns;

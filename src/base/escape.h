@@ -9,7 +9,7 @@ void wtimep_put_text(FILE *file, const char *name);
 void wtimep_put_json_string(FILE *file, const char *name);
 
 /* What gets an escape: control characters alone, backslashes too, or double quotes as well. */
-enum escaping { ESCAPE_CONTROLS = 1, ESCAPE_TEXT = '\0', ESCAPE_JSON = '"' };
+enum escaping { ESCAPE_CONTROLS, ESCAPE_TEXT, ESCAPE_JSON };
 
 /* Writes as much of `*name` as fits before `end`, and moves `*name` past that. Returns the end of
  * the text, which has no NUL. With less room than this it does nothing. */

@@ -4,9 +4,9 @@
 
 #include <stdlib.h>
 
-#include "clock/raise.h" /* for max_ns() */
+#include "clock/raise.h" /* for max64() */
 
-static inline int64_t min_ns(int64_t a, int64_t b)
+static inline int64_t min64(int64_t a, int64_t b)
 {
     return a < b ? a : b;
 }

@@ -92,7 +92,8 @@ size_t wtimep_bench_format(const wtime_bench *bench, const char *name, bool as_j
 {
     char *end = text + sprintf(text, "%s", as_json ? "{\"name\": \"" : "");
 
-    end = wtimep_escape(end, end + MIN_ESCAPE_ROOM * strlen(name), &name, as_json ? '"' : '\0');
+    end = wtimep_escape(end, end + MIN_ESCAPE_ROOM * strlen(name), &name,
+                        as_json ? ESCAPE_JSON : ESCAPE_TEXT);
     if (!as_json && end > text)
         end += sprintf(end, ": ");
     return (size_t)((as_json ? put_json(end, bench) : put_line(end, bench)) - text);

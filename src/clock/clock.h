@@ -12,8 +12,8 @@
 
 /* While the branch predictor is cold, every taken jump stalls. These keep the usual path free of
  * taken jumps. */
-#define LIKELY(condition) __builtin_expect(condition, 1)
-#define UNLIKELY(condition) __builtin_expect(condition, 0)
+#define LIKELY(condition) __builtin_expect(!!(condition), 1)
+#define UNLIKELY(condition) __builtin_expect(!!(condition), 0)
 
 #define LOAD_RELAXED(word) atomic_load_explicit(&(word), memory_order_relaxed)
 #define STORE_RELAXED(word, value) atomic_store_explicit(&(word), value, memory_order_relaxed)

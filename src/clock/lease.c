@@ -343,7 +343,7 @@ __attribute__((noinline)) static struct reading read_slowly(void)
 
         if (sequence == COUNTER_OFF) {
             wtimep_reference_read(&os_ns);
-            return (struct reading){.floor_ns = max_ns(os_ns, floor_ns)};
+            return (struct reading){.floor_ns = max64(os_ns, floor_ns)};
         }
         if (!trusted()) {
             raise_to(&shared.floor_ns, end_ns(&lease));
@@ -354,7 +354,7 @@ __attribute__((noinline)) static struct reading read_slowly(void)
         const uint64_t elapsed = elapsed_ticks(&lease, floor_ns);
 
         if (elapsed >= lease.due_ticks) {
-            const int64_t latest_ns = max_ns(floor_ns, end_ns(&lease));
+            const int64_t latest_ns = max64(floor_ns, end_ns(&lease));
 
             may_renew &= wtimep_reference_read(&os_ns);
 
@@ -373,7 +373,7 @@ __attribute__((noinline)) static struct reading read_slowly(void)
                 continue;
             if (elapsed >= length_ticks(&lease))
                 return (struct reading){.floor_ns =
-                                            raise_to(&shared.floor_ns, max_ns(os_ns, latest_ns))};
+                                            raise_to(&shared.floor_ns, max64(os_ns, latest_ns))};
         }
         return (struct reading){lease, elapsed, floor_ns};
     }

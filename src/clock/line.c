@@ -106,7 +106,7 @@ READ_PATH bool wtimep_line_lift(struct lease *lease, const struct lease *old)
     if (overlap > lease->due_ticks || lease->base_ns <= lease_ns_rounded_up(old, elapsed))
         return false;
 
-    const int64_t lift_ns = max_ns(0, end_ns(old) + 1 - lease_ns(lease, overlap));
+    const int64_t lift_ns = max64(0, end_ns(old) + 1 - lease_ns(lease, overlap));
 
     lease->base_ns += lift_ns;
     return lift_ns <= BAND_NS;

@@ -59,7 +59,7 @@ struct reading {
 
 static inline int64_t reading_ns(struct reading now)
 {
-    return max_ns(lease_ns(&now.lease, now.elapsed), now.floor_ns);
+    return max64(lease_ns(&now.lease, now.elapsed), now.floor_ns);
 }
 
 /* Returns the lease that starts at the baseline's last bracket, and sets `*rate` to the measured

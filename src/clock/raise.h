@@ -5,7 +5,7 @@
 #include <stdatomic.h>
 #include <stdint.h>
 
-static inline int64_t max_ns(int64_t a, int64_t b)
+static inline int64_t max64(int64_t a, int64_t b)
 {
     return a > b ? a : b;
 }
@@ -17,7 +17,7 @@ static inline int64_t raise_to(_Atomic int64_t *mark, int64_t ns)
 
     while (seen < ns && !atomic_compare_exchange_weak(mark, &seen, ns))
         continue;
-    return max_ns(seen, ns);
+    return max64(seen, ns);
 }
 
 #endif

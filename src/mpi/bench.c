@@ -57,7 +57,7 @@ static int64_t counter_error_ns(void)
     const wtime_instant before = wtime_now(), reference = wtime_now_reference();
     const wtime_instant after = wtime_now();
 
-    return max_ns(0, max_ns(before.ns - reference.ns, reference.ns - after.ns));
+    return max64(0, max64(before.ns - reference.ns, reference.ns - after.ns));
 }
 
 /* A message of ours would slow a rank that is still in the body, so a rank that ends early waits.

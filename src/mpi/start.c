@@ -22,7 +22,7 @@ static int64_t adapt(int64_t lead_ns, int64_t needed_ns)
     if (lead_ns == 0)
         return FIRST_LEAD_NS;
     if (needed_ns > lead_ns)
-        return min_ns(2 * lead_ns, MAX_LEAD_NS);
+        return min64(2 * lead_ns, MAX_LEAD_NS);
     if (needed_ns < lead_ns / 2 && lead_ns > MIN_LEAD_NS)
         return lead_ns - lead_ns / DECAY;
     return lead_ns;

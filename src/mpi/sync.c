@@ -83,7 +83,7 @@ static int agree_on_budget(const struct wtime_mpi_clock *clock, wtime_instant be
 
     /* However slow the set-up was, the measurement gets at least half of the budget. */
     if (clock->rank == 0 && !most[0])
-        most[1] = asked_ns - min_ns(spent_ns, asked_ns / 2);
+        most[1] = asked_ns - min64(spent_ns, asked_ns / 2);
 
     const int error = wtimep_mpi_reduce(clock, clock->all, wtimep_mpi.max, most, 2);
 
@@ -222,8 +222,8 @@ wtime_instant wtimep_mpi_adopt(struct wtime_mpi_clock *clock, const wtime_sync_m
                                               wtime_sync_to_global(model, model->epoch))
                                        .ns);
 
-    clock->worst_found_ns = max_ns(clock->worst_found_ns, found_ns);
-    clock->worst_proven_ns = max_ns(clock->worst_proven_ns, found_ns - model->error.ns);
+    clock->worst_found_ns = max64(clock->worst_found_ns, found_ns);
+    clock->worst_proven_ns = max64(clock->worst_proven_ns, found_ns - model->error.ns);
     clock->model = *model;
 
     const wtime_sync_model shown = wtimep_mpi_shown_model(clock);

@@ -36,7 +36,7 @@ __attribute__((constructor)) static void set_up(void)
     if (atomic_load(&origin) != 0)
         return;
     /* The start is set back by the clock's error, so that no reading is negative. */
-    set_start(&start, max_ns(0, wtime_now_reference().ns - MAX_CLOCK_ERROR_NS));
+    set_start(&start, max64(0, wtime_now_reference().ns - MAX_CLOCK_ERROR_NS));
     wtimep_setting_origin(getenv("WTIME_ORIGIN"), &is_boot);
     set_start(&origin, is_boot ? 0 : start_to_ns(start));
 }

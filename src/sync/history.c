@@ -129,7 +129,7 @@ int64_t wtimep_history_worst_bound_ns(const void *bytes, size_t size, int64_t un
     int64_t worst_ns = wtimep_history_lookup(bytes, size, until_local_ns).bound_ns;
 
     for (const struct point *to = points + 1; to < points + size / sizeof *points; to++)
-        worst_ns = max_ns(worst_ns, map(chord(to - 1, to), to->local_ns, 0).bound_ns);
+        worst_ns = max64(worst_ns, map(chord(to - 1, to), to->local_ns, 0).bound_ns);
     return worst_ns;
 }
 
@@ -248,7 +248,7 @@ void wtimep_history_add(struct sync_history *history, const wtime_sync_model *mo
     /* Time must go forward between the points, even if a clock has jumped. */
     const int64_t most_ns = (model->epoch.ns - last->local_ns) / 2;
     const int64_t change_ns = model->offset.ns - last->offset_ns;
-    const int64_t moved_ns = max_ns(-most_ns, min_ns(most_ns, change_ns)) - change_ns;
+    const int64_t moved_ns = max64(-most_ns, min64(most_ns, change_ns)) - change_ns;
 
     if (index % MAX_POINTS == MAX_POINTS - 1)
         last = make_room(history, last);

@@ -35,7 +35,7 @@ static int64_t raise_floor(shared_floor *floor, int64_t ns)
 {
     while (atomic_exchange(&floor->is_locked, 1))
         continue;
-    ns = floor->ns = max_ns(floor->ns, ns);
+    ns = floor->ns = max64(floor->ns, ns);
     atomic_store(&floor->is_locked, 0);
     return ns;
 }
@@ -101,7 +101,7 @@ static int64_t read_with_course(wtime_sync_clock *clock, int64_t local_ns, struc
         const int64_t ns = on_course(course, local_ns);
 
         if (sequence % 2 == 0)
-            return max_ns(ns, load_floor(&clock->floor_ns, memory_order_seq_cst));
+            return max64(ns, load_floor(&clock->floor_ns, memory_order_seq_cst));
 
         /* The reading may be returned only if it reached the floor before the course changed. */
         const int64_t floor_ns = raise_floor(&clock->floor_ns, ns);
@@ -176,8 +176,8 @@ static struct course plan(wtime_sync_clock *clock, unsigned sequence, const wtim
     struct course course;
 
     read_with_course(clock, local_ns, &course);
-    course = wtimep_course_to(model, local_ns, max_ns(floor_ns, on_course(&course, local_ns)),
-                              length.ns);
+    course =
+        wtimep_course_to(model, local_ns, max64(floor_ns, on_course(&course, local_ns)), length.ns);
     store_course(clock, sequence + 2, course);
     for (int i = 0; i < SETTLING_READS; i++)
         wtime_sync_clock_now(clock);
@@ -201,7 +201,7 @@ wtime_instant wtime_sync_clock_slew(wtime_sync_clock *clock, const wtime_sync_mo
     for (int plans = 1; plans < MAX_PLANS && is_out_of_date(&course); plans++)
         course = plan(clock, sequence, model, length);
     atomic_store(&clock->sequence, sequence + 2);
-    return (wtime_instant){max_ns(0, course.slew_end_ns)};
+    return (wtime_instant){max64(0, course.slew_end_ns)};
 }
 
 void wtime_sync_clock_set(wtime_sync_clock *clock, const wtime_sync_model *model)

@@ -105,7 +105,7 @@ static int64_t deadline_for(const wtime_sync_keeper *self, int stride)
 /* A burst that is under way is not cut short as long as the answers keep coming. */
 static int64_t extended(const wtime_sync_keeper *self, int64_t deadline_ns, int64_t heard_ns)
 {
-    return max_ns(deadline_ns, heard_ns + self->timeout_ns / 2);
+    return max64(deadline_ns, heard_ns + self->timeout_ns / 2);
 }
 
 static int64_t subtree_needs(const wtime_sync_keeper *self)
@@ -113,7 +113,7 @@ static int64_t subtree_needs(const wtime_sync_keeper *self)
     int64_t ns = self->schedule.needed_ns;
 
     for (int i = 0; i < self->levels; i++)
-        ns = max_ns(ns, self->children_need[i]);
+        ns = max64(ns, self->children_need[i]);
     return ns;
 }
 
@@ -163,7 +163,7 @@ static bool meet_parent(wtime_sync_keeper *self, wtime_sync_model *model)
     if (!ping_parent(self, &pong))
         return false;
     wtimep_samples_end_burst(&self->samples);
-    if (!wtimep_estimate(&self->samples, (double)max_ns(pong.step_ns, tree->resolution.ns),
+    if (!wtimep_estimate(&self->samples, (double)max64(pong.step_ns, tree->resolution.ns),
                          tree->wander, model))
         return false;
 
@@ -262,11 +262,11 @@ static void end_round(wtime_sync_keeper *self, int64_t global_now_ns, bool has_m
 
     ++*(has_missed ? &self->totals.missed : &self->totals.met);
     if (!has_missed && self->cost_ns > 0)
-        self->queue_ns = min_ns(self->queue_ns, 2 * self->cost_ns);
+        self->queue_ns = min64(self->queue_ns, 2 * self->cost_ns);
     wtimep_schedule_book(schedule, global_now_ns, self->cost_ns);
     /* A rank takes its parent's interval. After a miss, it lengthens that to suit its own costs. */
     wtimep_schedule_next(schedule, global_now_ns,
-                         has_missed ? max_ns(schedule->interval_ns, schedule->needed_ns)
+                         has_missed ? max64(schedule->interval_ns, schedule->needed_ns)
                                     : schedule->interval_ns,
                          has_missed);
     self->attempts_made = 0;
@@ -286,9 +286,9 @@ static int64_t due_ns(const wtime_sync_keeper *self, bool synchronizes)
         return self->is_owed ? schedule->last_round_ns : schedule->due_ns;
 
     const int64_t delay_ns =
-        self->has_synchronized ? max_ns(schedule->period_ns, LOOSE_DELAY_NS) : 0;
+        self->has_synchronized ? max64(schedule->period_ns, LOOSE_DELAY_NS) : 0;
 
-    return max_ns(schedule->due_ns + delay_ns, self->next_look_ns);
+    return max64(schedule->due_ns + delay_ns, self->next_look_ns);
 }
 
 /* Where calls follow each other closely, one of them would often end just before the due time on
@@ -342,7 +342,7 @@ static void take_part(wtime_sync_keeper *self, wtime_sync_model *model, bool syn
     if (early_ns > guard_ns(self))
         return;
     self->timeout_ns =
-        max_ns(self->queue_ns, wtimep_schedule_timeout(&self->schedule, global_now_ns));
+        max64(self->queue_ns, wtimep_schedule_timeout(&self->schedule, global_now_ns));
     if (early_ns <= 0)
         attempt(self, model);
     else
@@ -353,7 +353,7 @@ static void take_part(wtime_sync_keeper *self, wtime_sync_model *model, bool syn
     const bool has_missed = self->awaits_parent || self->awaited_strides != 0;
 
     /* Time far past the deadlines means that the rank was preempted, which is no cost of ours. */
-    self->cost_ns += min_ns(ended_ns - self->began_ns, 4 * self->timeout_ns);
+    self->cost_ns += min64(ended_ns - self->began_ns, 4 * self->timeout_ns);
     if (early_ns <= 0 && (!has_missed || self->attempts_made == ATTEMPTS))
         end_round(self, global_ns(model, ended_ns), has_missed, synchronizes);
 }
@@ -383,14 +383,14 @@ static void start(wtime_sync_keeper *self, const int64_t terms[TERMS],
                   const wtime_sync_model *model)
 {
     const int64_t burst_ns =
-        max_ns(BURST_NS, min_ns(terms[ROUND_TRIP_NS], MAX_ROUND_TRIP_NS) * GROUP_PINGS);
+        max64(BURST_NS, min64(terms[ROUND_TRIP_NS], MAX_ROUND_TRIP_NS) * GROUP_PINGS);
 
     for (int stride = tree_first_stride(0, (int)terms[CLOCKS]); stride > 0; stride /= 2)
         self->levels++;
     /* Followers of rank 0 read the global clock itself, and so need no model. */
     if (terms[SHARES_ROOTS_CLOCK] && !is_leader(self))
         self->levels = 0;
-    self->queue_ns = min_ns(burst_ns * (self->levels - 1), MAX_QUEUE_NS);
+    self->queue_ns = min64(burst_ns * (self->levels - 1), MAX_QUEUE_NS);
     self->schedule = wtimep_schedule_start(global_ns(model, now_ns(self)), burst_ns * self->levels,
                                            terms[INTERVAL_NS]);
     set_due(self, model);

@@ -24,13 +24,13 @@ static int64_t doubled_until(int64_t base_ns, int64_t enough_ns)
 struct schedule wtimep_schedule_start(int64_t now_ns, int64_t cost_ns, int64_t fixed_ns)
 {
     struct schedule schedule = {.fixed_ns = fixed_ns,
-                                .max_timeout_ns = max_ns(MAX_TIMEOUT_NS, 2 * cost_ns),
+                                .max_timeout_ns = max64(MAX_TIMEOUT_NS, 2 * cost_ns),
                                 .last_round_ns = now_ns};
 
     /* A high cost may only mean that the machine was busy starting the job. The first model is then
      * poor too, so the first interval is at most 537 ms, whatever the cost. */
     schedule.needed_ns =
-        doubled_until(MIN_INTERVAL_NS, min_ns(cost_ns * SHARE, 4 * MIN_INTERVAL_NS));
+        doubled_until(MIN_INTERVAL_NS, min64(cost_ns * SHARE, 4 * MIN_INTERVAL_NS));
     schedule.debt_ns = -schedule.needed_ns / SHARE;
     wtimep_schedule_next(&schedule, now_ns, schedule.needed_ns, false);
     return schedule;
@@ -40,8 +40,8 @@ struct schedule wtimep_schedule_start(int64_t now_ns, int64_t cost_ns, int64_t f
  * longer, as it is in a program that seldom communicates. */
 int64_t wtimep_schedule_timeout(const struct schedule *schedule, int64_t now_ns)
 {
-    return min_ns(max_ns(schedule->interval_ns, now_ns - schedule->last_round_ns) / SHARE,
-                  schedule->max_timeout_ns);
+    return min64(max64(schedule->interval_ns, now_ns - schedule->last_round_ns) / SHARE,
+                 schedule->max_timeout_ns);
 }
 
 /* A missed round costs more than its share, so misses lengthen the interval, and with it the
@@ -49,19 +49,19 @@ int64_t wtimep_schedule_timeout(const struct schedule *schedule, int64_t now_ns)
  * lengthening of the interval, but never shortens it. */
 void wtimep_schedule_book(struct schedule *schedule, int64_t now_ns, int64_t cost_ns)
 {
-    const int64_t earned_ns = max_ns(0, now_ns - schedule->last_round_ns) / SHARE;
-    const int64_t usual_ns = min_ns(cost_ns, schedule->last_cost_ns);
+    const int64_t earned_ns = max64(0, now_ns - schedule->last_round_ns) / SHARE;
+    const int64_t usual_ns = min64(cost_ns, schedule->last_cost_ns);
 
     if (!schedule->fixed_ns)
-        schedule->debt_ns = max_ns(schedule->debt_ns + cost_ns - earned_ns,
-                                   -MAX_CREDIT_ROUNDS * (schedule->interval_ns / SHARE));
+        schedule->debt_ns = max64(schedule->debt_ns + cost_ns - earned_ns,
+                                  -MAX_CREDIT_ROUNDS * (schedule->interval_ns / SHARE));
 
     /* The interval shrinks only if rounds would use under two thirds of the shorter one's share.
      * Without that margin it would change at every round. */
-    const int64_t by_cost_ns = min_ns(usual_ns * SHARE * 3 / 2, schedule->interval_ns);
+    const int64_t by_cost_ns = min64(usual_ns * SHARE * 3 / 2, schedule->interval_ns);
     const int64_t by_debt_ns = (usual_ns + schedule->debt_ns / REPAYMENT_ROUNDS) * SHARE;
 
-    schedule->needed_ns = doubled_until(MIN_INTERVAL_NS, max_ns(by_cost_ns, by_debt_ns));
+    schedule->needed_ns = doubled_until(MIN_INTERVAL_NS, max64(by_cost_ns, by_debt_ns));
     schedule->last_round_ns = now_ns;
     schedule->last_cost_ns = cost_ns;
 }

@@ -9,6 +9,7 @@
 
 #include "check.h"
 #include "clock/promise.h"
+#include "clock/raise.h"
 
 enum { THREADS = 4, CHECK_NS = 500000000, STUCK_SECONDS = 3, READS_PER_ROUND = 1000 };
 
@@ -81,11 +82,6 @@ static void check_order(struct check *check, struct check_results *results)
              "%" PRIu64 " of %" PRIu64 " reads went back, in %d threads", backward, reads, started);
 }
 
-static int64_t larger(int64_t a, int64_t b)
-{
-    return a > b ? a : b;
-}
-
 /* Each read lies between two of the OS clock, so preemption cannot pass for an error. */
 static void check_rate(struct check *check, struct check_results *results)
 {
@@ -102,7 +98,7 @@ static void check_rate(struct check *check, struct check_results *results)
         const wtime_instant now = wtime_now();
         const wtime_instant os = wtime_now_reference();
 
-        worst_ns = larger(worst_ns, larger(wtime_diff(now, earlier_os).ns, wtime_diff(os, now).ns));
+        worst_ns = max64(worst_ns, max64(wtime_diff(now, earlier_os).ns, wtime_diff(os, now).ns));
         if (wtime_diff(earlier_os, os).ns <= 4 * limit_ns) {
             last.ours = now;
             last.os = os;

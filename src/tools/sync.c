@@ -170,7 +170,7 @@ static void measure_step(struct wtime_mpi_clock *probe, const wtime_sync_model *
     ns[KEPT_BOUND] = wtime_sync_bound(kept, now).ns;
     ns[UNCERTAINTY] = wtime_sync_bound(&probe->model, now).ns;
     ns[EXCESS] =
-        max_ns(ns[FREE_ERROR] - ns[FREE_BOUND], ns[KEPT_ERROR] - ns[KEPT_BOUND]) - ns[UNCERTAINTY];
+        max64(ns[FREE_ERROR] - ns[FREE_BOUND], ns[KEPT_ERROR] - ns[KEPT_BOUND]) - ns[UNCERTAINTY];
     must(wtimep_mpi_reduce(probe, probe->all, wtimep_mpi.max, ns, FIGURES));
 }
 
@@ -203,7 +203,7 @@ static void keep_until(const struct wtime_mpi_clock *clock, struct keeper *keepe
                        wtime_instant end)
 {
     for (int64_t left_ns = 0;;) {
-        nanosleep(&(struct timespec){0, (long)min_ns(left_ns, PAUSE_NS)}, NULL);
+        nanosleep(&(struct timespec){0, (long)min64(left_ns, PAUSE_NS)}, NULL);
         left_ns = wtime_diff(wtime_now(), end).ns;
         must(wtimep_mpi_reduce(clock, clock->all, wtimep_mpi.min, &left_ns, 1));
         if (keeper)
@@ -215,7 +215,7 @@ static void keep_until(const struct wtime_mpi_clock *clock, struct keeper *keepe
 
 static int follow(struct wtime_mpi_clock *clock)
 {
-    const int64_t steps = max_ns(MIN_STEPS, (settings.duration.ns + MAX_STEP_NS - 1) / MAX_STEP_NS);
+    const int64_t steps = max64(MIN_STEPS, (settings.duration.ns + MAX_STEP_NS - 1) / MAX_STEP_NS);
     const wtime_instant began = wtime_now();
     const wtime_sync_model first = clock->model;
     struct wtime_mpi_clock *probe;

@@ -59,7 +59,7 @@ static int64_t read_in_order(void)
     int64_t ns = 0;
 
     EXPECT(os_read(&ns) && ns >= at_least_ns);
-    highest_ns = max_ns(highest_ns, ns);
+    highest_ns = max64(highest_ns, ns);
     return ns;
 }
 

@@ -156,12 +156,12 @@ static inline int64_t judged_read(void)
 {
     const int64_t highest_ns = judge.highest_ns, began_ns = machine_os_ns();
     const int64_t ns = judge.reads_seconds ? read_seconds_in_order() : wtime_now().ns;
-    const int64_t off_ns = max_ns(began_ns - ns, ns - machine_os_ns());
+    const int64_t off_ns = max64(began_ns - ns, ns - machine_os_ns());
 
     judge.backward += ns < highest_ns;
     judge.strayed += off_ns > judge.allowed_ns;
-    judge.worst_ns = max_ns(judge.worst_ns, off_ns);
-    judge.highest_ns = max_ns(judge.highest_ns, ns);
+    judge.worst_ns = max64(judge.worst_ns, off_ns);
+    judge.highest_ns = max64(judge.highest_ns, ns);
     return ns;
 }
 
@@ -210,7 +210,7 @@ static inline void wait_until_percent(uint64_t percent)
     const int64_t ticks =
         (int64_t)(lease.start_tick + lease.due_ticks * percent / 100 - machine_ticks());
 
-    machine.now_ns += max_ns(0, ticks * SECOND / (int64_t)machine.hz);
+    machine.now_ns += max64(0, ticks * SECOND / (int64_t)machine.hz);
 }
 
 /* Leaves the process at the start of a lease of full length. */

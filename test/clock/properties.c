@@ -45,7 +45,7 @@ static void boot_any_machine(void)
                 (uint64_t)hz);
     judge.allowed_ns = promised_ns();
     if (one_in(3))
-        read_seconds_since(max_ns(0, machine.now_ns - any_size(US, 30 * DAY)) - PROMISED_NS);
+        read_seconds_since(max64(0, machine.now_ns - any_size(US, 30 * DAY)) - PROMISED_NS);
 }
 
 static int64_t preemption_odds, steps_until_fault;
@@ -123,7 +123,7 @@ static void faulty(void)
     judge.allowed_ns = ONE_LEASE_NS + 2 * allowed_ns;
     while (steps_until_fault > 0)
         call_in_any_pattern();
-    EXPECT(recovers(max_ns(allowed_ns, promised_ns())));
+    EXPECT(recovers(max64(allowed_ns, promised_ns())));
 }
 
 static void reset(void)
@@ -174,7 +174,7 @@ static void faulty_in_a_gap(void)
     fault();
     judge.allowed_ns = ONE_LEASE_NS + 2 * allowed_ns;
     call_far_apart(10);
-    judge.allowed_ns = max_ns(allowed_ns, promised_ns());
+    judge.allowed_ns = max64(allowed_ns, promised_ns());
     call_far_apart(20);
     EXPECT(promise_kept());
 }

@@ -60,7 +60,7 @@ static void renewal_gives_no_jump_and_does_not_wander(void)
         const int64_t offset_ns = ns - machine.now_ns;
 
         squares += i ? (offset_ns - previous_ns) * (offset_ns - previous_ns) : 0;
-        worst_ns = max_ns(worst_ns, max_ns(offset_ns, -offset_ns));
+        worst_ns = max64(worst_ns, max64(offset_ns, -offset_ns));
         previous_ns = offset_ns;
     }
     EXPECT(squares / leases < 25);
@@ -100,8 +100,8 @@ static void drifting_counter_never_steps_back_at_a_renewal(void)
 
             /* A reader that was preempted with the old lease in hand may still use all of it. */
             for (uint64_t at = next.start_tick - old.start_tick; at < length_ticks(&old); at += 97)
-                EXPECT(max_ns(lease_ns(&next, old.start_tick + at - next.start_tick),
-                              shared.floor_ns) >= lease_ns(&old, at));
+                EXPECT(max64(lease_ns(&next, old.start_tick + at - next.start_tick),
+                             shared.floor_ns) >= lease_ns(&old, at));
         }
         EXPECT(promise_kept());
     }
@@ -529,7 +529,7 @@ static void lease_is_only_followed_by_one_that_covers_it(void)
             continue;
         followed++;
         EXPECT(next.base_ns - asked.base_ns <= 125);
-        EXPECT(max_ns(shared.floor_ns, next.base_ns) >= end_ns(&old) ||
+        EXPECT(max64(shared.floor_ns, next.base_ns) >= end_ns(&old) ||
                (next.base_ns >= DAY + at && (uint64_t)at + next.due_ticks >= length_ticks(&old) &&
                 lease_ns(&next, length_ticks(&old) - (uint64_t)at) >= end_ns(&old)));
     }

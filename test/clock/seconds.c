@@ -25,7 +25,7 @@ static int64_t any_age_ns(void)
         (SECOND << random_between(&seed, 0, 33)) >> 8 >> random_between(&seed, 0, 4);
 
     return seed % 2 ? random_between(&seed, power_ns, 2 * power_ns)
-                    : max_ns(0, power_ns - random_between(&seed, 0, 2 * MS));
+                    : max64(0, power_ns - random_between(&seed, 0, 2 * MS));
 }
 
 static uint64_t any_hz(void)

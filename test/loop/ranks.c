@@ -78,7 +78,7 @@ struct mpi_abi wtimep_mpi = {.Irecv = post_nothing};
 int wtimep_mpi_wait(const wtime_mpi_clock *clock, mpi_slot *request, int64_t deadline_ns)
 {
     (void)clock, (void)request;
-    sim.true_ns = max_ns(sim.true_ns, deadline_ns + sim.counter_ns);
+    sim.true_ns = max64(sim.true_ns, deadline_ns + sim.counter_ns);
     return WAIT_TIMED_OUT;
 }
 
@@ -98,7 +98,7 @@ int wtimep_mpi_reduce(const wtime_mpi_clock *clock, mpi_handle comm, mpi_handle 
 {
     (void)clock, (void)comm, (void)op;
     if (sim.starts > 2 * MIN_SAMPLES)
-        sim.least_quiet_ns = min_ns(sim.least_quiet_ns, sim.true_ns - sim.started_ns);
+        sim.least_quiet_ns = min64(sim.least_quiet_ns, sim.true_ns - sim.started_ns);
     keep_most(values, count);
     return MPI_SUCCESS;
 }
@@ -146,7 +146,7 @@ static void run_planted(wtime_bench *bench, int64_t ns)
 
     for (; wtime_mpi_bench_next(bench, &world); passes[0]++, passes[1]--)
         if (rank == last_rank)
-            sim.true_ns = max_ns(sim.true_ns + ns / 2, sim.started_ns + ns);
+            sim.true_ns = max64(sim.true_ns + ns / 2, sim.started_ns + ns);
     keep_most(passes, 2);
     EXPECT(passes[0] == -passes[1]);
 

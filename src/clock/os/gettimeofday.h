@@ -48,7 +48,7 @@ static inline bool read_wall_checked(int64_t latest_ns, int64_t offset_ns, int64
     const int64_t boot_ns = atomic_load(&wall_boot_ns);
     int64_t uptime_ns, wall_ns;
     const bool bridged = read_uptime(&uptime_ns) && boot_ns != 0;
-    const int64_t expected_ns = bridged ? max_ns(boot_ns + uptime_ns, latest_ns) : latest_ns;
+    const int64_t expected_ns = bridged ? max64(boot_ns + uptime_ns, latest_ns) : latest_ns;
     /* A step that is shorter than the idle gap around it shows only against the uptime, which may
      * stall for a moment and drift by what NTP slews. */
     const int64_t uncertainty_ns = 1000000000 + (expected_ns - latest_ns) / 1000;
@@ -56,7 +56,7 @@ static inline bool read_wall_checked(int64_t latest_ns, int64_t offset_ns, int64
     if (!read_wall(&wall_ns))
         return false;
     *ns = wall_ns + offset_ns;
-    if (*ns < max_ns(latest_ns, expected_ns - uncertainty_ns)) {
+    if (*ns < max64(latest_ns, expected_ns - uncertainty_ns)) {
         /* If another thread has added the step to the offset already, this does nothing. */
         atomic_compare_exchange_strong(&wall_offset_ns, &offset_ns, expected_ns - wall_ns);
         *ns = expected_ns;
