@@ -6,7 +6,6 @@
 
 #include <errno.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "analyse.h"
 #include "hang.h"
@@ -25,23 +24,6 @@ struct analysis {
     struct graph graph;
     struct buffer verdicts;
 };
-
-void *wtimep_totals_allocate(struct totals *totals, size_t count, size_t size, const void *bytes)
-{
-    void *memory = wtimep_arena_allocate(&totals->findings->arena, count * size);
-
-    totals->is_incomplete |= !memory;
-    return memory && bytes ? memcpy(memory, bytes, count * size) : memory;
-}
-
-void *wtimep_totals_at(struct totals *totals, struct map *map, uint64_t key, uint64_t subkey,
-                       size_t size)
-{
-    void *value = wtimep_map_at(map, &totals->findings->arena, key, subkey, size);
-
-    totals->is_incomplete |= size && !value;
-    return value;
-}
 
 static struct stretch stretch_for(const struct analysis *analysis, int taker)
 {
@@ -164,14 +146,14 @@ int wtimep_analyse(const struct channel *channel, const struct record *records, 
                    bool wants_marks, struct findings *findings)
 {
     struct analysis analysis = {records,
-                                .totals = {.findings = findings, .wants_marks = wants_marks}};
+                                .totals = {findings, &findings->arena, .wants_marks = wants_marks}};
     struct totals *totals = &analysis.totals;
     const struct delivery sums = {1, count, pack_totals, unpack_totals, &analysis};
     int error = 0, failure;
 
     *findings = (struct findings){.command = "", .job_id = "", .library = ""};
     failure = wtimep_deliver(channel, &sums, &error);
-    if (totals->ranks && !error && !totals->is_incomplete) {
+    if (totals->ranks && !error && !totals->arena->is_incomplete) {
         finish_plan(&totals->plan);
         wtimep_plan_slices(totals);
         wtimep_find_suspensions(totals);
@@ -180,12 +162,12 @@ int wtimep_analyse(const struct channel *channel, const struct record *records, 
         failure = wtimep_channel_broadcast(channel, &totals->plan, sizeof totals->plan);
     if (!failure)
         failure = judge_all(channel, &analysis, count, &error);
-    if (totals->ranks && !failure && !error && !totals->is_incomplete) {
+    if (totals->ranks && !failure && !error && !totals->arena->is_incomplete) {
         wtimep_conclude(totals);
         wtimep_judge_ending(findings);
     }
-    if (!error &&
-        (totals->is_incomplete || totals->blocks.is_incomplete || totals->peers.is_incomplete))
+    if (!error && (totals->arena->is_incomplete || totals->blocks.is_incomplete ||
+                   totals->peers.is_incomplete))
         error = ENOMEM;
     free(analysis.verdicts.bytes);
     free(totals->blocks.bytes);

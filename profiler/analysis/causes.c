@@ -309,7 +309,7 @@ void wtimep_graph_judge(struct graph *graph, struct buffer *verdicts)
         graph,
         wtimep_arena_allocate(&graph->arena, (graph->lane_count + 1) * sizeof(struct node *)), 0};
 
-    verdicts->is_incomplete |= graph->is_incomplete || !walker.path;
+    verdicts->is_incomplete |= graph->arena.is_incomplete;
     if (verdicts->is_incomplete || !graph->lanes)
         return;
     wtimep_graph_join_threads(graph);

@@ -31,8 +31,7 @@ static void list_sizes(struct totals *totals, struct call_sums *call)
     size_t count = 0;
 
     for (unsigned size_class = 0; size_class < NO_SIZE_CLASS; size_class++) {
-        struct size_sums *size =
-            wtimep_totals_at(totals, &totals->sizes, call->keyed.key, size_class, 0);
+        struct size_sums *size = totals_at(totals, &totals->sizes, call->keyed.key, size_class, 0);
 
         if (!size)
             continue;
@@ -44,7 +43,7 @@ static void list_sizes(struct totals *totals, struct call_sums *call)
             size->split_ns < (1 - 1.0 / UNSPLIT_PART) * (double)size->finding.total_ns;
         sizes[count++] = size->finding;
     }
-    call->finding.sizes = wtimep_totals_allocate(totals, count, sizeof *sizes, sizes);
+    call->finding.sizes = wtimep_arena_array(totals->arena, count, sizeof *sizes, sizes);
     call->finding.size_count = count;
 }
 
@@ -83,7 +82,7 @@ static void list_sites(struct totals *totals)
 {
     struct findings *job = totals->findings;
 
-    job->sites = wtimep_totals_allocate(totals, totals->sites.count, sizeof *job->sites, NULL);
+    job->sites = wtimep_arena_array(totals->arena, totals->sites.count, sizeof *job->sites, NULL);
     if (!job->sites)
         return;
     EACH_VALUE (struct site_sums, site, totals->sites)
@@ -99,8 +98,7 @@ static void place_late_ranks(struct totals *totals)
 {
     EACH_VALUE (struct cause_sums, cause, totals->causes_by_call) {
         struct rank_sums *rank = &totals->ranks[cause->keyed.key];
-        struct call_sums *call =
-            wtimep_totals_at(totals, &totals->calls, cause->keyed.subkey, 0, 0);
+        struct call_sums *call = totals_at(totals, &totals->calls, cause->keyed.subkey, 0, 0);
 
         if (call && cause->caused_ns > call->most_caused_ns) {
             call->most_caused_ns = cause->caused_ns;
@@ -113,8 +111,7 @@ static void place_late_ranks(struct totals *totals)
     }
     EACH_VALUE (struct cause_sums, cause, totals->causes_by_site) {
         struct rank_sums *rank = &totals->ranks[cause->keyed.key];
-        struct site_sums *site =
-            wtimep_totals_at(totals, &totals->sites, cause->keyed.subkey, 0, 0);
+        struct site_sums *site = totals_at(totals, &totals->sites, cause->keyed.subkey, 0, 0);
 
         if (rank->late && cause->caused_ns > rank->most_at_site_ns) {
             rank->most_at_site_ns = cause->caused_ns;
@@ -225,9 +222,9 @@ void wtimep_conclude(struct totals *totals)
     wtimep_find_reasons(totals);
     job->mark_count = totals->marks.size / sizeof *job->marks;
     job->marks =
-        wtimep_totals_allocate(totals, job->mark_count, sizeof *job->marks, totals->marks.bytes);
-    job->calls = wtimep_totals_allocate(totals, totals->calls.count, sizeof *job->calls, NULL);
-    if (totals->is_incomplete)
+        wtimep_arena_array(totals->arena, job->mark_count, sizeof *job->marks, totals->marks.bytes);
+    job->calls = wtimep_arena_array(totals->arena, totals->calls.count, sizeof *job->calls, NULL);
+    if (totals->arena->is_incomplete)
         return;
     place_late_ranks(totals);
     EACH_VALUE (struct call_sums, call, totals->calls)

@@ -7,7 +7,6 @@
 
 #include <math.h>
 #include <stdlib.h>
-#include <string.h>
 
 #include "graph.h"
 #include "record/instants.h"
@@ -33,14 +32,6 @@ struct note {
     uint32_t lane;
     int32_t first, instant;
 };
-
-static void *allocate(struct graph *graph, size_t count, size_t size, const void *bytes)
-{
-    void *memory = wtimep_arena_allocate(&graph->arena, count * size);
-
-    graph->is_incomplete |= !memory;
-    return memory && bytes ? memcpy(memory, bytes, count * size) : memory;
-}
 
 static uint64_t key_of(uint32_t kind, int32_t rank, uint32_t stream)
 {
@@ -87,24 +78,28 @@ void wtimep_graph_add_samples(struct graph *graph, const char *bytes, const char
     const size_t length = (size_t)graph->stretch.length;
 
     if (!graph->lanes) {
-        graph->lanes = allocate(graph, graph->lane_capacity + 1, sizeof *graph->lanes, NULL);
-        graph->of_rank = allocate(graph, (size_t)graph->ranks, sizeof *graph->of_rank, NULL);
-        graph->awaited = allocate(graph, FILTER_BITS / 64, sizeof *graph->awaited, NULL);
+        graph->lanes =
+            wtimep_arena_array(&graph->arena, graph->lane_capacity + 1, sizeof *graph->lanes, NULL);
+        graph->of_rank =
+            wtimep_arena_array(&graph->arena, (size_t)graph->ranks, sizeof *graph->of_rank, NULL);
+        graph->awaited =
+            wtimep_arena_array(&graph->arena, FILTER_BITS / 64, sizeof *graph->awaited, NULL);
     }
-    while (bytes < end && !graph->is_incomplete) {
+    while (bytes < end && !graph->arena.is_incomplete) {
         struct graph_lane *lane = &graph->lanes[++graph->lane_count];
 
         lane->head = *(const struct excerpt *)buffer_take(&bytes, sizeof lane->head);
-        lane->seen = allocate(graph, length, sizeof *lane->seen,
-                              buffer_take(&bytes, length * sizeof *lane->seen));
-        lane->needs = allocate(graph, lane->head.count, sizeof *lane->needs,
+        lane->seen = wtimep_arena_array(&graph->arena, length, sizeof *lane->seen,
+                                        buffer_take(&bytes, length * sizeof *lane->seen));
+        lane->needs =
+            wtimep_arena_array(&graph->arena, lane->head.count, sizeof *lane->needs,
                                buffer_take(&bytes, lane->head.count * sizeof *lane->needs));
-        lane->nodes = allocate(graph, length, sizeof *lane->nodes, NULL);
-        lane->inside = allocate(graph, length, sizeof *lane->inside, NULL);
-        lane->waits = allocate(graph, length + 1, sizeof *lane->waits, NULL);
+        lane->nodes = wtimep_arena_array(&graph->arena, length, sizeof *lane->nodes, NULL);
+        lane->inside = wtimep_arena_array(&graph->arena, length, sizeof *lane->inside, NULL);
+        lane->waits = wtimep_arena_array(&graph->arena, length + 1, sizeof *lane->waits, NULL);
         if (!graph->of_rank[lane->head.rank].count++)
             graph->of_rank[lane->head.rank].first = graph->lane_count;
-        if (!graph->is_incomplete)
+        if (!graph->arena.is_incomplete)
             index_lane(graph, lane);
     }
 }
@@ -203,7 +198,7 @@ static size_t sort_notes(struct graph *graph, struct buffer *notes)
 {
     const size_t count = notes->size / sizeof(struct note);
 
-    graph->is_incomplete |= notes->is_incomplete;
+    graph->arena.is_incomplete |= notes->is_incomplete;
     if (count)
         qsort(notes->bytes, count, sizeof(struct note), compare_notes);
     return count;
@@ -319,7 +314,7 @@ void wtimep_graph_add_starts(struct graph *graph, const char *bytes, const char 
     struct buffer messages = {0};
     int32_t from = 0;
 
-    while (bytes < end && !graph->is_incomplete) {
+    while (bytes < end && !graph->arena.is_incomplete) {
         const struct excerpt *head = buffer_take(&bytes, sizeof *head);
         const uint32_t lane = graph->of_rank[head->rank].first + (uint32_t)head->lane;
 
@@ -464,9 +459,10 @@ static void finish_node(const struct graph *graph, struct graph_lane *waiter, in
 
 void wtimep_graph_connect(struct graph *graph)
 {
-    bool *lacks = allocate(graph, (size_t)graph->stretch.length, sizeof *lacks, NULL);
+    bool *lacks =
+        wtimep_arena_array(&graph->arena, (size_t)graph->stretch.length, sizeof *lacks, NULL);
 
-    if (graph->is_incomplete || !graph->lanes)
+    if (graph->arena.is_incomplete || !graph->lanes)
         return;
 
     struct graph_lane *const end = graph->lanes + graph->lane_count + 1;

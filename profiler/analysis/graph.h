@@ -64,7 +64,6 @@ struct graph {
     int ranks;
     size_t lane_capacity;
 
-    bool is_incomplete; /* memory ran out */
     struct arena arena;
     struct graph_lane *lanes;
     uint32_t lane_count;

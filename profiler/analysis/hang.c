@@ -50,7 +50,7 @@ static void give_site(struct findings *job, struct open_call *call,
 }
 
 /* The array doubles whenever its count is a power of two. */
-static bool append(struct findings *job, struct open_call call)
+static void append(struct findings *job, struct open_call call)
 {
     const size_t count = job->open_call_count;
 
@@ -58,11 +58,10 @@ static bool append(struct findings *job, struct open_call call)
         struct open_call *calls = wtimep_arena_allocate(&job->arena, (2 * count + 1) * sizeof call);
 
         if (!calls)
-            return false;
+            return;
         job->open_calls = count ? memcpy(calls, job->open_calls, count * sizeof call) : calls;
     }
     job->open_calls[job->open_call_count++] = call;
-    return true;
 }
 
 static struct open_call open_call_of(struct findings *job, const struct record *record,
@@ -88,7 +87,7 @@ static struct open_call open_call_of(struct findings *job, const struct record *
 }
 
 /* Where several threads may call MPI at once, one that is outside it may yet release the others. */
-static bool add_open_calls(struct findings *job, const struct record *record,
+static void add_open_calls(struct findings *job, const struct record *record,
                            const struct record_run *run)
 {
     struct rank_finding *rank = &job->per_rank[record->process->rank];
@@ -104,20 +103,19 @@ static bool add_open_calls(struct findings *job, const struct record *record,
                                            : lane.header->exit_ns;
         const int64_t for_ns = run->ended_ns > since_ns ? run->ended_ns - since_ns : 0;
 
-        if (is_open && !append(job, open_call_of(job, record, lane.header, stored, for_ns)))
-            return false;
+        if (is_open)
+            append(job, open_call_of(job, record, lane.header, stored, for_ns));
         waiting += is_open;
         latest_ns = since_ns > latest_ns ? since_ns : latest_ns;
     }
     rank->outside_ns = waiting || latest_ns > run->ended_ns ? 0 : run->ended_ns - latest_ns;
     rank->is_stalled = run->ended_ns - latest_ns >= STALL_NS &&
                        (!waiting || waiting == lanes || !run->is_threaded);
-    return true;
 }
 
 /* The job's reason is that of the rank which ended first, since a launcher then kills the others. A
  * copy says nothing of where its rank was later, or of when it ended. */
-bool wtimep_add_ending(struct findings *job, const struct record *record)
+void wtimep_add_ending(struct findings *job, const struct record *record)
 {
     const struct record_process *process = record->process;
     const struct record_run *run = record_find(record, BLOCK_RUN)->bytes;
@@ -130,15 +128,16 @@ bool wtimep_add_ending(struct findings *job, const struct record *record)
         job->partial = wtimep_keep_name(process->partial, &job->arena);
         job->first_ending_ns = rank->is_copy ? INT64_MAX : run_ns;
     }
-    if (!rank->is_copy)
-        return add_open_calls(job, record, run);
+    if (!rank->is_copy) {
+        add_open_calls(job, record, run);
+        return;
+    }
 
     const int64_t copied_s = run_ns / SECOND_NS, now_s = time(NULL);
 
     job->copies++;
     if (process->date_s > 0 && process->date_s < now_s - copied_s)
         rank->copy_age_s = now_s - copied_s - process->date_s;
-    return true;
 }
 
 /* The rank that a stalled rank waits for, if that is only one. Otherwise NO_RANK. */

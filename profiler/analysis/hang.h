@@ -5,8 +5,8 @@
 #include "findings.h"
 #include "record/record.h"
 
-/* Adds what a record says of its rank's end. Records come by rank. False if memory ran out. */
-bool wtimep_add_ending(struct findings *job, const struct record *record);
+/* Adds what a record says of its rank's end. Records come by rank. */
+void wtimep_add_ending(struct findings *job, const struct record *record);
 
 /* Comes after all other conclusions, and withdraws those that mean nothing for this job. */
 void wtimep_judge_ending(struct findings *job);

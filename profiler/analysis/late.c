@@ -178,11 +178,11 @@ void wtimep_name_late_ranks(struct totals *totals)
     struct findings *job = totals->findings;
     const size_t present = (size_t)job->present_ranks;
     struct candidate *candidates =
-        wtimep_totals_allocate(totals, present, sizeof *candidates, NULL);
+        wtimep_arena_array(totals->arena, present, sizeof *candidates, NULL);
     size_t count = 0;
 
-    job->late = wtimep_totals_allocate(totals, present, sizeof *job->late, NULL);
-    if (totals->is_incomplete)
+    job->late = wtimep_arena_array(totals->arena, present, sizeof *job->late, NULL);
+    if (totals->arena->is_incomplete)
         return;
     for (struct rank_sums *rank = totals->ranks; rank < totals->ranks + job->ranks; rank++)
         if (rank->run)

@@ -73,8 +73,9 @@ void wtimep_add_traffic(struct totals *totals, const struct record *record)
     if (!job->matrix) {
         job->matrix_step = (job->ranks + MATRIX_SIDE - 1) / MATRIX_SIDE;
         job->matrix_side = (job->ranks + job->matrix_step - 1) / job->matrix_step;
-        job->matrix = wtimep_totals_allocate(
-            totals, (size_t)job->matrix_side * (size_t)job->matrix_side, sizeof *job->matrix, NULL);
+        job->matrix =
+            wtimep_arena_array(totals->arena, (size_t)job->matrix_side * (size_t)job->matrix_side,
+                               sizeof *job->matrix, NULL);
     }
     for (size_t cursor = 0; job->matrix && wtimep_calls_next_lane(record, &cursor, &lane);)
         for (const struct traffic *to = lane.peers; to < lane.peers + lane.peer_count; to++) {
@@ -103,5 +104,5 @@ void wtimep_list_peers(struct totals *totals)
     keep_heaviest(totals);
     job->peer_count = pair_count(totals);
     job->peers =
-        wtimep_totals_allocate(totals, job->peer_count, sizeof *job->peers, totals->peers.bytes);
+        wtimep_arena_array(totals->arena, job->peer_count, sizeof *job->peers, totals->peers.bytes);
 }

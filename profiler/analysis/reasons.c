@@ -31,7 +31,7 @@ void wtimep_add_cpu_times(struct totals *totals, const struct record *record)
 
     rank->thread_count = (int)max64(rank->thread_count, 1);
     rank->threads =
-        wtimep_totals_allocate(totals, (size_t)rank->thread_count, sizeof *rank->threads, NULL);
+        wtimep_arena_array(totals->arena, (size_t)rank->thread_count, sizeof *rank->threads, NULL);
     if (!rank->threads)
         return;
     for (const struct block *block = record->blocks; block < record->blocks + record->block_count;
@@ -41,8 +41,8 @@ void wtimep_add_cpu_times(struct totals *totals, const struct record *record)
             rank->threads[count++].times = *(const struct cpu_times *)block->bytes;
         if (block->kind == BLOCK_STOPS) {
             rank->stop_count = block->size / sizeof *rank->stops;
-            rank->stops =
-                wtimep_totals_allocate(totals, rank->stop_count, sizeof *rank->stops, block->bytes);
+            rank->stops = wtimep_arena_array(totals->arena, rank->stop_count, sizeof *rank->stops,
+                                             block->bytes);
         }
     }
     /* The first releases kept only the main thread's times, over the whole run. */
@@ -105,7 +105,7 @@ static void add_load(struct totals *totals, const struct rank_sums *rank)
     const float count = (float)cpu_count(rank->run);
 
     if (!host->cpus)
-        host->cpus = wtimep_totals_allocate(totals, MAX_CPUS, sizeof *host->cpus, NULL);
+        host->cpus = wtimep_arena_array(totals->arena, MAX_CPUS, sizeof *host->cpus, NULL);
     for (int cpu = 0; host->cpus && cpu < MAX_CPUS; cpu++)
         if (may_use_cpu(rank->run, cpu)) {
             host->cpus[cpu].ranks += 1 / count;
@@ -172,7 +172,7 @@ void wtimep_find_reasons(struct totals *totals)
     for (int i = 0; i < job->ranks; i++)
         if (totals->ranks[i].run)
             add_load(totals, &totals->ranks[i]);
-    for (int i = 0; i < job->ranks && !totals->is_incomplete; i++) {
+    for (int i = 0; i < job->ranks && !totals->arena->is_incomplete; i++) {
         const struct rank_sums *rank = &totals->ranks[i];
 
         if (!rank->run)

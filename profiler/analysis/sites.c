@@ -6,9 +6,7 @@
 
 const char *wtimep_keep_name(const char *text, struct arena *arena)
 {
-    char *copy = text && *text ? wtimep_arena_allocate(arena, strlen(text) + 1) : NULL;
-
-    return copy ? memcpy(copy, text, strlen(text) + 1) : NULL;
+    return text && *text ? wtimep_arena_array(arena, strlen(text) + 1, 1, text) : NULL;
 }
 
 static struct site_finding place_of(const struct site *site, uint64_t fingerprint,
@@ -23,17 +21,15 @@ static struct site_finding place_of(const struct site *site, uint64_t fingerprin
                                  .line = (int)site->line};
 }
 
-bool wtimep_describe_site(struct site_finding *finding, const struct site *site,
+void wtimep_describe_site(struct site_finding *finding, const struct site *site,
                           struct site_context context, const char *names, struct arena *arena)
 {
-    struct site_finding *caller = wtimep_arena_allocate(arena, sizeof *caller);
+    const struct site_finding caller =
+        place_of(&context.caller, context.caller_fingerprint, names, arena);
 
     *finding = place_of(site, context.fingerprint, names, arena);
     if (!finding->function)
         finding->function = "";
-    if (caller && (context.caller.object || context.caller.file)) {
-        *caller = place_of(&context.caller, context.caller_fingerprint, names, arena);
-        finding->caller = caller;
-    }
-    return caller;
+    if (caller.object || caller.file)
+        finding->caller = wtimep_arena_array(arena, 1, sizeof caller, &caller);
 }

@@ -5,8 +5,8 @@
 #include "findings.h"
 #include "record/sites.h"
 
-/* Sets `finding`, with no times and with memory from `arena`. False if that ran out. */
-bool wtimep_describe_site(struct site_finding *finding, const struct site *site,
+/* Sets `finding`, with no times and with memory from `arena`. */
+void wtimep_describe_site(struct site_finding *finding, const struct site *site,
                           struct site_context context, const char *names, struct arena *arena);
 
 /* A copy of `text` in the arena. NULL if the text is NULL or empty, or memory ran out. */

@@ -40,7 +40,7 @@ void wtimep_pack_totals(const struct record *record, struct buffer *buffer)
 
 static const char *copy_text(struct totals *totals, const char *text)
 {
-    return wtimep_totals_allocate(totals, strlen(text) + 1, 1, text);
+    return wtimep_arena_array(totals->arena, strlen(text) + 1, 1, text);
 }
 
 static void describe_job(struct totals *totals, const struct record_process *process,
@@ -53,8 +53,10 @@ static void describe_job(struct totals *totals, const struct record_process *pro
     job->job_id = copy_text(totals, process->job_id);
     job->library = copy_text(totals, run->library);
     job->date_s = process->date_s;
-    job->per_rank = wtimep_totals_allocate(totals, (size_t)job->ranks, sizeof *job->per_rank, NULL);
-    totals->ranks = wtimep_totals_allocate(totals, (size_t)job->ranks, sizeof *totals->ranks, NULL);
+    job->per_rank =
+        wtimep_arena_array(totals->arena, (size_t)job->ranks, sizeof *job->per_rank, NULL);
+    totals->ranks =
+        wtimep_arena_array(totals->arena, (size_t)job->ranks, sizeof *totals->ranks, NULL);
     totals->epoch_ns = run->epoch_ns;
 }
 
@@ -63,8 +65,7 @@ static int64_t add_row(struct totals *totals, const struct row *row)
 {
     const int64_t count = row->count + row->tree_count, ns = row->total_ns + row->tree_ns;
     const uint32_t key = wtimep_call_key(row->function);
-    struct call_sums *call =
-        count ? wtimep_totals_at(totals, &totals->calls, key, 0, sizeof *call) : NULL;
+    struct call_sums *call = count ? totals_at(totals, &totals->calls, key, 0, sizeof *call) : NULL;
 
     if (!call)
         return 0;
@@ -79,7 +80,7 @@ static int64_t add_row(struct totals *totals, const struct row *row)
     struct size_sums *size =
         row->size_class == NO_SIZE_CLASS
             ? NULL
-            : wtimep_totals_at(totals, &totals->sizes, key, row->size_class, sizeof *size);
+            : totals_at(totals, &totals->sizes, key, row->size_class, sizeof *size);
 
     if (size) {
         add_ns(&size->finding.count, count);
@@ -161,11 +162,11 @@ static void add_sites(struct totals *totals, const struct record *record)
     for (size_t i = 0; i < block->size / sizeof(struct site); i++) {
         const struct site *site = (const struct site *)block->bytes + i;
         struct site_sums *sums =
-            wtimep_totals_at(totals, &totals->sites, wtimep_site_key(site, names), 0, sizeof *sums);
+            totals_at(totals, &totals->sites, wtimep_site_key(site, names), 0, sizeof *sums);
 
         if (sums && !sums->finding.function)
-            totals->is_incomplete |= !wtimep_describe_site(
-                &sums->finding, site, site_context_at(record, i), names, &totals->findings->arena);
+            wtimep_describe_site(&sums->finding, site, site_context_at(record, i), names,
+                                 totals->arena);
     }
 }
 
@@ -188,15 +189,15 @@ static void add_rank(struct totals *totals, const struct record_process *process
 {
     struct findings *job = totals->findings;
     struct rank_finding *rank = &job->per_rank[process->rank];
-    struct host_sums *host = wtimep_totals_at(totals, &totals->hosts,
-                                              wtimep_hash_text(0, process->host), 0, sizeof *host);
+    struct host_sums *host =
+        totals_at(totals, &totals->hosts, wtimep_hash_text(0, process->host), 0, sizeof *host);
 
     if (!host)
         return;
     if (!host->ranks++)
         host->name = copy_text(totals, process->host);
     totals->ranks[process->rank].host = host;
-    totals->ranks[process->rank].run = wtimep_totals_allocate(totals, 1, sizeof *run, run);
+    totals->ranks[process->rank].run = wtimep_arena_array(totals->arena, 1, sizeof *run, run);
     rank->is_present = true;
     rank->host = host->name;
     rank->cpus = list_cpus(totals, run);
@@ -224,21 +225,21 @@ void wtimep_add_totals(struct totals *totals, const char *bytes, const char *end
         wtimep_buffer_add(&totals->blocks, &block, sizeof block);
     }
     record.blocks = totals->blocks.bytes;
-    totals->is_incomplete |= totals->blocks.is_incomplete;
-    if (totals->is_incomplete)
+    totals->arena->is_incomplete |= totals->blocks.is_incomplete;
+    if (totals->arena->is_incomplete)
         return;
 
     const struct record_run *run = record_find(&record, BLOCK_RUN)->bytes;
 
     if (!totals->ranks)
         describe_job(totals, record.process, run);
-    if (totals->is_incomplete)
+    if (totals->arena->is_incomplete)
         return;
     totals->plan.end_ns = max64(totals->plan.end_ns, *end_ns);
     add_lanes(totals, &record, run);
     add_rank(totals, record.process, run);
     wtimep_add_cpu_times(totals, &record);
     add_sites(totals, &record);
-    totals->is_incomplete |= !wtimep_add_ending(totals->findings, &record);
+    wtimep_add_ending(totals->findings, &record);
     wtimep_add_traffic(totals, &record);
 }

@@ -115,12 +115,11 @@ struct plan {
     int64_t lanes, end_ns;
 };
 
-/* Set `findings` and `wants_marks`, and zero the rest. All memory is in the findings' arena, but
- * for the buffers. */
+/* Set the first three members, and zero the rest. */
 struct totals {
     struct findings *findings;
+    struct arena *arena; /* that of the findings, which holds all but the buffers */
     bool wants_marks;
-    bool is_incomplete; /* memory ran out */
     struct plan plan;
     int64_t epoch_ns;
     struct rank_sums *ranks;
@@ -157,11 +156,12 @@ void wtimep_conclude(struct totals *totals);
 void wtimep_name_late_ranks(struct totals *totals);
 void wtimep_weigh_losses(struct totals *totals);
 
-/* These return NULL, having noted it, if memory ran out. The first copies `bytes` unless that is
- * NULL. */
-void *wtimep_totals_allocate(struct totals *totals, size_t count, size_t size, const void *bytes);
-void *wtimep_totals_at(struct totals *totals, struct map *map, uint64_t key, uint64_t subkey,
-                       size_t size);
+/* wtimep_map_at() for one of the maps above. */
+static inline void *totals_at(struct totals *totals, struct map *map, uint64_t key, uint64_t subkey,
+                              size_t size)
+{
+    return wtimep_map_at(map, totals->arena, key, subkey, size);
+}
 
 /* Both saturate, since a damaged record may hold anything. */
 static inline void add_ns(int64_t *sum, int64_t ns)

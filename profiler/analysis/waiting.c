@@ -22,9 +22,9 @@ void wtimep_plan_slices(struct totals *totals)
 
     job->instants = plan->instants;
     job->slice_count = (size_t)count;
-    job->slices = wtimep_totals_allocate(totals, job->slice_count, sizeof *job->slices, NULL);
-    job->cells = wtimep_totals_allocate(totals, job->slice_count * (size_t)job->ranks,
-                                        sizeof *job->cells, NULL);
+    job->slices = wtimep_arena_array(totals->arena, job->slice_count, sizeof *job->slices, NULL);
+    job->cells = wtimep_arena_array(totals->arena, job->slice_count * (size_t)job->ranks,
+                                    sizeof *job->cells, NULL);
     for (int64_t i = count - 1, end_ns = plan->end_ns; job->slices && i >= 0; i--) {
         const int64_t start_ns = (i * plan->instants + count - 1) / count * stratum_ns(plan->level);
 
@@ -59,8 +59,8 @@ static void add_stop(struct totals *totals, const struct stop *stop)
  * inside a call that communicates. */
 void wtimep_find_suspensions(struct totals *totals)
 {
-    totals->instants = wtimep_totals_allocate(totals, (size_t)totals->plan.instants,
-                                              sizeof *totals->instants, NULL);
+    totals->instants = wtimep_arena_array(totals->arena, (size_t)totals->plan.instants,
+                                          sizeof *totals->instants, NULL);
     for (int rank = 0; totals->instants && rank < totals->plan.ranks; rank++)
         for (size_t i = 0; i < totals->ranks[rank].stop_count; i++)
             add_stop(totals, &totals->ranks[rank].stops[i]);
@@ -125,12 +125,12 @@ static void add_cause(struct totals *totals, const struct verdict *verdict, size
     struct findings *job = totals->findings;
     struct rank_sums *cause = &totals->ranks[verdict->cause];
     const int phase = verdict->instant * PHASES / totals->plan.instants;
-    struct site_sums *site = wtimep_totals_at(totals, &totals->sites, verdict->cause_site, 0, 0);
-    struct cause_sums *in_call = wtimep_totals_at(
+    struct site_sums *site = totals_at(totals, &totals->sites, verdict->cause_site, 0, 0);
+    struct cause_sums *in_call = totals_at(
         totals, &totals->causes_by_call, (uint64_t)verdict->cause, verdict->call, sizeof *in_call);
     struct cause_sums *at_site =
-        site ? wtimep_totals_at(totals, &totals->causes_by_site, (uint64_t)verdict->cause,
-                                verdict->cause_site, sizeof *at_site)
+        site ? totals_at(totals, &totals->causes_by_site, (uint64_t)verdict->cause,
+                         verdict->cause_site, sizeof *at_site)
              : NULL;
 
     add_ns(&job->caused_ns, whole_ns(verdict->weight_ns));
@@ -160,9 +160,9 @@ static void add_mark(struct totals *totals, const struct verdict *verdict)
 
 static void add_to_call(struct totals *totals, const struct verdict *verdict, double wait_ns)
 {
-    struct call_sums *call = wtimep_totals_at(totals, &totals->calls, verdict->call, 0, 0);
+    struct call_sums *call = totals_at(totals, &totals->calls, verdict->call, 0, 0);
     struct size_sums *size =
-        wtimep_totals_at(totals, &totals->sizes, verdict->call, verdict->size_class, 0);
+        totals_at(totals, &totals->sizes, verdict->call, verdict->size_class, 0);
 
     if (call) {
         add_to_share(&call->waiting, verdict->instant, wait_ns, verdict->weight_ns);
@@ -215,7 +215,7 @@ static void add_verdict(struct totals *totals, const struct verdict *verdict)
     if (verdict->outcome < OUTCOME_WAIT)
         return;
 
-    struct site_sums *site = wtimep_totals_at(totals, &totals->sites, verdict->site, 0, 0);
+    struct site_sums *site = totals_at(totals, &totals->sites, verdict->site, 0, 0);
 
     cell->wait += wait_ns;
     totals->ranks[verdict->rank].wait_ns += wait_ns;
@@ -231,7 +231,7 @@ static void add_verdict(struct totals *totals, const struct verdict *verdict)
 
 void wtimep_add_verdicts(struct totals *totals, const char *bytes, const char *end)
 {
-    while (bytes < end && !totals->is_incomplete) {
+    while (bytes < end && !totals->arena->is_incomplete) {
         const struct verdict *verdict = buffer_take(&bytes, sizeof *verdict);
 
         if (add_to_rank(totals, verdict))

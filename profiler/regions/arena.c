@@ -1,5 +1,7 @@
 #include "private_config.h"
 
+#include <string.h>
+
 #include "arena.h"
 
 #ifdef _WIN32
@@ -41,6 +43,7 @@ void *wtimep_arena_allocate(struct arena *arena, size_t size)
         const size_t block_size = header + size > usual ? header + size : usual;
 
         block = map(block_size);
+        arena->is_incomplete |= !block;
         if (!block)
             return NULL;
         *block = (struct arena_block){arena->newest, header, block_size};
@@ -48,6 +51,13 @@ void *wtimep_arena_allocate(struct arena *arena, size_t size)
     }
     block->used += size;
     return (char *)block + block->used - size;
+}
+
+void *wtimep_arena_array(struct arena *arena, size_t count, size_t size, const void *bytes)
+{
+    void *memory = wtimep_arena_allocate(arena, count * size);
+
+    return memory && bytes ? memcpy(memory, bytes, count * size) : memory;
 }
 
 void wtimep_arena_free(struct arena arena)

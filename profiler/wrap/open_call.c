@@ -17,20 +17,35 @@ static bool is_polling(const struct lane *lane, int64_t now_ns)
 }
 
 /* Of the collectives, only one that needs its root names a rank. */
-static void list_awaited(struct record_open_call *call, const struct mpi_thread *thread)
+static void add_awaited(struct record_open_call *call, struct operation need, int tag)
 {
-    struct awaited all[MAX_AWAITED];
-    const size_t count = wtimep_awaited(thread, all, MAX_AWAITED);
+    const int rank = is_message(need) || need.kind == OP_FROM_ROOT ? need.peer : ANY_PEER;
 
-    for (size_t i = 0; i < count && i < MAX_AWAITED; i++) {
-        const bool has_peer =
-            all[i].kind == OP_SEND || all[i].kind == OP_RECEIVE || all[i].kind == OP_FROM_ROOT;
+    if (need.kind == OP_NONE)
+        return;
+    if (call->awaited_count < MAX_AWAITED)
+        call->awaited[call->awaited_count++] = (struct awaited_message){rank, tag};
+    else
+        call->awaited[MAX_AWAITED - 1] = (struct awaited_message){ANY_PEER, NO_TAG};
+}
 
-        call->awaited[call->awaited_count++] =
-            (struct awaited_message){has_peer ? all[i].peer : ANY_PEER, all[i].tag};
+/* Lists the messages and requests of the thread's open call, or else of its latest poll. */
+static void list_awaited(struct record_open_call *call, const struct mpi_thread *thread,
+                         const struct event *event)
+{
+    const int requests = event->completes_requests ? thread->request_count : 0;
+
+    for (int i = 0; i < 2 && event->has_peer; i++) {
+        const struct half *half = thread->awaited[i];
+
+        if (half)
+            add_awaited(call, half->route.message, half->tag);
     }
-    if (count > MAX_AWAITED)
-        call->awaited[MAX_AWAITED - 1] = (struct awaited_message){ANY_PEER, -1};
+    for (int i = 0; i < requests && i < MAX_KEPT_REQUESTS; i++) {
+        const struct pending pending = wtimep_known_request(thread->requests[i]);
+
+        add_awaited(call, pending.need, pending.tag);
+    }
 }
 
 /* Between two polls there is no call on the stack, but a sample of the loop has its site. Another
@@ -49,7 +64,7 @@ void wtimep_open_call_save(const struct mpi_thread *thread, int64_t now_ns,
 
     if (!polls && !is_inside)
         return;
-    list_awaited(&call, thread);
+    list_awaited(&call, thread, &event);
     wtimep_site_of_open_call(&call, polls && lane->site_entry_ns >= call.since_ns ? lane->site : 0,
                              event.caller, frame);
     sink->put(sink, BLOCK_OPEN_CALL, &call, sizeof call);

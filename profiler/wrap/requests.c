@@ -18,8 +18,7 @@ static struct pending *pending_of(mpi_handle handle)
     return request ? &request->pending : NULL;
 }
 
-/* A request that no wrapper has seen may wait for anything. */
-static struct pending known_of(mpi_handle handle)
+struct pending wtimep_known_request(mpi_handle handle)
 {
     const struct pending *pending = pending_of(handle);
 
@@ -158,7 +157,7 @@ static size_t find_needs(const struct mpi_thread *thread, struct operation needs
     for (int i = 0; i < thread->request_count && i < MAX_KEPT_REQUESTS; i++) {
         const struct operation need = thread->watched_count && thread->watched[i].home
                                           ? thread->watched[i].pending.need
-                                          : known_of(thread->requests[i]).need;
+                                          : wtimep_known_request(thread->requests[i]).need;
 
         if (need.kind != OP_NONE)
             count = add_need(needs, count, need);
@@ -220,37 +219,9 @@ void wtimep_end_start(struct mpi_thread *thread, int count, void *requests)
 
 struct pending wtimep_resume_message(struct mpi_thread *thread, mpi_handle handle)
 {
-    const struct pending pending = known_of(handle);
+    const struct pending pending = wtimep_known_request(handle);
 
     lane_begin(&thread->lane);
     wtimep_lane_log_message(&thread->lane, pending.need, lane_now(&thread->lane));
     return pending;
-}
-
-static size_t add_awaited(struct awaited *out, size_t room, size_t count, struct operation need,
-                          int tag)
-{
-    if (need.kind != OP_NONE && count < room)
-        out[count] = (struct awaited){need.kind, need.peer, tag, need.stream};
-    return count + (need.kind != OP_NONE);
-}
-
-size_t wtimep_awaited(const struct mpi_thread *thread, struct awaited *out, size_t room)
-{
-    const struct event event = thread->lane.event;
-    const int requests = event.completes_requests ? thread->request_count : 0;
-    size_t count = 0;
-
-    for (int i = 0; i < 2 && event.has_peer; i++) {
-        const struct half *half = thread->awaited[i];
-
-        if (half)
-            count = add_awaited(out, room, count, half->route.message, half->tag);
-    }
-    for (int i = 0; i < requests && i < MAX_KEPT_REQUESTS; i++) {
-        const struct pending pending = known_of(thread->requests[i]);
-
-        count = add_awaited(out, room, count, pending.need, pending.tag);
-    }
-    return count;
 }

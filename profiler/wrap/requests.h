@@ -40,6 +40,9 @@ struct watched {
     struct pending *home, pending;
 };
 
+/* A request that no wrapper has seen may wait for anything. Safe in a signal handler. */
+struct pending wtimep_known_request(mpi_handle handle);
+
 void wtimep_clear_request(struct pending *pending);
 
 /* For the new handle at `request`. NULL if memory ran out. */
@@ -146,16 +149,6 @@ struct pending wtimep_resume_message(struct mpi_thread *thread, mpi_handle handl
 /* These two come before their calls. `thread` and `request` may be NULL. */
 void wtimep_cancel_request(struct mpi_thread *thread, const void *request);
 void wtimep_forget_request(const void *request);
-
-/* For the report of a hang: what the thread's open call, or else its latest poll, waits for, unless
- * it is a blocking collective. Returns how many operations there are, which may exceed `room`. Safe
- * in a signal handler, on any thread. */
-struct awaited {
-    uint32_t kind;
-    int32_t peer, tag; /* a world rank or ANY_PEER, and a tag that is negative for any or none */
-    uint32_t stream;
-};
-size_t wtimep_awaited(const struct mpi_thread *thread, struct awaited *out, size_t room);
 
 /* clang-format off */
 
