@@ -42,9 +42,9 @@ two_cpus_are_free() {
     ) | awk -F '[ms ]+' 'NR == 2 { used = $2 + $4 } END { exit used < 0.85 * 2 * 0.2 }'
 }
 
-# Gives up after two seconds.
+# wait_for_two_cpus SECONDS: fails if they are not free by then.
 wait_for_two_cpus() {
-    for _ in $(seq 10); do
+    for _ in $(seq $((5 * $1))); do
         ! two_cpus_are_free || return 0
     done
     return 1
@@ -52,9 +52,10 @@ wait_for_two_cpus() {
 
 # unless_busy COMMAND...: the whole of a case that holds only if two processes get a CPU each. Its
 # script belongs in alone_tests. Whether to skip is decided before COMMAND runs, and with CI=true it
-# always runs. It has three tries, since even an idle machine has its interruptions.
+# always runs. It has three tries, since even an idle machine has its interruptions. Such a spell
+# may last, so each further try waits for its end.
 unless_busy() {
-    if ! wait_for_two_cpus && [ "${CI-}" != true ]; then
+    if ! wait_for_two_cpus 2 && [ "${CI-}" != true ]; then
         : >"$scratch/.busy"
         return
     fi
@@ -67,8 +68,8 @@ unless_busy() {
         try_status=$?
         set -e
         [ $try_status -ne 0 ] || return 0
+        wait_for_two_cpus 20 || echo "Other processes leave this case no two CPUs."
     done
-    two_cpus_are_free || echo "Other processes leave this case no two CPUs."
     return 1
 }
 
