@@ -57,7 +57,7 @@ char *wtimep_escape(char *text, const char *end, const char **name, enum escapin
     const char *rest = *name;
 
     while (*rest && end - text >= MIN_ESCAPE_ROOM) {
-        if (*rest >= ' ' && *rest <= '~' && !needs_backslash(*rest, escaping))
+        if (*rest >= ' ' && *rest <= '~' && *rest != '"' && *rest != '\\')
             *text++ = *rest++;
         else
             text = escape_character(text, &rest, escaping);

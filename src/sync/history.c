@@ -10,6 +10,7 @@
 #include <stdlib.h>
 #include <string.h>
 
+#include "clock/promise.h"
 #include "history.h"
 #include "model.h"
 
@@ -102,10 +103,19 @@ static struct mapped_time extrapolate(const struct point *end, int64_t local_ns)
                end->error_ns + growth * magnitude((double)(local_ns - end->local_ns)));
 }
 
+/* Rank 0's own clock needs no mapping, which would be a third of the time that a trace takes. */
+static bool is_reference(const struct point *point)
+{
+    return point->offset_ns == 0 && point->drift == 0 && point->bound_ns == 0 &&
+           point->bound_growth == 0 && point->error_ns == 0;
+}
+
 struct mapped_time wtimep_history_lookup(const void *bytes, size_t size, int64_t local_ns)
 {
     const struct point *from = bytes, *to = from + size / sizeof *from - 1;
 
+    if (from == to && is_reference(from))
+        return (struct mapped_time){local_ns, MAX_CLOCK_ERROR_NS, 0};
     if (local_ns < from->local_ns)
         return extrapolate(from, local_ns);
     if (local_ns >= to->local_ns)
