@@ -257,6 +257,20 @@ static void only_the_settings_of_rank_0_count(void)
     EXPECT(bench.samples == 0 && bench.error == MPI_ERR_ARG && sim.warnings == (rank == 0));
 }
 
+static void bench_that_one_rank_zeroes_begins_anew_on_all(void)
+{
+    wtime_bench bench = {0};
+
+    for (int zeroing = 0; zeroing <= last_rank; zeroing++) {
+        for (int pass = 0; wtime_mpi_bench_next(&bench, &world) && pass < 10; pass++)
+            sim.true_ns += PLANTED_NS / 5;
+        if (rank == zeroing)
+            bench = (wtime_bench){0};
+        run_planted(&bench, PLANTED_NS);
+        EXPECT(bench.settled && is_planted(bench.min) && is_planted(bench.mean));
+    }
+}
+
 static void error_ends_the_loop_with_no_result(void)
 {
     wtime_bench bench = {0};
@@ -283,6 +297,7 @@ int main(int argc, char **argv)
     RUN_ON_ALL(too_many_ranks_end_soon_and_say_so_once);
     RUN_ON_ALL(one_late_pass_of_a_long_body_does_not_cost_the_result);
     RUN_ON_ALL(only_the_settings_of_rank_0_count);
+    RUN_ON_ALL(bench_that_one_rank_zeroes_begins_anew_on_all);
     RUN_ON_ALL(error_ends_the_loop_with_no_result);
     MPI_Finalize();
     return rank == 0 && expect_finish();
