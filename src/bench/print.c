@@ -102,6 +102,9 @@ size_t wtimep_bench_format(const wtime_bench *bench, const char *name, bool as_j
 /* The line is written at once, so that those of several threads do not mix. */
 static int print(const wtime_bench *bench, const char *name, bool as_json, FILE *stream)
 {
+    if (!stream)
+        return EINVAL;
+
     char *text = malloc(RESULT_ROOM + MIN_ESCAPE_ROOM * strlen(name));
 
     if (!text)

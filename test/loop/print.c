@@ -95,6 +95,7 @@ static void failed_write_is_returned(void)
 {
     FILE *full = fopen("/dev/full", "r+");
 
+    EXPECT(wtime_bench_print_json(&TYPICAL, "lost", NULL) == EINVAL);
     if (!full) {
         expect_skip("there is no /dev/full");
         return;
