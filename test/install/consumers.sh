@@ -115,6 +115,7 @@ cmake_consumers_run() {
     ./clock
     ./declared
     ./nas
+    ./nas_plain
     case $1 in *Fortran*) ./declared_fortran ;; esac
     case $1 in *Fortran*) ./nas_fortran ;; esac
     case $1 in *CXX*) ./declared_cxx ;; esac

@@ -149,6 +149,8 @@ use_tarball() {
     step_with 'pkg-config gfortran' "tarball: Fortran's external wtime" \
         runs wtime-f77 gfortran "$here/declared.f90"
     step_with pkg-config "tarball: the NAS benchmarks' wtime, in C" runs wtime-nas cc "$here/nas.c"
+    step_with pkg-config "tarball: the same without an underscore" \
+        runs wtime-nas cc -Dwtime_=wtime "$here/nas.c"
     step_with 'pkg-config gfortran' "tarball: the NAS benchmarks' wtime, in Fortran" \
         runs wtime-nas gfortran "$here/nas.f90"
     step_with pkg-config "tarball: no other package has either" no_default_package_has_an_external_wtime

@@ -10,5 +10,5 @@ libwtime_short_a_CFLAGS = $(AM_CFLAGS) -fPIC
 libwtime_f77_a_SOURCES = src/bindings/short/wtime_f77.c
 libwtime_f77_a_CFLAGS = $(libwtime_short_a_CFLAGS)
 
-libwtime_nas_a_SOURCES = src/bindings/short/wtime_nas.c
+libwtime_nas_a_SOURCES = src/bindings/short/wtime_nas.c src/bindings/short/wtime_nas_plain.c
 libwtime_nas_a_CFLAGS = $(libwtime_short_a_CFLAGS)
