@@ -59,6 +59,8 @@ function put_file(path,   i, line, header) {
     for (i = 1; i <= size[path]; i++) {
         line = text[path, i]
         header = included(path, line)
+        if (path ~ /^src/ && line ~ /^#include <std(bool|int)\.h>$/)
+            continue # wtime.c.in includes these once, for all
         if (header != "" && !is_guarded(header))
             put_file(header)
         else if (header == "" && line !~ /^#include (WTIME_|"private_config)/)

@@ -66,7 +66,7 @@ refuses() {
 symbols_are_only_the_interface() {
     nm -g --defined-only wtime.o | awk '{ print $3 }' >symbols
     grep -x wtime_now symbols
-    status_is 1 grep -vxE 'wtime|wtick|wtime_[a-z_]*|.*get_pc_thunk.*' symbols
+    status_is 1 grep -vxE 'wtime|wtick|_Z5wtimev|_Z5wtickv|wtime_[a-z_]*|.*get_pc_thunk.*' symbols
 }
 
 prefix_renames_every_symbol() {
@@ -83,6 +83,12 @@ benchmark_may_declare_or_define_the_short_names() {
     $CC defines.c wtime.o -o defines
     ./declares
     status_is 7 ./defines
+}
+
+cxx_may_declare_the_short_names() {
+    echo 'double wtime(), wtick(); int main() { return !(wtime() > wtick()); }' >declares.cc
+    c++ declares.cc wtime.o -o declares
+    ./declares
 }
 
 # host_builds FILE COMMAND...: the command makes the folder out/ from the host's FILE.
@@ -119,6 +125,7 @@ check "an unknown kind is refused with the list" refuses sundial 'no timer kind.
 check "they define no symbol but the interface" symbols_are_only_the_interface
 check "WTIME_WITH_PREFIX renames every symbol" prefix_renames_every_symbol
 check "a benchmark may declare wtime(), or have its own" benchmark_may_declare_or_define_the_short_names
+check_with c++ "so may one in C++" cxx_may_declare_the_short_names
 check_with cmake "a CMake host embeds them, and exports nothing" host_builds CMakeLists.txt with_cmake
 check_with meson "a Meson host embeds them, and exports nothing" host_builds meson.build with_meson
 finish
