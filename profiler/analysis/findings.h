@@ -87,15 +87,17 @@ struct open_call {
     struct site_finding *site; /* or NULL; calls at one place share it */
     uint64_t site_key;
     bool is_polling, is_first_at_site;
+    bool is_collective; /* `awaited` has the other members, or none if those are all ranks */
     int awaited_count;
     struct awaited_peer awaited[MAX_AWAITED_PEERS];
 };
 
 enum hang {
     NO_HANG,
-    HANG_OF_SOME,    /* the ranks that are `is_awaited` wait for each other */
-    HANG_FOR_ABSENT, /* all open calls wait for the ranks that are `is_awaited` */
-    HANG_OF_ALL      /* all ranks have stalled, and the open calls wait for none outside MPI */
+    HANG_OF_SOME,            /* the ranks that are `is_awaited` wait for each other */
+    HANG_FOR_ABSENT,         /* all open calls wait for the ranks that are `is_awaited` */
+    HANG_PERHAPS_FOR_ABSENT, /* they may do so, since whom they need is not known */
+    HANG_OF_ALL /* all ranks have stalled, and the open calls wait for none outside MPI */
 };
 
 struct rank_finding {

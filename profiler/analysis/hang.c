@@ -73,6 +73,7 @@ static struct open_call open_call_of(struct findings *job, const struct record *
 
     if (stored) {
         call.is_polling = stored->is_polling;
+        call.is_collective = stored->is_collective;
         if (stored->site.object || stored->site.file)
             give_site(job, &call, stored, record_find(record, BLOCK_NAMES)->bytes);
         /* A loop may poll with several functions, and the site is that of one of them. */
@@ -181,28 +182,35 @@ static bool find_deadlock(struct findings *job)
     return is_found;
 }
 
-/* Marks the ranks outside MPI that a call may be waiting for, and returns whether there are any. A
- * collective or a wildcard may be waiting for any. */
-static bool find_absent(struct findings *job)
+/* Marks the ranks outside MPI that a call needs, or failing that, those that one may need. */
+static enum hang find_absent(struct findings *job)
 {
-    bool may_be_any = false, is_found = false;
+    struct rank_finding *const end = job->per_rank + job->ranks;
+    bool needs_all = false, may_need_any = false, is_needed = false, is_any_absent = false;
 
     for (size_t i = 0; i < job->open_call_count; i++) {
         const struct open_call *call = &job->open_calls[i];
 
-        may_be_any |= !call->awaited_count;
+        needs_all |= !call->awaited_count && call->is_collective;
+        may_need_any |= !call->awaited_count;
         for (const struct awaited_peer *peer = call->awaited;
              peer < call->awaited + call->awaited_count; peer++)
             if (peer->rank < 0)
-                may_be_any = true;
+                may_need_any = true;
             else
                 job->per_rank[peer->rank].is_awaited = true;
     }
-    for (struct rank_finding *rank = job->per_rank; rank < job->per_rank + job->ranks; rank++) {
-        rank->is_awaited = rank->outside_ns && (may_be_any || rank->is_awaited);
-        is_found |= rank->is_awaited;
+    for (struct rank_finding *rank = job->per_rank; rank < end; rank++) {
+        rank->is_awaited = rank->outside_ns && (needs_all || rank->is_awaited);
+        is_needed |= rank->is_awaited;
     }
-    return is_found;
+    if (is_needed)
+        return HANG_FOR_ABSENT;
+    for (struct rank_finding *rank = job->per_rank; may_need_any && rank < end; rank++) {
+        rank->is_awaited = rank->outside_ns > 0;
+        is_any_absent |= rank->is_awaited;
+    }
+    return is_any_absent ? HANG_PERHAPS_FOR_ABSENT : HANG_OF_ALL;
 }
 
 /* A launcher lets the other ranks run on for a while after one has ended. Is that time over a
@@ -234,7 +242,7 @@ void wtimep_judge_ending(struct findings *job)
     if (find_deadlock(job))
         job->hang = HANG_OF_SOME;
     else if (have_all_stalled)
-        job->hang = find_absent(job) ? HANG_FOR_ABSENT : HANG_OF_ALL;
+        job->hang = find_absent(job);
     /* The open calls may be waiting for a rank that has crashed. */
     job->has_no_shares = (job->hang || job->copies || job->present_ranks < job->ranks) &&
                          stalled_ns > (double)job->mpi_ns / NOTABLE_PART;

@@ -21,24 +21,24 @@ void wtimep_tell_hang(struct answer *answer, const struct findings *job)
             polls |= job->open_calls[i].is_polling;
         }
     }
-    for (int rank = 0; job->hang == HANG_FOR_ABSENT && rank < job->ranks; rank++)
+    for (int rank = 0; job->hang != HANG_OF_SOME && rank < job->ranks; rank++)
         if (job->per_rank[rank].is_awaited)
             wtimep_ranks_add(&awaited, rank);
 
+    const bool is_certain = job->hang == HANG_OF_SOME || job->hang == HANG_FOR_ABSENT;
     const bool is_one = waiting.count == 1;
     const bool are_all = !is_one && awaited.count && waiting.count + awaited.count == job->ranks;
     struct label others = wtimep_ranks_label(&awaited);
 
     if (*others.text == 'R')
         *others.text = 'r';
-    wtimep_say(answer, "%s %s ", are_all ? "All" : wtimep_ranks_label(&waiting).text,
-               is_one ? "waits" : "wait");
+    wtimep_say(answer, "%s %s %s", are_all ? "All" : wtimep_ranks_label(&waiting).text,
+               is_one ? "waits" : "wait", is_certain ? "" : "in MPI, probably ");
     if (awaited.count)
         wtimep_say(answer, "for %s, which %s not in MPI", others.text,
                    awaited.count == 1 ? "is" : "are");
     else
-        wtimep_say(answer, "%sfor %s", job->hang == HANG_OF_ALL ? "in MPI, probably " : "",
-                   is_one ? "itself" : "each other");
+        wtimep_say(answer, "for %s", is_one ? "itself" : "each other");
     wtimep_say(answer, "%s.\n", polls ? ", unless there is work between the polls" : "");
 }
 
@@ -54,6 +54,8 @@ static struct label peers_of(const struct open_call *call)
 {
     struct label peers = {""};
 
+    if (call->is_collective)
+        return peers;
     for (int i = 0; i < call->awaited_count && i < AWAITED_TOLD; i++) {
         const struct awaited_peer message = call->awaited[i];
 

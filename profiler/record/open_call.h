@@ -14,7 +14,9 @@ struct awaited_message {
 /* BLOCK_OPEN_CALL comes right after the BLOCK_LANE of a thread that is in a call, or in a loop of
  * failed polls. Older records have none. */
 struct record_open_call {
-    int32_t is_polling;
+    int16_t is_polling;
+    int16_t
+        is_collective; /* it awaits the communicator's other members; none stand for all ranks */
     int32_t awaited_count; /* if there are more than fit, the last is for any rank */
     int64_t since_ns;      /* the entry of the call, or of the first failed poll */
     struct awaited_message awaited[MAX_AWAITED];

@@ -19,6 +19,15 @@ struct operation wtimep_from_root(struct object *object, int root);
 struct operation wtimep_to_root(const struct object *object, int root);
 struct operation wtimep_from_neighbours(struct object *object, mpi_handle comm);
 
+/* Before a blocking collective, since a job that hangs has to say for whom it waits. */
+ALWAYS_INLINE void await_members(struct mpi_thread *thread, mpi_handle comm)
+{
+    if (!thread)
+        return;
+    thread->collective_comm = comm;
+    thread->collective_call = thread->lane.event.call;
+}
+
 /* Counts a collective, and returns it as a need. */
 struct operation wtimep_start_collective(struct mpi_thread *thread, struct object *object,
                                          struct operation pattern);
@@ -43,7 +52,7 @@ void wtimep_end_collective_init(struct mpi_thread *thread, struct object *object
 /* On an intercommunicator, some ranks' counts and types mean nothing. */
 #define IF_INTRA(bytes) (object->is_inter ? UNKNOWN_BYTES : (bytes))
 #define HOOKS_COLLECTIVE(pattern, bytes)                                                           \
-    NOTHING,                                                                                       \
+    await_members(thread, comm),                                                                   \
     WITH_COMM(wtimep_end_collective(thread, object, pattern, size_class_of(IF_INTRA(bytes))))
 #define HOOKS_ICOLLECTIVE(pattern)                                                                 \
     NOTHING, WITH_COMM(wtimep_end_icollective(thread, object, pattern, request))

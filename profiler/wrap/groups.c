@@ -62,6 +62,20 @@ static void describe_group(struct object *object, int (*get_group)(mpi_handle, m
     object->collectives.members += (uint32_t)hash;
 }
 
+static struct members others_of(const struct object *object)
+{
+    struct members others = {0};
+
+    if (object->is_world)
+        return others;
+    if (object->is_inter || object->size - 1 > MAX_AWAITED)
+        return (struct members){1, {ANY_PEER}};
+    for (int member = 0; member < object->size; member++)
+        if (member != object->collectives.member)
+            others.ranks[others.count++] = translate(mpi_load(&object->group), member);
+    return others;
+}
+
 void wtimep_learn_comm(mpi_handle comm, mpi_handle like, struct collectives inherited)
 {
     struct object model = {.collectives = {inherited.stream, .seen_ns = inherited.seen_ns},
@@ -79,8 +93,14 @@ void wtimep_learn_comm(mpi_handle comm, mpi_handle like, struct collectives inhe
     model.is_world = model.is_local && !is_inter && model.size == world_size;
     model.collectives.stream += model.collectives.members;
     model.world_ranks = calloc((size_t)model.size, sizeof *model.world_ranks);
-    if (model.world_ranks)
-        wtimep_put_object(OBJECT_COMM, comm, model);
+
+    struct listed_object *listed =
+        registry_at(&wtimep_objects[OBJECT_COMM], (uint64_t)comm, sizeof *listed);
+
+    if (!model.world_ranks || !listed)
+        return;
+    listed->others = others_of(&model);
+    wtimep_put_object(OBJECT_COMM, comm, model);
 }
 
 int wtimep_learn_peer(struct object *object, int peer)

@@ -6,6 +6,7 @@
 
 #include "mpi/sync.h"
 #include "record/calls_lane.h"
+#include "record/open_call.h"
 
 struct mpi_thread;
 
@@ -16,6 +17,12 @@ struct partners {
     int *ranks;
     int count;
     int64_t seen_ns; /* as in struct link */
+};
+
+/* The other members of a communicator, for the report of a hang. There are none if it spans the
+ * world, and ANY_PEER stands for too many. */
+struct members {
+    int count, ranks[MAX_AWAITED];
 };
 
 struct object {
@@ -37,6 +44,7 @@ struct object {
 struct listed_object {
     struct registered registered;
     struct object *_Atomic object;
+    struct members others; /* these are never freed, so a signal handler may read them */
 };
 extern struct registry wtimep_objects[OBJECT_KINDS] __attribute__((visibility("hidden")));
 

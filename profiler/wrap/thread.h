@@ -24,6 +24,8 @@ struct mpi_thread {
 
     struct half halves[2][1 << ROUTE_BITS]; /* a cache of sends, and one of receives */
     const struct half *awaited[2];          /* by a call that `has_peer`; either may be NULL */
+    mpi_handle collective_comm;             /* of the latest blocking collective */
+    uint16_t collective_call;
     int64_t status[MPI_STATUS_BYTES / sizeof(int64_t)];
 
     mpi_handle requests[MAX_KEPT_REQUESTS]; /* as the current call got them */

@@ -23,7 +23,7 @@ struct state {
     const char *function; /* NULL outside MPI */
     int64_t for_ms;
     int peer_count, peers[2];
-    bool is_polling, is_copy;
+    bool is_polling, is_collective, is_copy;
     bool has_idle_thread; /* It has a second thread, which may call MPI at any time. */
     int64_t earlier_mpi_ms, paused_ms;
     int64_t aborted_ms; /* If not 0, it called MPI_Abort so long before the others ended. */
@@ -72,6 +72,7 @@ static struct record make_record(int rank, int ranks, struct state state)
                                    .is_threaded = state.has_idle_thread};
     const struct record_open_call call = {
         .is_polling = state.is_polling,
+        .is_collective = state.is_collective,
         .awaited_count = state.peer_count,
         .since_ns = (RUN_MS - state.for_ms) * MS,
         .awaited = {{state.peers[0], TAG}, {state.peers[1], TAG}},
@@ -130,8 +131,8 @@ static const char *report(enum report_format format, const struct state *states,
            sizeof((struct state[]){__VA_ARGS__}) / sizeof(struct state))
 #define TEXT(...) REPORT(FORMAT_TEXT, __VA_ARGS__)
 
-static const struct state BARRIER = {"MPI_Barrier", .for_ms = 3000}, ABSENT = {.for_ms = 4000},
-                          BUSY = {.for_ms = 1};
+static const struct state BARRIER = {"MPI_Barrier", .for_ms = 3000, .is_collective = true},
+                          ABSENT = {.for_ms = 4000}, BUSY = {.for_ms = 1};
 
 static struct state receiving(int peer)
 {
@@ -165,6 +166,19 @@ static void rank_outside_mpi_is_named_if_somebody_waits_for_it(void)
     EXPECT(opens_with(TEXT(receiving(2), ABSENT, ABSENT), "Rank 0 waits for rank 2, which is not"));
     EXPECT(
         opens_with(TEXT(receiving(1), BARRIER), "Ranks 0-1 wait in MPI, probably for each other"));
+}
+
+static void bystander_is_not_named_and_a_guess_says_that_it_is_one(void)
+{
+    const struct state with_1 = {"MPI_Barrier", 3000, 1, {1}, .is_collective = true};
+    const struct state with_1_and_2 = {"MPI_Barrier", 3000, 2, {1, 2}, .is_collective = true};
+
+    EXPECT(opens_with(TEXT(with_1, receiving(0), ABSENT), "Ranks 0-1 wait for each other. "));
+    EXPECT(opens_with(TEXT(with_1_and_2, receiving(0), receiving(0), ABSENT),
+                      "Ranks 0-2 wait in MPI, probably for each other. "));
+    EXPECT(opens_with(TEXT(with_1, ABSENT, ABSENT), "Rank 0 waits for rank 1, which is not"));
+    EXPECT(opens_with(TEXT(receiving(ANY), receiving(0), ABSENT),
+                      "All wait in MPI, probably for rank 2, which is not"));
 }
 
 /* Neighbours list each other, though those requests may have completed. */
@@ -255,6 +269,7 @@ int main(void)
 {
     RUN(deadlock_is_named_without_its_victims);
     RUN(rank_outside_mpi_is_named_if_somebody_waits_for_it);
+    RUN(bystander_is_not_named_and_a_guess_says_that_it_is_one);
     RUN(ring_with_one_absent_rank_is_no_deadlock);
     RUN(job_that_may_go_on_is_no_hang);
     RUN(loop_of_tests_is_one_wait);

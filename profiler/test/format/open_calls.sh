@@ -29,7 +29,17 @@ has_lines_and_world_ranks() {
         ('MPI_Test', $(line_of polling), True, None, [dict(rank=0, tag=4711)])]"
 }
 
+collective_has_its_members() {
+    $mpicc -g -o program "$source"
+    timeout 300 "$mpiexec" -n 3 "$top_builddir/wtime-run" --report=r.json ./program && false
+    await test -s r.json
+    "$top_builddir/wtime-report" --report=all.json r.json.records
+    holds all.json "[(c['rank'], c['waits_for']) for c in j['open_calls']
+        if c['function'] == 'MPI_Barrier'] == [(2, [dict(rank=1, tag=None)])]"
+}
+
 test_mpi() {
+    check "$mpi: an open collective has its members" in_new_folder collective_has_its_members
     check "$mpi: open calls have their lines and world ranks" in_new_folder has_lines_and_world_ranks
 }
 
