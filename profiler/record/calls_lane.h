@@ -369,6 +369,8 @@ ALWAYS_INLINE enum sample_state lane_begin_poll(struct lane *lane, bool has_fail
     lane->polled_ns = event->exit_ns;
     lane->is_polling = has_failed;
     lane->yielded_ns = 0;
+    if (!has_failed && UNLIKELY(lane->has_polled_samples))
+        wtimep_end_polling(lane);
     return has_failed ? STATE_POLLING : STATE_INSIDE;
 }
 

@@ -275,6 +275,7 @@ void wtimep_sample_call(struct lane *lane, const struct row *row, enum sample_st
                                   .end_ns = event->exit_ns,
                                   .need_count = (uint16_t)need_count,
                                   .state = (uint8_t)state,
+                                  .flags = state == STATE_POLLING ? GAVE_UP : 0,
                                   .row = (uint16_t)(row - lane->rows),
                                   .place = place_of(event->caller)};
 

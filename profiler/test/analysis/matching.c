@@ -187,15 +187,17 @@ static void other_member_counts_only_in_the_later_half_of_a_call(void)
     }
 }
 
-/* Rank 0 polls for a message that never comes, or for one that comes after a millisecond. */
+/* Rank 0 polls for a message that never comes, or for one that comes after a while. It does so in
+ * many steps, or in just one. */
 static void polls_that_yield_are_a_wait_and_those_that_give_up_are_unsplit(void)
 {
-    for (int comes = 0; comes < 2; comes++) {
+    for (int round = 0; round < 4; round++) {
+        const int comes = round % 2, steps = round < 2 ? STEPS : 1;
         struct operation need = {OP_RECEIVE, ANY_STREAM, NO_ORDINAL, ANY_PEER};
 
         hooked_start(&sim, 2, false);
-        for (int step = 0; step < STEPS; step++) {
-            *now(1) += MS;
+        for (int step = 0; step < steps; step++) {
+            *now(1) += (int64_t)MS * STEPS / steps;
 
             const int64_t end_ns = comes ? exit_after(0, send_now(0), 0) : *now(1);
 
