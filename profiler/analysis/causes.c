@@ -60,18 +60,13 @@ static const struct node *last_edge(const struct graph *graph, uint32_t lane, in
     return node_at(graph, last, instant);
 }
 
-static bool is_working(const struct observation *seen)
-{
-    return seen->state == STATE_COMPUTING || seen->state == STATE_WORKING;
-}
-
 /* Whether the thread at the end of the edge was held up by work of its own. That also holds for a
  * thread inside a call, if the time from that call's exit to the start is longer than the call. */
 static bool ends_in_work(const struct graph *graph, const struct node *edge, int instant)
 {
     const struct observation *seen = &graph->lanes[edge->to].seen[instant];
 
-    if (is_working(seen))
+    if (is_work(seen->state))
         return true;
     return seen->state != STATE_ABSENT && !node_at(graph, edge->to, instant)->to &&
            edge->start_ns - seen->end_ns >= seen->end_ns - seen->begin_ns;
@@ -173,7 +168,7 @@ static int find_earlier_wait(const struct graph *graph, const struct node *edge,
                          ? find_own_wait(graph, edge->to, instant)
                          : OWN_WORK;
 
-    if (wait != OWN_WORK || is_working(seen))
+    if (wait != OWN_WORK || is_work(seen->state))
         return wait;
     return behaviour.mostly_computes && seen->state != STATE_ABSENT ? OWN_WORK : NOT_KNOWN;
 }
@@ -235,7 +230,7 @@ static void find_cause(struct walker *walker, uint32_t waiter, int instant)
 static uint64_t site_of_work(const struct graph *graph, const struct graph_lane *lane, int instant)
 {
     for (int i = instant; i < graph->stretch.length && i < instant + LOOK_AHEAD; i++)
-        if (is_working(&lane->seen[i]))
+        if (is_work(lane->seen[i].state))
             return lane->seen[i].site;
     return 0;
 }

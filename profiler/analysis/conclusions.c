@@ -160,7 +160,7 @@ static double sum_rank(struct totals *totals, struct rank_sums *sums, struct ran
 
     sums->compared_compute_ns = fmax(compared * (double)rank->compute_ns - held_up_ns, 0);
     rank->compute_ns = max64(rank->compute_ns - whole_ns(once * mpi_ns), 0);
-    rank->wait_ns = min64(whole_ns(sums->wait_ns), rank->mpi_ns);
+    rank->wait_ns = min64(whole_ns(sums->blame.own_wait_ns), rank->mpi_ns);
     rank->caused_ns = min64(whole_ns(sums->blame.caused[WHOLE_RUN]), job->wait_ns);
     job->compared_ns = max64(job->compared_ns, whole_ns(compared * (double)rank->run_ns));
     add_ns(&job->left_out_ns, whole_ns(sums->listening_ns + sums->left_out_ns));
@@ -216,9 +216,10 @@ void wtimep_conclude(struct totals *totals)
         split_call(totals, call);
     job->error_ns = whole_ns(wtimep_share_error_ns(&totals->waiting));
     sum_ranks(totals);
+    wtimep_name_late_ranks(totals);
+    wtimep_find_extra_work(totals);
     list_sites(totals);
     wtimep_list_peers(totals);
-    wtimep_name_late_ranks(totals);
     wtimep_find_reasons(totals);
     job->mark_count = totals->marks.size / sizeof *job->marks;
     job->marks =

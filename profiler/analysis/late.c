@@ -12,8 +12,9 @@
 #include "totals.h"
 
 enum {
-    MINOR_PART = 10, /* the named ranks together have to cause this part of the waiting */
-    EVIDENCE = 5     /* the odds against chance are at least e to this power */
+    MINOR_PART = 10,      /* the named ranks together have to cause this part of the waiting */
+    CLEAR_GAIN_PART = 20, /* a rank that waits for this part of the run would clearly gain */
+    EVIDENCE = 5          /* the odds against chance are at least e to this power */
 };
 
 /* A rank stands out if it meets one of these criteria. It causes `ratio` times the waiting that the
@@ -72,9 +73,28 @@ static bool is_beyond_chance(const struct period *period, const struct candidate
     return share > fair && hits / share * divergence > log((double)period->count) + EVIDENCE;
 }
 
+/* Curing the first `above` candidates saves no rank more than it has waited. So where most others
+ * hardly wait, as the workers of a task farm, there is nothing to gain. */
+static bool have_most_waited(const struct period *period, size_t above)
+{
+    const struct candidate *candidates = period->candidates;
+    double share_ns = 0;
+    size_t count = 0;
+
+    for (size_t i = 0; i < above; i++)
+        share_ns += candidates[i].blame->caused[WHOLE_RUN] / period->job->present_ranks;
+
+    const double least_ns = fmin(share_ns / 2, (double)period->job->compared_ns / CLEAR_GAIN_PART);
+
+    for (size_t i = above; i < period->count; i++)
+        count += candidates[i].blame->own_wait_ns / candidates[i].ranks >= least_ns;
+    return 2 * count > period->count - above;
+}
+
 /* The candidates are sorted. The typical one is the median of all but the worst. */
 static void apply(const struct period *period, const struct criterion *criterion)
 {
+    const struct findings *job = period->job;
     struct candidate *candidates = period->candidates;
     const double typical_ns = candidates[(period->count + 1) / 2].each_ns;
     double cost_ns = 0;
@@ -85,9 +105,8 @@ static void apply(const struct period *period, const struct criterion *criterion
         if (is_beyond_chance(period, &candidates[above], criterion->unit))
             cost_ns += (candidates[above].each_ns - typical_ns) * candidates[above].ranks;
     if (cost_ns >= criterion->least_ns &&
-        cost_ns >=
-            criterion->cost * (double)period->job->compared_ns * period->job->present_ranks &&
-        cost_ns >= (double)period->job->wait_ns / MINOR_PART)
+        cost_ns >= criterion->cost * (double)job->compared_ns * job->present_ranks &&
+        cost_ns >= (double)job->wait_ns / MINOR_PART && have_most_waited(period, above))
         for (size_t i = 0; i < above; i++)
             candidates[i].stands_out |= is_beyond_chance(period, &candidates[i], criterion->unit);
 }

@@ -2,7 +2,8 @@
  *
  * The system does not say which of those times lie inside MPI. But an MPI keeps running while it
  * waits, and may make system calls. So blocked time is taken to lie outside MPI as far as it can,
- * and system time inside. Time in the queue for a CPU is taken to be spread evenly. */
+ * and system time inside. Time in the queue for a CPU is taken to be spread evenly, unless the
+ * rank's own threads cause it, since those work when it does. */
 #include "private_config.h"
 
 #include <math.h>
@@ -20,6 +21,8 @@ struct own_time {
     double queued;     /* as a share of the time */
     double ready;      /* the share in which it was not blocked outside MPI */
     double helpers_ns; /* the CPU time of the rank's other threads */
+    double helped_ns;  /* the part of that outside MPI */
+    double hindered;   /* the share of `all_ns` in which it was queued */
 };
 
 void wtimep_add_cpu_times(struct totals *totals, const struct record *record)
@@ -79,14 +82,23 @@ static struct own_time own_time_of(const struct findings *job, const struct rank
     const double queued = fmin(fmax((double)times->queued_ns / length_ns, 0), MOST_QUEUED);
     const double blocked_ns =
         fmin(fmax(length_ns - cpu_ns - (double)times->queued_ns, 0), outside_ns);
+    const double helpers_ns = fmax(cpus_used(rank) * (double)times->length_ns - cpu_ns, 0);
+    double helped_ns = helpers_ns;
 
+    for (const struct thread_sums *at = rank->threads; at < rank->threads + rank->thread_count;
+         at++)
+        if (at != chief)
+            helped_ns -= fmin((double)at->times.mpi_ns,
+                              (double)at->times.user_ns + (double)at->times.system_ns);
     return (struct own_time){
         .all_ns = outside_ns,
         .system_ns = fmax((double)times->system_ns - (1 - queued) * (double)times->mpi_ns, 0),
         .blocked_ns = blocked_ns,
         .queued = queued,
         .ready = 1 - blocked_ns / length_ns,
-        .helpers_ns = fmax(cpus_used(rank) * (double)times->length_ns - cpu_ns, 0)};
+        .helpers_ns = helpers_ns,
+        .helped_ns = fmax(helped_ns, 0),
+        .hindered = fmin(queued * length_ns / fmax(outside_ns, 1), 1)};
 }
 
 static int cpu_count(const struct record_run *run)
@@ -144,9 +156,9 @@ static void explain(const struct totals *totals, struct late_finding *late, stru
      */
     const double slowdown = 1 / (1 - usual.queued);
     const double system_ns = slowdown * fmax(own.system_ns - usual.system_ns, 0);
-    const double queued_ns = slowdown * fmax(own.queued - usual.queued, 0) * own.all_ns;
+    const double queued_ns = slowdown * fmax(own.queued - usual.hindered, 0) * own.all_ns;
     const double blocked_ns =
-        fmax(own.blocked_ns - usual.blocked_ns - fmax(own.helpers_ns - usual.helpers_ns, 0), 0);
+        fmax(own.blocked_ns - usual.blocked_ns - fmax(own.helped_ns - usual.helped_ns, 0), 0);
     const double most_ns = fmax(fmax(system_ns, queued_ns), blocked_ns);
     const double late_ns =
         fmax(usual.all_ns > 0 ? totals->ranks[late->rank].compared_compute_ns - usual.all_ns : 0,
@@ -183,14 +195,16 @@ void wtimep_find_reasons(struct totals *totals)
         job->per_rank[i].queued = own.queued;
         totals->ranks[i].queued_while_ready = own.queued > 0 ? own.queued / own.ready : 0;
         job->per_rank[i].rival = rival_of(rank, own);
-        totals->sleeping_ranks += own.blocked_ns - own.helpers_ns > own.all_ns / 2;
+        totals->sleeping_ranks += own.blocked_ns - own.helped_ns > own.all_ns / 2;
         if (rank->late)
             continue;
         usual.all_ns += rank->compared_compute_ns / others;
         usual.system_ns += own.system_ns / others;
         usual.blocked_ns += own.blocked_ns / others;
         usual.queued += own.queued / others;
-        usual.helpers_ns += own.helpers_ns / others;
+        usual.helped_ns += own.helped_ns / others;
+        usual.hindered +=
+            (job->per_rank[i].rival == LATE_FOR_THREADS ? own.hindered : own.queued) / others;
     }
     for (size_t i = 0; i < job->late_count; i++)
         explain(totals, &job->late[i], usual);

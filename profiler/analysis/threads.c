@@ -30,7 +30,7 @@ static bool is_listener(const struct graph_lane *lane, const struct graph_lane *
     if (!lane->inside_count)
         return false;
     for (int i = lane->inside[0]; i <= lane->inside[lane->inside_count - 1]; i++) {
-        computing += lane->seen[i].state == STATE_COMPUTING || lane->seen[i].state == STATE_WORKING;
+        computing += is_work(lane->seen[i].state);
         main_computing += main_lane->seen[i].state == STATE_COMPUTING;
         is_overtaken |= overtakes(&main_lane->seen[i], &lane->seen[i]);
     }

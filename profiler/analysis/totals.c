@@ -5,6 +5,7 @@
 #include <string.h>
 
 #include "hang.h"
+#include "record/instants.h"
 #include "sites.h"
 #include "totals.h"
 
@@ -17,6 +18,24 @@ static size_t padding(uint64_t size)
     return (size_t)(-size % sizeof(int64_t));
 }
 
+/* Adds the time of the sampled work before each of the record's sites. */
+static void pack_computing(const struct record *record, struct buffer *buffer)
+{
+    const size_t count = record_find(record, BLOCK_SITES)->size / sizeof(struct site);
+    const size_t offset = buffer->size;
+    struct lane_blocks lane;
+
+    wtimep_buffer_add(buffer, NULL, count * sizeof(double));
+    for (size_t cursor = 0;
+         !buffer->is_incomplete && wtimep_calls_next_lane(record, &cursor, &lane);) {
+        double *computing_ns = (double *)((char *)buffer->bytes + offset);
+
+        for (const struct sample *at = lane.samples; at < lane.samples + lane.sample_count; at++)
+            if (at->site && is_work(at->state))
+                computing_ns[at->site - 1] += (double)stratum_ns(lane.header->level);
+    }
+}
+
 /* The record is sent as it is, except that its bulky blocks are sent empty. */
 void wtimep_pack_totals(const struct record *record, struct buffer *buffer)
 {
@@ -25,6 +44,7 @@ void wtimep_pack_totals(const struct record *record, struct buffer *buffer)
     if (!record_find(record, BLOCK_RUN))
         return;
     wtimep_buffer_add(buffer, &end_ns, sizeof end_ns);
+    wtimep_buffer_add(buffer, &(uint64_t){record->block_count}, sizeof(uint64_t));
     wtimep_buffer_add(buffer, record->process, sizeof *record->process);
     for (size_t i = 0; i < record->block_count; i++) {
         const struct block *block = &record->blocks[i];
@@ -36,6 +56,7 @@ void wtimep_pack_totals(const struct record *record, struct buffer *buffer)
         wtimep_buffer_add(buffer, block->bytes, (size_t)head.size);
         wtimep_buffer_add(buffer, NULL, padding(head.size));
     }
+    pack_computing(record, buffer);
 }
 
 static const char *copy_text(struct totals *totals, const char *text)
@@ -154,7 +175,8 @@ static void add_lanes(struct totals *totals, const struct record *record,
     rank->compute_ns = max64(rank->run_ns - own_pauses_ns(record), 0);
 }
 
-static void add_sites(struct totals *totals, const struct record *record)
+static void add_sites(struct totals *totals, const struct record *record,
+                      const double *computing_ns)
 {
     const struct block *block = record_find(record, BLOCK_SITES);
     const char *names = record_find(record, BLOCK_NAMES)->bytes;
@@ -167,6 +189,17 @@ static void add_sites(struct totals *totals, const struct record *record)
         if (sums && !sums->finding.function)
             wtimep_describe_site(&sums->finding, site, site_context_at(record, i), names,
                                  totals->arena);
+
+        struct cause_sums *work =
+            sums && computing_ns[i] > 0
+                ? totals_at(totals, &totals->causes_by_site, (uint64_t)record->process->rank,
+                            sums->keyed.key, sizeof *work)
+                : NULL;
+
+        if (work) {
+            work->computing_ns += computing_ns[i];
+            sums->computing_ns += computing_ns[i];
+        }
     }
 }
 
@@ -214,9 +247,10 @@ static void add_rank(struct totals *totals, const struct record_process *process
 void wtimep_add_totals(struct totals *totals, const char *bytes, const char *end)
 {
     const int64_t *end_ns = buffer_take(&bytes, sizeof *end_ns);
+    const uint64_t *block_count = buffer_take(&bytes, sizeof *block_count);
     struct record record = {.process = buffer_take(&bytes, sizeof *record.process)};
 
-    for (totals->blocks.size = 0; bytes < end; record.block_count++) {
+    for (totals->blocks.size = 0; record.block_count < *block_count; record.block_count++) {
         const struct packed_block *head = buffer_take(&bytes, sizeof *head);
         const struct block block = {(enum block_kind)head->kind, (size_t)head->size,
                                     buffer_take(&bytes, (size_t)head->size)};
@@ -239,7 +273,7 @@ void wtimep_add_totals(struct totals *totals, const char *bytes, const char *end
     add_lanes(totals, &record, run);
     add_rank(totals, record.process, run);
     wtimep_add_cpu_times(totals, &record);
-    add_sites(totals, &record);
+    add_sites(totals, &record, buffer_take(&bytes, (size_t)(end - bytes)));
     wtimep_add_ending(totals->findings, &record);
     wtimep_add_traffic(totals, &record);
 }

@@ -34,7 +34,8 @@ enum unit { INSTANTS, EPISODES, UNITS };
 struct blame {
     double caused[WHOLE_RUN + 1], squares[UNITS][WHOLE_RUN + 1];
     double latest[UNITS];
-    uint64_t episodes; /* of the latest instant */
+    double own_wait_ns; /* its own waiting, in the whole run */
+    uint64_t episodes;  /* of the latest instant */
     int instant;
 };
 
@@ -57,6 +58,7 @@ struct size_sums {
 struct site_sums {
     struct keyed keyed;
     struct site_finding finding;
+    double computing_ns; /* of all ranks, before this site */
 };
 
 struct host_sums {
@@ -78,9 +80,9 @@ struct rank_sums {
     struct host_sums *host;
     const struct record_run *run;
     struct blame blame;
-    double wait_ns;
     double queued_while_ready; /* the share without a CPU of the time in which it was not blocked */
     struct late_finding *late; /* or NULL */
+    struct cause_sums *extra_work; /* of a late rank: the site where it is furthest behind */
     double most_in_call_ns, most_at_site_ns;
     struct thread_sums *threads; /* the main thread is the last */
     int thread_count;
@@ -107,6 +109,7 @@ struct instant_sums {
 struct cause_sums {
     struct keyed keyed; /* the rank, and the key of the call or the site */
     double caused_ns;
+    double computing_ns; /* before the site */
 };
 
 /* What rank 0 tells the others, so that each can find the instants that it has to analyse. */
@@ -151,9 +154,10 @@ void wtimep_find_suspensions(struct totals *totals);
 void wtimep_add_verdicts(struct totals *totals, const char *bytes, const char *end);
 double wtimep_share_error_ns(struct share *share);
 
-/* conclusions.c, which calls late.c and losses.c. */
+/* conclusions.c, which calls late.c, extra_work.c and losses.c. */
 void wtimep_conclude(struct totals *totals);
 void wtimep_name_late_ranks(struct totals *totals);
+void wtimep_find_extra_work(struct totals *totals);
 void wtimep_weigh_losses(struct totals *totals);
 
 /* wtimep_map_at() for one of the maps above. */

@@ -125,13 +125,10 @@ static void add_cause(struct totals *totals, const struct verdict *verdict, size
     struct findings *job = totals->findings;
     struct rank_sums *cause = &totals->ranks[verdict->cause];
     const int phase = verdict->instant * PHASES / totals->plan.instants;
-    struct site_sums *site = totals_at(totals, &totals->sites, verdict->cause_site, 0, 0);
     struct cause_sums *in_call = totals_at(
         totals, &totals->causes_by_call, (uint64_t)verdict->cause, verdict->call, sizeof *in_call);
-    struct cause_sums *at_site =
-        site ? totals_at(totals, &totals->causes_by_site, (uint64_t)verdict->cause,
-                         verdict->cause_site, sizeof *at_site)
-             : NULL;
+    struct cause_sums *at_site = totals_at(totals, &totals->causes_by_site,
+                                           (uint64_t)verdict->cause, verdict->cause_site, 0);
 
     add_ns(&job->caused_ns, whole_ns(verdict->weight_ns));
     cause->threads[verdict->cause_lane].involved_ns += verdict->weight_ns;
@@ -140,10 +137,8 @@ static void add_cause(struct totals *totals, const struct verdict *verdict, size
     add_blame(&cause->host->blame, phase, verdict);
     if (in_call)
         in_call->caused_ns += verdict->weight_ns;
-    if (at_site) {
+    if (at_site)
         at_site->caused_ns += verdict->weight_ns;
-        add_ns(&site->finding.caused_ns, whole_ns(verdict->weight_ns));
-    }
 }
 
 /* Marks are an extra, so a lack of memory only leaves some out. */
@@ -218,7 +213,8 @@ static void add_verdict(struct totals *totals, const struct verdict *verdict)
     struct site_sums *site = totals_at(totals, &totals->sites, verdict->site, 0, 0);
 
     cell->wait += wait_ns;
-    totals->ranks[verdict->rank].wait_ns += wait_ns;
+    totals->ranks[verdict->rank].blame.own_wait_ns += wait_ns;
+    totals->ranks[verdict->rank].host->blame.own_wait_ns += wait_ns;
     if (site)
         add_ns(&site->finding.wait_ns, whole_ns(wait_ns));
     if (verdict->outcome == OUTCOME_SERIALIZED)

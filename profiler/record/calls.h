@@ -81,7 +81,7 @@ enum sample_flag {
     ENDS_IN_COMPLETION = 1,         /* the computing ends in a call that completes requests */
     HAS_SENDS = 1 << OP_SEND,       /* the thread has started a send since its last such call */
     HAS_RECEIVES = 1 << OP_RECEIVE, /* likewise, a receive */
-    GAVE_UP = 8                     /* the run of polls ended in one that failed */
+    GAVE_UP = 8                     /* the latest poll of its run has failed */
 };
 
 /* BLOCK_SAMPLES: what the thread was doing at each instant. */
@@ -164,6 +164,11 @@ int wtimep_calls_walk_outside(const struct record *record,
 static inline bool may_use_cpu(const struct record_run *run, int cpu)
 {
     return cpu < MAX_CPUS && run->cpus[cpu / 64] >> cpu % 64 & 1;
+}
+
+static inline bool is_work(unsigned state)
+{
+    return state == STATE_COMPUTING || state == STATE_WORKING;
 }
 
 static inline bool is_message(struct operation operation)

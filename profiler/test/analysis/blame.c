@@ -107,6 +107,50 @@ static void delay_that_is_passed_on_goes_to_the_site_of_the_long_work(void)
     sim_free(&sim, &job);
 }
 
+/* The slow rank falls behind before a send, but is waited for in the equal work after that. */
+static void blame_goes_to_the_site_of_the_extra_work(void)
+{
+    for (int is_last = 0; is_last < 2; is_last++) {
+        struct sim sim = sim_start(RANKS);
+
+        for (int step = 0; step < STEPS; step++) {
+            for (int i = 0; i < RANKS; i++) {
+                sim.ranks[i]->now_ns += i == SLOW && !is_last ? 3 * MS : 2 * MS;
+                sim_alone(&sim, i, SIM_SEND, STATE_INSIDE, US);
+            }
+            run_steps(&sim, 1, SLOW, is_last ? MS : 0);
+        }
+
+        struct findings job = sim_findings(&sim);
+
+        EXPECT(job.late_count == 1 && job.late[0].site->caused_ns > job.wait_ns * 95 / 100 &&
+               strcmp(job.late[0].site->function, is_last ? "MPI_Allreduce" : "MPI_Send") == 0);
+        sim_free(&sim, &job);
+    }
+}
+
+/* The workers are in step, so the first of them ends nearly all of the master's waits. In the last
+ * round, that one is 8% slower than the others, which wait for it. */
+static void worker_of_an_idle_master_is_named_only_if_it_holds_up_the_others(void)
+{
+    for (int ranks = 3; ranks <= RANKS; ranks++) {
+        const bool is_slow = ranks == RANKS;
+        struct sim sim = sim_start(ranks);
+
+        for (int step = 0; step < STEPS; step++)
+            for (int worker = 1; worker < ranks; worker++) {
+                sim.ranks[worker]->now_ns += MS + (is_slow && worker == 1 ? 80 * US : 0);
+                sim_message(&sim, worker, 0);
+                sim_message(&sim, 0, worker);
+            }
+
+        struct findings job = sim_findings(&sim);
+
+        EXPECT(job.late_count == is_slow && job.largest_loss == LOSS_IMBALANCE);
+        sim_free(&sim, &job);
+    }
+}
+
 /* Every rank has a thread that waits for a message of the next rank's, every `period` steps. */
 static struct findings with_listeners(struct sim *sim, int period, int slow)
 {
@@ -391,9 +435,34 @@ static void what_all_ranks_suffer_is_no_reason(void)
                      (struct step){.user = 5, .queued = 11}) == LATE_FOR_CPU);
     EXPECT(reason_if((struct step){.user = 3, .system = 2, .queued = 11},
                      (struct step){.user = 5, .queued = 11}) == LATE_FOR_KERNEL);
+    /* All have two threads on one CPU, of which the second runs only outside MPI. */
+    EXPECT(reason_if((struct step){.user = 8, .queued = 8, .helpers = 8},
+                     (struct step){.user = 11, .queued = 5, .helpers = 5}) == LATE_FOR_WORK);
     /* The main thread is blocked while its helpers do the extra work. */
     EXPECT(reason_if((struct step){.user = 10, .helpers = 16},
                      (struct step){.user = 16, .helpers = 10}) == LATE_FOR_WORK);
+}
+
+/* A listener keeps running inside MPI, and the more so while the main thread sleeps. */
+static void listener_is_no_helper(void)
+{
+    struct sim sim = sim_start(2);
+
+    for (int i = 0; i < 2; i++)
+        sim_add_thread(&sim, i);
+    run_steps(&sim, STEPS, 1, MS);
+    end_job(&sim);
+    for (int i = 0; i < 2; i++) {
+        const int listening = i ? 20 : 10;
+
+        add_times(&sim, i, 20, 20, (struct step){.user = listening});
+        add_times(&sim, i, 20, i ? 0 : 10, (struct step){.user = i ? 0 : 10, .helpers = listening});
+    }
+
+    struct findings job = analyse(&sim);
+
+    EXPECT(job.late_count == 1 && job.late[0].reason == LATE_FOR_SLEEP);
+    sim_free(&sim, &job);
 }
 
 static void threads_that_share_a_core_are_named_though_no_rank_is_late(void)
@@ -570,6 +639,8 @@ int main(void)
 {
     RUN(ranks_that_are_late_together_share_the_blame);
     RUN(delay_that_is_passed_on_goes_to_the_site_of_the_long_work);
+    RUN(blame_goes_to_the_site_of_the_extra_work);
+    RUN(worker_of_an_idle_master_is_named_only_if_it_holds_up_the_others);
     RUN(thread_that_only_listens_holds_up_nobody);
     RUN(threads_that_take_turns_count_as_one);
     RUN(thread_that_waits_for_its_sibling_is_no_cause);
@@ -581,6 +652,7 @@ int main(void)
     RUN(suspension_of_the_whole_job_is_nobodys_fault);
     RUN(reason_is_what_the_late_thread_has_more_of);
     RUN(what_all_ranks_suffer_is_no_reason);
+    RUN(listener_is_no_helper);
     RUN(threads_that_share_a_core_are_named_though_no_rank_is_late);
     RUN(ranks_on_one_core_are_not_moving_data);
     RUN(lack_of_a_cpu_while_waiting_is_no_loss);
