@@ -88,6 +88,7 @@ struct open_call {
     uint64_t site_key;
     bool is_polling, is_first_at_site;
     bool is_collective; /* `awaited` has the other members, or none if those are all ranks */
+    bool is_sure;       /* it needs those that it awaits, and does not only perhaps need them */
     int awaited_count;
     struct awaited_peer awaited[MAX_AWAITED_PEERS];
 };

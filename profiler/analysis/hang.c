@@ -74,6 +74,7 @@ static struct open_call open_call_of(struct findings *job, const struct record *
     if (stored) {
         call.is_polling = stored->is_polling;
         call.is_collective = stored->is_collective;
+        call.is_sure = stored->is_collective ? stored->needs_all : stored->awaited_count > 0;
         if (stored->site.object || stored->site.file)
             give_site(job, &call, stored, record_find(record, BLOCK_NAMES)->bytes);
         /* A loop may poll with several functions, and the site is that of one of them. */
@@ -141,10 +142,13 @@ void wtimep_add_ending(struct findings *job, const struct record *record)
         rank->copy_age_s = now_s - copied_s - process->date_s;
 }
 
-/* The rank that a stalled rank waits for, if that is only one. Otherwise NO_RANK. */
+/* The rank that a stalled rank waits for, if that is only one. Otherwise NO_RANK, and also for a
+ * collective, whose members may all be in it. */
 static int sole_peer(const struct rank_finding *rank, const struct open_call *call)
 {
-    int peer = rank->is_stalled && call->awaited_count ? call->awaited[0].rank : NO_RANK;
+    int peer = rank->is_stalled && call->awaited_count && !call->is_collective
+                   ? call->awaited[0].rank
+                   : NO_RANK;
 
     for (int i = 1; i < call->awaited_count; i++)
         peer = call->awaited[i].rank == peer ? peer : NO_RANK;
@@ -182,35 +186,30 @@ static bool find_deadlock(struct findings *job)
     return is_found;
 }
 
-/* Marks the ranks outside MPI that a call needs, or failing that, those that one may need. */
-static enum hang find_absent(struct findings *job)
+/* Marks the ranks outside MPI that a call needs, or with `guesses` that it may need, and returns
+ * whether there are any. */
+static bool find_absent(struct findings *job, bool guesses)
 {
-    struct rank_finding *const end = job->per_rank + job->ranks;
-    bool needs_all = false, may_need_any = false, is_needed = false, is_any_absent = false;
+    bool may_be_any = false, is_found = false;
 
     for (size_t i = 0; i < job->open_call_count; i++) {
         const struct open_call *call = &job->open_calls[i];
 
-        needs_all |= !call->awaited_count && call->is_collective;
-        may_need_any |= !call->awaited_count;
+        if (!call->is_sure && !guesses)
+            continue;
+        may_be_any |= !call->awaited_count;
         for (const struct awaited_peer *peer = call->awaited;
              peer < call->awaited + call->awaited_count; peer++)
             if (peer->rank < 0)
-                may_need_any = true;
+                may_be_any |= guesses;
             else
                 job->per_rank[peer->rank].is_awaited = true;
     }
-    for (struct rank_finding *rank = job->per_rank; rank < end; rank++) {
-        rank->is_awaited = rank->outside_ns && (needs_all || rank->is_awaited);
-        is_needed |= rank->is_awaited;
+    for (struct rank_finding *rank = job->per_rank; rank < job->per_rank + job->ranks; rank++) {
+        rank->is_awaited = rank->outside_ns && (may_be_any || rank->is_awaited);
+        is_found |= rank->is_awaited;
     }
-    if (is_needed)
-        return HANG_FOR_ABSENT;
-    for (struct rank_finding *rank = job->per_rank; may_need_any && rank < end; rank++) {
-        rank->is_awaited = rank->outside_ns > 0;
-        is_any_absent |= rank->is_awaited;
-    }
-    return is_any_absent ? HANG_PERHAPS_FOR_ABSENT : HANG_OF_ALL;
+    return is_found;
 }
 
 /* A launcher lets the other ranks run on for a while after one has ended. Is that time over a
@@ -241,8 +240,10 @@ void wtimep_judge_ending(struct findings *job)
         stalled_ns += (double)job->open_calls[i].for_ns;
     if (find_deadlock(job))
         job->hang = HANG_OF_SOME;
+    else if (have_all_stalled && find_absent(job, false))
+        job->hang = HANG_FOR_ABSENT;
     else if (have_all_stalled)
-        job->hang = find_absent(job);
+        job->hang = find_absent(job, true) ? HANG_PERHAPS_FOR_ABSENT : HANG_OF_ALL;
     /* The open calls may be waiting for a rank that has crashed. */
     job->has_no_shares = (job->hang || job->copies || job->present_ranks < job->ranks) &&
                          stalled_ns > (double)job->mpi_ns / NOTABLE_PART;

@@ -15,8 +15,8 @@ struct awaited_message {
  * failed polls. Older records have none. */
 struct record_open_call {
     int16_t is_polling;
-    int16_t
-        is_collective; /* it awaits the communicator's other members; none stand for all ranks */
+    uint8_t is_collective; /* it awaits the other members, and none stands for all ranks */
+    uint8_t needs_all;     /* it cannot end before each of those has come */
     int32_t awaited_count; /* if there are more than fit, the last is for any rank */
     int64_t since_ns;      /* the entry of the call, or of the first failed poll */
     struct awaited_message awaited[MAX_AWAITED];

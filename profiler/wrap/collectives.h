@@ -20,12 +20,13 @@ struct operation wtimep_to_root(const struct object *object, int root);
 struct operation wtimep_from_neighbours(struct object *object, mpi_handle comm);
 
 /* Before a blocking collective, since a job that hangs has to say for whom it waits. */
-ALWAYS_INLINE void await_members(struct mpi_thread *thread, mpi_handle comm)
+ALWAYS_INLINE void await_members(struct mpi_thread *thread, mpi_handle comm, bool needs_all)
 {
     if (!thread)
         return;
     thread->collective_comm = comm;
     thread->collective_call = thread->lane.event.call;
+    thread->collective_needs_all = needs_all;
 }
 
 /* Counts a collective, and returns it as a need. */
@@ -52,7 +53,7 @@ void wtimep_end_collective_init(struct mpi_thread *thread, struct object *object
 /* On an intercommunicator, some ranks' counts and types mean nothing. */
 #define IF_INTRA(bytes) (object->is_inter ? UNKNOWN_BYTES : (bytes))
 #define HOOKS_COLLECTIVE(pattern, bytes)                                                           \
-    await_members(thread, comm),                                                                   \
+    await_members(thread, comm, how_it_waits != ON_COMM),                                          \
     WITH_COMM(wtimep_end_collective(thread, object, pattern, size_class_of(IF_INTRA(bytes))))
 #define HOOKS_ICOLLECTIVE(pattern)                                                                 \
     NOTHING, WITH_COMM(wtimep_end_icollective(thread, object, pattern, request))

@@ -18,7 +18,7 @@ void wtimep_end_founding(struct mpi_thread *thread, void *made);
 #define THE_FILE wtimep_object_of(thread, OBJECT_FILE, (mpi_handle)file)
 
 #define HOOKS_MAKE(kind)                                                                           \
-    await_members(thread, comm), wtimep_end_making(thread, comm, OBJECT_##kind, made, NULL)
+    await_members(thread, comm, true), wtimep_end_making(thread, comm, OBJECT_##kind, made, NULL)
 #define HOOKS_IMAKE(kind) NOTHING, wtimep_end_making(thread, comm, OBJECT_##kind, made, request)
 #define HOOKS_FOUND NOTHING, wtimep_end_founding(thread, made)
 #define HOOKS_FREE(kind, pattern)                                                                  \

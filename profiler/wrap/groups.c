@@ -71,7 +71,7 @@ static struct members others_of(const struct object *object)
     if (object->is_inter || object->size - 1 > MAX_AWAITED)
         return (struct members){1, {ANY_PEER}};
     for (int member = 0; member < object->size; member++)
-        if (member != object->collectives.member)
+        if (member != object->collectives.member || object->size == 1)
             others.ranks[others.count++] = translate(mpi_load(&object->group), member);
     return others;
 }
@@ -97,10 +97,10 @@ void wtimep_learn_comm(mpi_handle comm, mpi_handle like, struct collectives inhe
     struct listed_object *listed =
         registry_at(&wtimep_objects[OBJECT_COMM], (uint64_t)comm, sizeof *listed);
 
-    if (!model.world_ranks || !listed)
-        return;
-    listed->others = others_of(&model);
-    wtimep_put_object(OBJECT_COMM, comm, model);
+    if (listed)
+        listed->others = others_of(&model);
+    if (model.world_ranks)
+        wtimep_put_object(OBJECT_COMM, comm, model);
 }
 
 int wtimep_learn_peer(struct object *object, int peer)

@@ -129,7 +129,7 @@ int wtimep_lanes_stop(const struct wtime_mpi_clock *clock)
     struct mpi_thread *const thread = BEGIN_EVENT(is_outermost, CALL_MPI_Finalize);
 
     wtimep_sites_learn();
-    await_members(thread, wtimep_mpi.comm_world);
+    await_members(thread, wtimep_mpi.comm_world, true);
     if (thread) {
         wtimep_cpu_use_update(&thread->cpu_use, &thread->lane);
         stamp_entry(thread);

@@ -20,7 +20,7 @@ struct partners {
 };
 
 /* The other members of a communicator, for the report of a hang. There are none if it spans the
- * world, and ANY_PEER stands for too many. */
+ * world, ANY_PEER stands for too many, and a sole member lists itself. */
 struct members {
     int count, ranks[MAX_AWAITED];
 };

@@ -29,12 +29,13 @@ static void add_awaited(struct record_open_call *call, struct operation need, in
         call->awaited[MAX_AWAITED - 1] = (struct awaited_message){ANY_PEER, NO_TAG};
 }
 
-static void list_members(struct record_open_call *call, mpi_handle comm)
+static void list_members(struct record_open_call *call, const struct mpi_thread *thread)
 {
-    const struct listed_object *listed =
-        registry_at(&wtimep_objects[OBJECT_COMM], (uint64_t)mpi_argument(comm), 0);
+    const struct listed_object *listed = registry_at(
+        &wtimep_objects[OBJECT_COMM], (uint64_t)mpi_argument(thread->collective_comm), 0);
 
     call->is_collective = listed && listed->object;
+    call->needs_all = call->is_collective && thread->collective_needs_all;
     for (int i = 0; call->is_collective && i < listed->others.count; i++)
         add_awaited(call, (struct operation){OP_RECEIVE, .peer = listed->others.ranks[i]}, NO_TAG);
 }
@@ -75,7 +76,7 @@ void wtimep_open_call_save(const struct mpi_thread *thread, int64_t now_ns,
     if (!polls && !is_inside)
         return;
     if (event.call == thread->collective_call)
-        list_members(&call, thread->collective_comm);
+        list_members(&call, thread);
     else
         list_awaited(&call, thread, &event);
     wtimep_site_of_open_call(&call, polls && lane->site_entry_ns >= call.since_ns ? lane->site : 0,

@@ -26,6 +26,7 @@ struct mpi_thread {
     const struct half *awaited[2];          /* by a call that `has_peer`; either may be NULL */
     mpi_handle collective_comm;             /* of the latest blocking collective */
     uint16_t collective_call;
+    bool collective_needs_all;
     int64_t status[MPI_STATUS_BYTES / sizeof(int64_t)];
 
     mpi_handle requests[MAX_KEPT_REQUESTS]; /* as the current call got them */

@@ -28,11 +28,12 @@ __attribute__((cold)) static bool is_truncation(int error)
     return !wtimep_mpi.Error_class(error, &error_class) && error_class == wtimep_mpi.err_truncate;
 }
 
-#define WRAPPER(name, waits, before, after, ...)                                                   \
+#define WRAPPER(name, waiting, before, after, ...)                                                 \
     __attribute__((noinline)) static int wrap_##name(PARAMETERS(__VA_ARGS__))                      \
     {                                                                                              \
         FIND_NEXT_OF(wrap_##name);                                                                 \
         ENTER_WRAPPER();                                                                           \
+        const enum waits how_it_waits __attribute__((unused)) = (waiting);                         \
         const unsigned what = wrapping();                                                          \
         struct mpi_thread *const thread =                                                          \
             BEGIN_EVENT(is_outermost && what & WRAP_TOOL, CALL_##name);                            \
@@ -40,7 +41,7 @@ __attribute__((cold)) static bool is_truncation(int error)
         before;                                                                                    \
         if (UNLIKELY(!is_outermost))                                                               \
             return next(__VA_ARGS__);                                                              \
-        BEFORE_##waits;                                                                            \
+        BEFORE_##waiting;                                                                          \
         if (LIKELY(thread))                                                                        \
             stamp_entry(thread);                                                                   \
                                                                                                    \
@@ -49,11 +50,11 @@ __attribute__((cold)) static bool is_truncation(int error)
         if (LIKELY(thread)) {                                                                      \
             stamp_exit(thread);                                                                    \
             UNLIKELY(error) && !is_truncation(error)                                               \
-                ? (wtimep_end_alone(thread, STATE_UNSPLIT), FAILED_##waits)                        \
+                ? (wtimep_end_alone(thread, STATE_UNSPLIT), FAILED_##waiting)                      \
                 : (after);                                                                         \
         }                                                                                          \
         if (UNLIKELY(what & WRAP_RESYNCS) && !error)                                               \
-            RESYNC_##waits;                                                                        \
+            RESYNC_##waiting;                                                                      \
         return error;                                                                              \
     }
 

@@ -23,7 +23,7 @@ struct state {
     const char *function; /* NULL outside MPI */
     int64_t for_ms;
     int peer_count, peers[2];
-    bool is_polling, is_collective, is_copy;
+    bool is_polling, is_collective, is_rooted, is_copy;
     bool has_idle_thread; /* It has a second thread, which may call MPI at any time. */
     int64_t earlier_mpi_ms, paused_ms;
     int64_t aborted_ms; /* If not 0, it called MPI_Abort so long before the others ended. */
@@ -73,6 +73,7 @@ static struct record make_record(int rank, int ranks, struct state state)
     const struct record_open_call call = {
         .is_polling = state.is_polling,
         .is_collective = state.is_collective,
+        .needs_all = state.is_collective && !state.is_rooted,
         .awaited_count = state.peer_count,
         .since_ns = (RUN_MS - state.for_ms) * MS,
         .awaited = {{state.peers[0], TAG}, {state.peers[1], TAG}},
@@ -170,12 +171,14 @@ static void rank_outside_mpi_is_named_if_somebody_waits_for_it(void)
 
 static void bystander_is_not_named_and_a_guess_says_that_it_is_one(void)
 {
+    const struct state with_0 = {"MPI_Barrier", 3000, 1, {0}, .is_collective = true};
     const struct state with_1 = {"MPI_Barrier", 3000, 1, {1}, .is_collective = true};
-    const struct state with_1_and_2 = {"MPI_Barrier", 3000, 2, {1, 2}, .is_collective = true};
+    const struct state rooted = {"MPI_Bcast", 3000, .is_collective = true, .is_rooted = true};
 
-    EXPECT(opens_with(TEXT(with_1, receiving(0), ABSENT), "Ranks 0-1 wait for each other. "));
-    EXPECT(opens_with(TEXT(with_1_and_2, receiving(0), receiving(0), ABSENT),
-                      "Ranks 0-2 wait in MPI, probably for each other. "));
+    EXPECT(opens_with(TEXT(with_1, receiving(0), ABSENT),
+                      "Ranks 0-1 wait in MPI, probably for each other. "));
+    EXPECT(opens_with(TEXT(with_1, with_0, BUSY), "3 ranks ran"));
+    EXPECT(opens_with(TEXT(ABSENT, rooted), "Rank 1 waits in MPI, probably for rank 0,"));
     EXPECT(opens_with(TEXT(with_1, ABSENT, ABSENT), "Rank 0 waits for rank 1, which is not"));
     EXPECT(opens_with(TEXT(receiving(ANY), receiving(0), ABSENT),
                       "All wait in MPI, probably for rank 2, which is not"));
