@@ -67,9 +67,10 @@ struct late_finding {
     const char *function;      /* the call in which the others waited for it most */
     struct site_finding *site; /* where most of its late computing ends, or NULL */
     enum lateness_reason reason;
-    int64_t reason_ns; /* how much more time it lost in that way than the others; not for work */
+    int64_t reason_ns;    /* how much more time it lost in that way than the others; not for work */
+    bool computes_longer; /* than the others, over the whole run */
     bool is_late_throughout;
-    int64_t from_ns, until_ns; /* otherwise, the part of the run that holds most of its lateness */
+    int64_t from_ns, until_ns; /* otherwise, the part of the run with most of that waiting */
 };
 
 enum { MAX_AWAITED_PEERS = 8 };
@@ -96,14 +97,15 @@ struct open_call {
 enum hang {
     NO_HANG,
     HANG_OF_SOME,            /* the ranks that are `is_awaited` wait for each other */
-    HANG_FOR_ABSENT,         /* all open calls wait for the ranks that are `is_awaited` */
-    HANG_PERHAPS_FOR_ABSENT, /* they may do so, since whom they need is not known */
+    HANG_FOR_ABSENT,         /* those that are `is_held_up` wait for those that are `is_awaited` */
+    HANG_PERHAPS_FOR_ABSENT, /* all may do so, since whom they need is not known */
     HANG_OF_ALL /* all ranks have stalled, and the open calls wait for none outside MPI */
 };
 
 struct rank_finding {
     bool is_present; /* false if its record is missing; then all else is zero */
     bool is_late;    /* it is among the job's `late` ranks */
+    bool is_as_slow; /* it is not, but it computes as long as the worst of them */
     const char *host;
     const char *cpus; /* those that it may use, such as "0-3,8" */
     int64_t run_ns, compute_ns, mpi_ns, wait_ns, caused_ns;
@@ -115,6 +117,7 @@ struct rank_finding {
     int64_t copy_age_s; /* if `is_copy`, how old that is now */
     bool is_stalled;    /* when a partial run ended, none of its calls had ended for a while */
     bool is_awaited;    /* it holds up a job that hangs */
+    bool is_held_up;    /* it waits for such a rank outside MPI, perhaps through others */
     bool is_copy;       /* its record is a copy that was made while it ran */
 };
 

@@ -12,7 +12,8 @@
 enum {
     SECOND_NS = 1000000000,
     STALL_NS = SECOND_NS / 2, /* A rank has stalled if none of its calls has ended for this long. */
-    NOTABLE_PART = 10
+    NOTABLE_PART = 10,
+    SWEEPS = 32
 };
 
 _Static_assert((int)MAX_AWAITED <= MAX_AWAITED_PEERS, "the findings have room for all");
@@ -212,6 +213,29 @@ static bool find_absent(struct findings *job, bool guesses)
     return is_found;
 }
 
+static bool is_held_up(const struct findings *job, const struct open_call *call)
+{
+    for (const struct awaited_peer *peer = call->awaited;
+         peer < call->awaited + call->awaited_count; peer++)
+        if (peer->rank >= 0 &&
+            (job->per_rank[peer->rank].is_awaited || job->per_rank[peer->rank].is_held_up))
+            return true;
+    return !call->awaited_count;
+}
+
+/* Marks the ranks whose calls lead to an absent one. Sweeps up and down the ranks follow any
+ * regular pattern in a few turns, and a rank that they miss is only left out of a sentence. */
+static void find_held_up(struct findings *job)
+{
+    for (int sweep = 0; sweep < SWEEPS; sweep++)
+        for (size_t i = 0; i < job->open_call_count; i++) {
+            const struct open_call *call =
+                &job->open_calls[sweep % 2 ? job->open_call_count - 1 - i : i];
+
+            job->per_rank[call->rank].is_held_up |= call->is_sure && is_held_up(job, call);
+        }
+}
+
 /* A launcher lets the other ranks run on for a while after one has ended. Is that time over a
  * hundredth of the run, and a notable part of the time in MPI? */
 static bool has_long_grace(const struct findings *job)
@@ -244,6 +268,8 @@ void wtimep_judge_ending(struct findings *job)
         job->hang = HANG_FOR_ABSENT;
     else if (have_all_stalled)
         job->hang = find_absent(job, true) ? HANG_PERHAPS_FOR_ABSENT : HANG_OF_ALL;
+    if (job->hang == HANG_FOR_ABSENT)
+        find_held_up(job);
     /* The open calls may be waiting for a rank that has crashed. */
     job->has_no_shares = (job->hang || job->copies || job->present_ranks < job->ranks) &&
                          stalled_ns > (double)job->mpi_ns / NOTABLE_PART;

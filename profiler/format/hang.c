@@ -11,12 +11,15 @@ enum { MAX_GROUPS = 64, NAME_WIDTH = 40, PLACE_WIDTH = 80, AWAITED_TOLD = 4 };
 void wtimep_tell_hang(struct answer *answer, const struct findings *job)
 {
     struct rank_list waiting = {0}, awaited = {0};
+    const bool is_certain = job->hang == HANG_OF_SOME || job->hang == HANG_FOR_ABSENT;
     bool polls = false;
 
     if (!job->hang)
         return;
     for (size_t i = 0; i < job->open_call_count; i++) {
-        if (job->hang != HANG_OF_SOME || job->per_rank[job->open_calls[i].rank].is_awaited) {
+        const struct rank_finding *rank = &job->per_rank[job->open_calls[i].rank];
+
+        if (!is_certain || rank->is_awaited || rank->is_held_up) {
             wtimep_ranks_add(&waiting, job->open_calls[i].rank);
             polls |= job->open_calls[i].is_polling;
         }
@@ -25,7 +28,6 @@ void wtimep_tell_hang(struct answer *answer, const struct findings *job)
         if (job->per_rank[rank].is_awaited)
             wtimep_ranks_add(&awaited, rank);
 
-    const bool is_certain = job->hang == HANG_OF_SOME || job->hang == HANG_FOR_ABSENT;
     const bool is_one = waiting.count == 1;
     const bool are_all = !is_one && awaited.count && waiting.count + awaited.count == job->ranks;
     struct label others = wtimep_ranks_label(&awaited);

@@ -177,6 +177,8 @@ static void bystander_is_not_named_and_a_guess_says_that_it_is_one(void)
 
     EXPECT(opens_with(TEXT(with_1, receiving(0), ABSENT),
                       "Ranks 0-1 wait in MPI, probably for each other. "));
+    EXPECT(opens_with(TEXT(receiving(1), ABSENT, between(3, 4), receiving(2), receiving(ANY)),
+                      "Rank 0 waits for rank 1, which is not"));
     EXPECT(opens_with(TEXT(with_1, with_0, BUSY), "3 ranks ran"));
     EXPECT(opens_with(TEXT(ABSENT, rooted), "Rank 1 waits in MPI, probably for rank 0,"));
     EXPECT(opens_with(TEXT(with_1, ABSENT, ABSENT), "Rank 0 waits for rank 1, which is not"));
