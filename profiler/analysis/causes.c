@@ -4,7 +4,10 @@
  * the time from the instant to its start. If it was later than its own earlier waiting can explain,
  * it is the cause. Otherwise it only passed a delay on, and the walk continues from a sample of
  * that earlier waiting. If a walk comes back to a thread, the ranks take turns. If it ends at a
- * thread that was moving data, the wait has no cause. */
+ * thread that was moving data, the wait has no cause.
+ *
+ * A thread that is itself waiting for the late one has caught up with it. So whatever it delayed
+ * before its last meeting with that one explains nothing. */
 #include "private_config.h"
 
 #include "graph.h"
@@ -179,23 +182,31 @@ static int64_t lateness_ns(const struct graph *graph, const struct node *edge, i
     return edge->start_ns - instant_ns(graph->stretch.level, graph->stretch.first + instant);
 }
 
+static bool waits_for(const struct graph *graph, uint32_t lane, uint32_t other, int instant)
+{
+    return node_at(graph, lane, instant)->to && last_edge(graph, lane, instant)->to == other;
+}
+
 /* Returns a node with just the outcome and the cause. `*length` counts the nodes put in `path`. */
 static struct node walk(struct walker *walker, uint32_t waiter, int instant, size_t *length)
 {
     const struct graph *graph = walker->graph;
     const struct node *edge = last_edge(graph, waiter, instant);
+    const uint32_t first_late = edge->to;
+    const int first_instant = instant;
     int64_t late_ns = lateness_ns(graph, edge, instant);
 
     walker->walks++;
     for (int steps = 0;; steps++) {
         struct graph_lane *lane = &graph->lanes[edge->to];
         const int earlier = find_earlier_wait(graph, edge, instant, late_ns);
+        const struct node own_work = {
+            .cause = edge->to, .cause_instant = (uint16_t)instant, .outcome = OUTCOME_CAUSED};
 
         if (earlier == NOT_KNOWN)
             return (struct node){.outcome = OUTCOME_WAIT};
         if (earlier == OWN_WORK)
-            return (struct node){
-                .cause = edge->to, .cause_instant = (uint16_t)instant, .outcome = OUTCOME_CAUSED};
+            return own_work;
         if (lane->walk == walker->walks)
             return (struct node){.outcome = OUTCOME_SERIALIZED};
         lane->walk = walker->walks;
@@ -205,10 +216,12 @@ static struct node walk(struct walker *walker, uint32_t waiter, int instant, siz
         if (steps >= OWN_STEPS)
             walker->path[(*length)++] = &lane->nodes[instant];
         edge = last_edge(graph, edge->to, instant);
-        /* If the lateness exceeds this one wait, it built up over several steps: measure it again
-         * from this edge. */
-        if (late_ns > lane->nodes[instant].start_ns - lane->seen[instant].begin_ns)
-            late_ns = lateness_ns(graph, edge, instant);
+        if (late_ns <= lane->nodes[instant].start_ns - lane->seen[instant].begin_ns)
+            continue;
+        if (waits_for(graph, edge->to, first_late, first_instant))
+            return own_work;
+        /* The lateness has built up over several steps, so it is measured again from this edge. */
+        late_ns = lateness_ns(graph, edge, instant);
     }
 }
 

@@ -18,12 +18,13 @@ static struct site_sums *site_of(struct totals *totals, const struct cause_sums 
     return totals_at(totals, &totals->sites, cause->keyed.subkey, 0, 0);
 }
 
-/* How much longer the rank computed before the site than the mean of the others. */
+/* How much longer the rank computed before the site than the mean of the others that have it. */
 static double excess_ns(struct totals *totals, const struct cause_sums *cause)
 {
-    const double others_ns = site_of(totals, cause)->computing_ns - cause->computing_ns;
+    const struct site_sums *site = site_of(totals, cause);
 
-    return cause->computing_ns - others_ns / (totals->findings->present_ranks - 1);
+    return cause->computing_ns -
+           (site->computing_ns - cause->computing_ns) / fmax(site->ranks - 1, 1);
 }
 
 /* Whether the excess at `work` can account for half of that waiting, if it holds up all others. */

@@ -45,7 +45,8 @@ static enum loss loss_of(const struct totals *totals, const struct call_finding 
 static double lack_of_cpu(const struct totals *totals)
 {
     struct findings *job = totals->findings;
-    const double caused = (double)job->caused_ns / fmax((double)job->wait_ns, 1);
+    const double caused =
+        (double)(job->caused_ns + job->serialized_ns) / fmax((double)job->wait_ns, 1);
     double sum = 0, most = 0;
 
     for (int i = 0; i < job->ranks; i++) {

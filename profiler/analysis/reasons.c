@@ -160,10 +160,11 @@ static void explain(const struct totals *totals, struct late_finding *late, stru
     const double blocked_ns =
         fmax(own.blocked_ns - usual.blocked_ns - fmax(own.helped_ns - usual.helped_ns, 0), 0);
     const double most_ns = fmax(fmax(system_ns, queued_ns), blocked_ns);
-    const double late_ns =
-        fmax(usual.all_ns > 0 ? totals->ranks[late->rank].compared_compute_ns - usual.all_ns : 0,
-             (double)late->caused_ns / (job->present_ranks - 1));
+    const double excess_ns = totals->ranks[late->rank].compared_compute_ns - usual.all_ns;
+    const double caused_ns = (double)late->caused_ns / (job->present_ranks - 1);
+    const double late_ns = fmax(usual.all_ns > 0 ? excess_ns : 0, caused_ns);
 
+    late->computes_longer = excess_ns > caused_ns / 4;
     late->reason_ns = whole_ns(most_ns);
     if (job->is_brief)
         late->reason = LATE_FOR_UNKNOWN;
@@ -173,6 +174,18 @@ static void explain(const struct totals *totals, struct late_finding *late, stru
         late->reason = job->per_rank[late->rank].rival;
     else
         late->reason = system_ns > blocked_ns ? LATE_FOR_KERNEL : LATE_FOR_SLEEP;
+}
+
+/* Nobody may have waited for such a rank, but it would take the place of the late one. */
+static void find_ranks_as_slow(struct totals *totals, double usual_ns)
+{
+    struct findings *job = totals->findings;
+    const double worst_ns = totals->ranks[job->late[0].rank].compared_compute_ns;
+
+    for (int i = 0; i < job->ranks && job->late[0].computes_longer; i++)
+        job->per_rank[i].is_as_slow =
+            !totals->ranks[i].late &&
+            totals->ranks[i].compared_compute_ns > worst_ns - (worst_ns - usual_ns) / 4;
 }
 
 void wtimep_find_reasons(struct totals *totals)
@@ -208,4 +221,6 @@ void wtimep_find_reasons(struct totals *totals)
     }
     for (size_t i = 0; i < job->late_count; i++)
         explain(totals, &job->late[i], usual);
+    if (job->late_count)
+        find_ranks_as_slow(totals, usual.all_ns);
 }

@@ -186,7 +186,7 @@ static void add_sites(struct totals *totals, const struct record *record,
         struct site_sums *sums =
             totals_at(totals, &totals->sites, wtimep_site_key(site, names), 0, sizeof *sums);
 
-        if (sums && !sums->finding.function)
+        if (sums && !sums->ranks++)
             wtimep_describe_site(&sums->finding, site, site_context_at(record, i), names,
                                  totals->arena);
 

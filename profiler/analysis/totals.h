@@ -59,6 +59,7 @@ struct site_sums {
     struct keyed keyed;
     struct site_finding finding;
     double computing_ns; /* of all ranks, before this site */
+    int ranks;           /* that have it */
 };
 
 struct host_sums {

@@ -61,7 +61,8 @@ static void tell_reason(struct answer *answer, const struct findings *job,
                         const struct late_finding *late)
 {
     if (late->reason == LATE_FOR_WORK)
-        wtimep_say(answer, "It has more work or a slower core.");
+        wtimep_say(answer, late->computes_longer ? "It has more work or a slower core."
+                                                 : "In all, it has no more work than the others.");
     else if (late->reason == LATE_FOR_SLEEP)
         wtimep_say(answer, "It was blocked %s longer than the others, as by I/O or a sleep.",
                    TIME(late->reason_ns));
@@ -101,9 +102,9 @@ static void tell_late_rank(struct answer *answer, const struct findings *job,
     if (late->is_late_throughout)
         wtimep_say(answer, " It is late throughout the run.\n");
     else if (late->from_ns == 0)
-        wtimep_say(answer, " It is late in the first %s.\n", TIME(late->until_ns));
+        wtimep_say(answer, " It is waited for mostly in the first %s.\n", TIME(late->until_ns));
     else
-        wtimep_say(answer, " It is late from %s to %s.\n", TIME(late->from_ns),
+        wtimep_say(answer, " It is waited for mostly from %s to %s.\n", TIME(late->from_ns),
                    TIME(late->until_ns));
 }
 
@@ -111,7 +112,7 @@ static void tell_late_rank(struct answer *answer, const struct findings *job,
 static void tell_late_ranks(struct answer *answer, const struct findings *job)
 {
     const bool are_many = job->late_count > LATE_RANKS_TOLD;
-    struct rank_list late = {0};
+    struct rank_list late = {0}, as_slow = {0};
     double caused_ns = 0;
 
     for (int i = 0; i < job->ranks; i++) {
@@ -121,6 +122,8 @@ static void tell_late_ranks(struct answer *answer, const struct findings *job)
                            : rank->is_late) {
             wtimep_ranks_add(&late, i);
             caused_ns += (double)rank->caused_ns;
+        } else if (rank->is_as_slow) {
+            wtimep_ranks_add(&as_slow, i);
         }
     }
     if (job->late_host)
@@ -133,6 +136,9 @@ static void tell_late_ranks(struct answer *answer, const struct findings *job)
     /* Of many late ranks, the worst serves as the example. */
     for (size_t i = 0; i < (are_many ? 1 : job->late_count); i++)
         tell_late_rank(answer, job, &job->late[i]);
+    if (as_slow.count && !is_minor(job, LOSS_IMBALANCE))
+        wtimep_say(answer, "%s computed about as long as rank %d, and would be waited for next.\n",
+                   wtimep_ranks_label(&as_slow).text, job->late[0].rank);
 }
 
 /* If most ranks are equally slow, none of them stands out, but the others do. */

@@ -129,6 +129,73 @@ static void blame_goes_to_the_site_of_the_extra_work(void)
     }
 }
 
+/* Odd and even ranks end their work at different sites, as with a send and a receive in turn. */
+static void site_is_compared_among_the_ranks_that_have_it(void)
+{
+    struct sim sim = sim_start(RANKS);
+
+    for (int step = 0; step < STEPS; step++) {
+        for (int i = 0; i < RANKS; i++) {
+            sim.ranks[i]->now_ns += i == SLOW ? 2 * MS : MS;
+            sim_alone(&sim, i, SIM_IRECV, STATE_INSIDE, US);
+            sim.ranks[i]->now_ns += 3 * (int64_t)MS;
+            sim_alone(&sim, i, i % 2 ? SIM_SEND : SIM_RECV, STATE_INSIDE, US);
+        }
+        sim_collective(&sim, SIM_ALLREDUCE, 0);
+    }
+
+    struct findings job = sim_findings(&sim);
+
+    EXPECT(job.late_count == 1 && strcmp(job.late[0].site->function, "MPI_Irecv") == 0);
+    sim_free(&sim, &job);
+}
+
+/* Every worker does a millisecond of work for the master, and the first one `extra_ns` more. */
+static void run_farm(struct sim *sim, int64_t extra_ns)
+{
+    for (int step = 0; step < STEPS; step++)
+        for (int worker = 1; worker < sim->size; worker++) {
+            sim->ranks[worker]->now_ns += MS + (worker == 1 ? extra_ns : 0);
+            sim_message(sim, worker, 0);
+            sim_message(sim, 0, worker);
+        }
+}
+
+static void masters_earlier_waiting_does_not_excuse_its_serial_phase(void)
+{
+    struct sim sim = sim_start(RANKS);
+
+    run_farm(&sim, 0);
+    sim.ranks[0]->now_ns += (int64_t)STEPS * MS;
+
+    struct findings job = sim_findings(&sim);
+
+    EXPECT(job.late_count && job.late[0].rank == 0 && !job.late[0].computes_longer);
+    EXPECT(is_near(share(&job, 0), (RANKS - 1.0) / RANKS, 0.02));
+    sim_free(&sim, &job);
+}
+
+/* Rank 2 is as slow as rank 1, but rank 0 needs only that one. */
+static void rank_that_would_be_waited_for_next_is_found(void)
+{
+    struct sim sim = sim_start(RANKS);
+
+    for (int step = 0; step < STEPS; step++) {
+        for (int i = 0; i < RANKS; i++)
+            sim.ranks[i]->now_ns += i == 1 || i == 2 ? 2 * MS : MS;
+        for (int i = 0; i < RANKS; i++)
+            if (i != 1 && i != 2)
+                sim_message(&sim, 1, i);
+    }
+
+    struct findings job = sim_findings(&sim);
+
+    EXPECT(job.late_count == 1 && job.late[0].rank == 1 && job.late[0].computes_longer);
+    for (int i = 0; i < RANKS; i++)
+        EXPECT(job.per_rank[i].is_as_slow == (i == 2));
+    sim_free(&sim, &job);
+}
+
 /* The workers are in step, so the first of them ends nearly all of the master's waits. In the last
  * round, that one is 8% slower than the others, which wait for it. */
 static void worker_of_an_idle_master_is_named_only_if_it_holds_up_the_others(void)
@@ -137,12 +204,7 @@ static void worker_of_an_idle_master_is_named_only_if_it_holds_up_the_others(voi
         const bool is_slow = ranks == RANKS;
         struct sim sim = sim_start(ranks);
 
-        for (int step = 0; step < STEPS; step++)
-            for (int worker = 1; worker < ranks; worker++) {
-                sim.ranks[worker]->now_ns += MS + (is_slow && worker == 1 ? 80 * US : 0);
-                sim_message(&sim, worker, 0);
-                sim_message(&sim, 0, worker);
-            }
+        run_farm(&sim, is_slow ? 80 * US : 0);
 
         struct findings job = sim_findings(&sim);
 
@@ -520,6 +582,27 @@ static void lack_of_a_cpu_while_waiting_is_no_loss(void)
     sim_free(&sim, &job);
 }
 
+/* Likewise where a token goes round, and the ranks sleep in turn. */
+static void lack_of_a_cpu_while_others_have_their_turn_is_no_loss(void)
+{
+    struct sim sim = sim_start(4);
+
+    for (int step = 0; step < 4 * STEPS; step++) {
+        sim.ranks[step % 4]->now_ns += MS;
+        sim_message(&sim, step % 4, (step + 1) % 4);
+    }
+    for (int i = 0; i < 4; i++)
+        sim.ranks[i]->run.cpus[0] = 1;
+    end_job(&sim);
+    for (int i = 0; i < 4; i++)
+        add_times(&sim, i, 40, 30, (struct step){.user = 10, .queued = 20});
+
+    struct findings job = analyse(&sim);
+
+    EXPECT(job.largest_loss == LOSS_SERIALIZED && job.losses[LOSS_CPU] < 0.02);
+    sim_free(&sim, &job);
+}
+
 static void brief_run_is_not_judged_by_its_cpu_times(void)
 {
     for (int slow = NOBODY; slow <= 0; slow++) {
@@ -640,6 +723,9 @@ int main(void)
     RUN(ranks_that_are_late_together_share_the_blame);
     RUN(delay_that_is_passed_on_goes_to_the_site_of_the_long_work);
     RUN(blame_goes_to_the_site_of_the_extra_work);
+    RUN(site_is_compared_among_the_ranks_that_have_it);
+    RUN(masters_earlier_waiting_does_not_excuse_its_serial_phase);
+    RUN(rank_that_would_be_waited_for_next_is_found);
     RUN(worker_of_an_idle_master_is_named_only_if_it_holds_up_the_others);
     RUN(thread_that_only_listens_holds_up_nobody);
     RUN(threads_that_take_turns_count_as_one);
@@ -656,6 +742,7 @@ int main(void)
     RUN(threads_that_share_a_core_are_named_though_no_rank_is_late);
     RUN(ranks_on_one_core_are_not_moving_data);
     RUN(lack_of_a_cpu_while_waiting_is_no_loss);
+    RUN(lack_of_a_cpu_while_others_have_their_turn_is_no_loss);
     RUN(brief_run_is_not_judged_by_its_cpu_times);
     RUN(slow_collective_with_next_to_no_data_is_not_moving_data);
     RUN(unsplit_time_is_not_the_cost_of_a_collective);

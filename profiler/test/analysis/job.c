@@ -29,10 +29,16 @@ static int64_t to_job_time(int64_t local_ns)
     return local_ns - EPOCH_NS;
 }
 
-/* Each function has one site. */
+/* Each function has one site, which a rank lists when a sample first needs it. */
 static uint16_t find_site(const struct lane *lane)
 {
-    return (uint16_t)(lane->event.call + 1);
+    struct sim_rank *rank =
+        (struct sim_rank *)((char *)lane->recorder - offsetof(struct sim_rank, recorder));
+    uint16_t *site = &rank->sites[lane->event.call];
+
+    if (!*site)
+        *site = ++rank->site_count;
+    return *site;
 }
 
 static int64_t no_periodic_work(int64_t local_ns)
@@ -240,18 +246,20 @@ static void put(struct record_sink *sink, enum block_kind kind, const void *byte
            bytes, size);
 }
 
-static void put_sites(struct record_sink *sink)
+static void put_sites(struct record_sink *sink, const struct sim_rank *rank)
 {
     struct site sites[SIM_CALLS];
     char names[256] = "\0/program";
     size_t size = sizeof "\0/program";
 
     for (int call = 0; call < SIM_CALLS; call++) {
-        sites[call] =
+        if (!rank->sites[call])
+            continue;
+        sites[rank->sites[call] - 1] =
             (struct site){.offset = (uint64_t)call, .function = (uint32_t)size, .object = 1};
         size += (size_t)sprintf(names + size, "%s", NAMES[call]) + 1;
     }
-    put(sink, BLOCK_SITES, sites, sizeof sites);
+    put(sink, BLOCK_SITES, sites, rank->site_count * sizeof *sites);
     put(sink, BLOCK_NAMES, names, size);
 }
 
@@ -275,7 +283,7 @@ static void save_rank(const struct sim *sim, int number, struct record *record)
     for (struct sim_rank *thread = rank->next_thread; thread; thread = thread->next_thread)
         wtimep_lane_save(thread->used, &memory.sink);
     wtimep_lane_save(rank->used, &memory.sink);
-    put_sites(&memory.sink);
+    put_sites(&memory.sink, rank);
     record->process = record->blocks[0].bytes;
 }
 

@@ -36,6 +36,7 @@ struct sim_rank {
     int64_t skew_ns; /* what its clock is ahead by, unknown to the sync */
     float error_ns;  /* what the sync takes its error to be */
     int host;        /* a host has one clock */
+    uint16_t sites[SIM_CALLS], site_count;
     struct operation needs[2 * MAX_SIDES];
 };
 

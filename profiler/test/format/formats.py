@@ -61,7 +61,8 @@ def losses():
     assert text.startswith("8 ranks on 2 hosts ran for 10.0 s. The latency of small messages costs 30%, "
                            "mostly in MPI_Sendrecv, with about 8 B each.")
     for telling in ["Load imbalance costs 15%", "in the kernel 2.00 s longer", "blocked 2.00 s longer",
-                    "Rank 6 on node2 waited longest. Its own threads kept it off", "no known cause costs 11%"]:
+                    "Rank 6 on node2 waited longest. Its own threads kept it off", "no known cause costs 11%",
+                    "Rank 7 computed about as long as rank 3"]:
         assert telling in text, telling
     assert "Rank 2 computed less" in words("idle", 8)
     text = words("brief", 8)
@@ -82,7 +83,7 @@ def no_culprit():
 def circumstances():
     text = words("everything", 10000)
     for telling in ["3.00 s in which MPI_Pcontrol", "2.00 s in which all stood still", "5000 ranks (0, 2, 4, 6, ...) cause 94%",
-                    "Its own threads kept it off", "late from 2.00 s to 5.00 s",
+                    "Its own threads kept it off", "waited for mostly from 2.00 s to 5.00 s",
                     "mostly in MPI_Bcast, could not be split", "standard error", "clock's error", "other calls too"]:
         assert telling in text, telling
     text = words("host", 8)

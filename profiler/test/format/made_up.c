@@ -99,6 +99,7 @@ static void make_waiting(struct findings *job, double share, int first, int coun
                                              .error_ns = job->error_ns,
                                              .function = name("MPI_Allreduce"),
                                              .site = job->sites,
+                                             .computes_longer = true,
                                              .is_late_throughout = true};
         job->per_rank[job->late[i].rank].caused_ns = job->late[i].caused_ns;
         job->per_rank[job->late[i].rank].is_late = true;
@@ -204,6 +205,7 @@ static void make_losses(struct findings *job)
     job->late[0].reason_ns = job->late[1].reason_ns = 2 * SECOND;
     job->per_rank[job->most_queued_rank = 6].queued = 0.6;
     job->per_rank[6].rival = LATE_FOR_THREADS;
+    job->per_rank[7].is_as_slow = true;
 }
 
 static void take_sites(struct findings *job, char **words)
