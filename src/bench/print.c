@@ -109,10 +109,13 @@ static int print(const wtime_bench *bench, const char *name, bool as_json, FILE 
 
     if (!text)
         return ENOMEM;
-    wtimep_bench_format(bench, name, as_json, text);
+
+    size_t length = wtimep_bench_format(bench, name, as_json, text);
+
+    text[length++] = '\n';
     errno = EIO;
 
-    const int error = fprintf(stream, "%s\n", text) < 0 || fflush(stream) != 0 ? errno : 0;
+    const int error = fwrite(text, 1, length, stream) < length || fflush(stream) != 0 ? errno : 0;
 
     free(text);
     return error;
