@@ -1,6 +1,5 @@
 #include "private_config.h"
 
-#include <poll.h>
 #include <pthread.h>
 #include <signal.h>
 #include <stdatomic.h>
@@ -13,9 +12,10 @@
 
 _Thread_local struct thread *wtimep_thread;
 
-/* These are no mutexes, since a signal handler may not use one. */
+/* These are no mutexes, since a signal handler may not use one. They are ints, since exchanging a
+ * byte needs libatomic on RISC-V. */
 static struct {
-    atomic_bool is_held;
+    atomic_int is_held;
     sigset_t holder_mask;
     int holder_cancel_state;
 } locks[LOCKS];
@@ -30,8 +30,14 @@ static void restore(const sigset_t *mask, int cancel_state)
     pthread_setcancelstate(cancel_state, &cancel_state);
 }
 
+/* POSIX allows this in a signal handler, but not nanosleep(). */
+static void nap(long ns)
+{
+    pselect(0, NULL, NULL, NULL, &(struct timespec){.tv_nsec = ns}, NULL);
+}
+
 /* The lock is seldom held for more than a microsecond, so this spins for that long at first. */
-static bool take(atomic_bool *is_held, bool waits)
+static bool take(atomic_int *is_held, bool waits)
 {
     const int spins = 2000;
 
@@ -39,7 +45,7 @@ static bool take(atomic_bool *is_held, bool waits)
         if (!waits)
             return false;
         if (tries == spins)
-            pselect(0, NULL, NULL, NULL, &(struct timespec){.tv_nsec = 10000}, NULL);
+            nap(10000);
     }
     return true;
 }
@@ -84,7 +90,7 @@ bool wtimep_lock_in_handler(void)
     for (int fork_ms = 0; fork_ms < max_fork_ms; fork_ms = is_forking ? fork_ms + 1 : 0) {
         if (wtimep_lock_try(OUTPUT_LOCK))
             return true;
-        poll(NULL, 0, 1);
+        nap(1000000);
     }
     return false;
 }
@@ -115,7 +121,7 @@ static void in_child(void)
  * have a region before that. */
 __attribute__((constructor)) static void watch_forks(void)
 {
-    static atomic_bool is_watching;
+    static atomic_int is_watching;
 
     if (!is_watching && !atomic_exchange(&is_watching, true))
         pthread_atfork(before_fork, in_parent, in_child);

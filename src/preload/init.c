@@ -10,7 +10,7 @@
 #include "loader.h"
 #include "timers.h"
 
-static atomic_bool has_started;
+static atomic_int has_started;
 
 static int finish(mpi_handle comm, int key, void *value, void *context)
 {

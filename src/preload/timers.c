@@ -26,7 +26,7 @@ static _Alignas(8) _Atomic start_word start, origin;
  * that its usual read takes one test. */
 static _Alignas(8) _Atomic start_word local_mpi_origin, global_mpi_origin, openmp_origin;
 
-static atomic_bool has_checked_settings;
+static atomic_int has_checked_settings;
 
 /* Another library's constructor, or its threads, may read the time before this one has run. */
 __attribute__((constructor)) static void set_up(void)
