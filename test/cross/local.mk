@@ -17,7 +17,8 @@ test_cross_mach_CFLAGS = $(test_cross_qpc_CFLAGS)
 
 EXTRA_DIST += test/cross/configure.sh \
 	test/cross/matrix.sh test/cross/steps.sh test/cross/targets.sh test/cross/fake/itc.h \
-	test/cross/fake/mach/mach_time.h test/cross/fake/msvc/stdio.h test/cross/fake/windows.h
+	test/cross/fake/mach/mach_time.h test/cross/fake/msvc/stdio.h \
+	test/cross/fake/msvc/string.h test/cross/fake/windows.h
 
 PHONY += check-cross list-portable-tests
 check-cross:
